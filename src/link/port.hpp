@@ -1,0 +1,87 @@
+#pragma once
+
+#include "wire/context.hpp"
+
+namespace weft {
+
+/// A PFC frame with its preamble and gap.
+inline constexpr Bytes kPauseFrame = 84_B;
+
+/// One end of a cable.
+struct PortSetup {
+  NodeId peer = 0;
+  PortId peer_port = 0;
+  Rate rate;
+  Time delay;
+  Time pipeline_out;  ///< what packets that leave here spend in the two ends' pipelines
+  Time pipeline_in;
+};
+
+struct PortCounters {
+  Bytes tx_bytes;
+  std::int64_t tx_packets = 0;
+  Bytes peak_queue;
+  std::int64_t ecn_marks = 0;
+  std::int64_t drops = 0;
+  std::int64_t headroom_drops = 0;  ///< among `drops`, at the port where the packet came in
+  std::int64_t pauses_sent = 0;
+  std::int64_t pauses_received = 0;
+  Time paused_time;  ///< during which the peer held at least one lane
+};
+
+/// The transmitter at one end of a link: it serialises frames and obeys pauses.
+///
+/// PFC follows IEEE 802.1Qbb, but a pause holds until it is lifted. Refresh frames would add
+/// events and change nothing unless one were lost.
+class Port {
+ public:
+  explicit Port(const PortSetup& setup);
+
+  Time free_at() const { return free_at_; }
+  Rate rate() const { return setup_.rate; }
+  const PortSetup& setup() const { return setup_; }
+  unsigned paused_lanes() const { return paused_; }
+
+  /// The port must be free.
+  void transmit(Context& context, Time now, const Packet& packet) {
+    occupy(now, packet.size());
+    counters.tx_bytes += packet.size();
+    ++counters.tx_packets;
+    context.send(peer_, peer_port_, free_at_ + transit_, packet);
+  }
+
+  /// Tells the peer which lanes it must hold. The frame skips both pipelines.
+  void transmit_pause(Context& context, Time now, unsigned lanes);
+  void receive_pause(const Packet& frame);
+
+  /// The counters, with a pause that still holds counted up to `now`.
+  PortCounters read(Time now) const;
+
+ private:
+  static constexpr int kFractionBits = 20;
+
+  void occupy(Time now, Bytes size) {
+    constexpr std::int64_t kRoundUp = (1 << kFractionBits) - 1;
+    free_at_ = now + Time((size.count() * byte_time_ + kRoundUp) >> kFractionBits);
+  }
+
+  // What every packet touches comes first, to share a cache line.
+  Time free_at_;
+  Time transit_;
+  std::int64_t byte_time_;  // picoseconds a byte in fixed point, to save a division
+  NodeId peer_;
+  PortId peer_port_;
+  std::uint8_t paused_ = 0;
+
+ public:
+  PortCounters counters;
+
+ private:
+  PortSetup setup_;
+  Time paused_since_;
+};
+
+/// The bytes that can still arrive after a port decides to pause its peer.
+Bytes pfc_headroom(const PortSetup& port, Bytes largest_frame);
+
+}  // namespace weft

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "wire/catalog.hpp"
+
+/// The built-in algorithms of a NIC, one to a file.
+namespace weft {
+
+void add_go_back_n(Catalog& catalog);
+void add_ddp(Catalog& catalog);
+
+void add_no_control(Catalog& catalog);
+void add_dcqcn(Catalog& catalog);
+void add_dcqcn_paper(Catalog& catalog);
+
+}  // namespace weft

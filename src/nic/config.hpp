@@ -1,0 +1,42 @@
+#pragma once
+
+#include <optional>
+
+#include "core/param.hpp"
+#include "core/value.hpp"
+#include "wire/catalog.hpp"
+
+namespace weft {
+
+/// How messages are cut into packets.
+struct Framing {
+  Bytes mtu;
+  Bytes header;
+
+  Bytes frame() const { return mtu + header; }
+  Bytes ack() const { return header + 4_B; }
+  Bytes cnp() const { return header + 16_B; }
+  /// An empty message still takes a packet.
+  std::int64_t packets(Bytes message) const {
+    return std::max<std::int64_t>(divide_up(message.count(), mtu.count()), 1);
+  }
+  Bytes on_wire(Bytes message) const { return message + header * packets(message); }
+};
+
+struct NicConfig {
+  Time latency;
+  Framing framing;
+  std::int64_t ack_every = 1;
+  std::optional<Time> timeout;  ///< the transport's own where absent
+  std::int64_t retries = 0;
+  Transport transport;
+  CongestionScheme control;
+  std::string transport_name;
+  std::string control_name;
+};
+
+/// The keys of the scenario's `nic`.
+Params nic_params(const Catalog& catalog);
+NicConfig make_nic_config(const Value& keys, const Catalog& catalog);
+
+}  // namespace weft

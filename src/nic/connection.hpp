@@ -1,0 +1,54 @@
+#pragma once
+
+#include <vector>
+
+#include "nic/config.hpp"
+
+namespace weft {
+
+/// Names a connection at both of its ends.
+struct ConnectionId {
+  HostId src = 0;
+  HostId dst = 0;
+  JobId job = 0;
+  std::uint32_t stream = 0;
+};
+
+/// What the two NICs of a connection agree on before it carries anything.
+struct Agreement {
+  const Transport* transport = nullptr;
+  const CongestionScheme* control = nullptr;
+  Framing framing;
+  RetryPolicy retry;
+  std::int64_t ack_every = 1;
+  std::uint16_t flags = 0;  ///< set on every data packet
+  bool addressed = false;   ///< packets carry an extension, with their address and any payload
+};
+
+/// A way to the peer, by one of the sender's ports.
+struct PathPlan {
+  PortId port = 0;
+  Time base_rtt;
+};
+
+/// Stands in for connection management, which takes no simulated time.
+class Directory {
+ public:
+  virtual ~Directory() = default;
+
+  virtual Agreement agree(const ConnectionId& id) const = 0;
+  virtual std::vector<PathPlan> paths(const ConnectionId& id) const = 0;
+  virtual std::uint32_t entropy(const ConnectionId& id) const = 0;
+};
+
+struct NicCounters {
+  std::int64_t packets_sent = 0;  ///< of every kind, for the audit
+  std::int64_t packets_received = 0;
+  std::int64_t data_packets = 0;
+  std::int64_t retransmits = 0;
+  std::int64_t timeouts = 0;
+  std::int64_t out_of_order = 0;
+  std::int64_t cnps = 0;
+};
+
+}  // namespace weft

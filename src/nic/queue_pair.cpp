@@ -1,0 +1,77 @@
+#include "nic/queue_pair.hpp"
+
+namespace weft {
+
+QueuePair::QueuePair(const ConnectionId& id, std::uint32_t number, Lane lane,
+                     const Directory& directory)
+    : agreement_(directory.agree(id)),
+      sender_(agreement_.transport->make_sender(agreement_.retry)) {
+  header_.src = id.src;
+  header_.dst = id.dst;
+  header_.job = id.job;
+  header_.stream = id.stream;
+  header_.connection = number;
+  header_.entropy = directory.entropy(id);
+  header_.lane = lane;
+  header_.flags = agreement_.flags;
+}
+
+void QueuePair::post(Bytes size, std::vector<std::byte> payload) {
+  const Psn first = posted_;
+  posted_ += agreement_.framing.packets(size);
+  messages_.push_back({first, posted_, size, std::move(payload)});
+}
+
+const QueuePair::Message& QueuePair::seek(Psn psn) {
+  while (psn < messages_[cursor_].first) --cursor_;
+  while (psn >= messages_[cursor_].end) ++cursor_;
+  return messages_[cursor_];
+}
+
+void QueuePair::take_packet(Time now, bool wants_ack, Packet& packet, Context& context) {
+  const Psn psn = sender_->next();
+  const Message& message = seek(psn);
+  const Framing& framing = agreement_.framing;
+  const Bytes offset = framing.mtu * (psn - message.first);
+  const Bytes length = std::min(framing.mtu, message.size - offset);
+
+  packet = header_;
+  packet.psn = static_cast<std::uint32_t>(psn);
+  packet.sent_at = now;
+  packet.resize(std::max(length + framing.header, 1_B));
+  if (psn + 1 == message.end) packet.set(Packet::kLast);
+  if (++unrequested_ >= agreement_.ack_every || wants_ack || packet.has(Packet::kLast)) {
+    packet.set(Packet::kAckRequest);
+    unrequested_ = 0;
+  }
+  if (psn < first_unsent_) {
+    packet.set(Packet::kResent);
+    ++retransmits_;
+  } else {
+    first_unsent_ = psn + 1;
+    bytes_sent_ += length;
+  }
+  if (agreement_.addressed) [[unlikely]] {
+    packet.extension = context.extensions().acquire();
+    attach_address(message, offset, length, context.extensions()[packet.extension]);
+  }
+  sender_->on_send(now, packet);
+}
+
+void QueuePair::attach_address(const Message& message, Bytes offset, Bytes length,
+                               Extension& extension) const {
+  extension.address = {messages_done_ + static_cast<std::int64_t>(cursor_), offset, message.size};
+  if (message.payload.empty()) return;
+  const auto first = message.payload.begin() + offset.count();
+  extension.payload.assign(first, first + length.count());
+}
+
+bool QueuePair::retire_message() {
+  if (messages_.empty() || messages_.front().end > sender_->acknowledged()) return false;
+  messages_.pop_front();
+  if (cursor_ > 0) --cursor_;
+  ++messages_done_;
+  return true;
+}
+
+}  // namespace weft

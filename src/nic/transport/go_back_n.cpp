@@ -1,0 +1,51 @@
+#include "nic/algorithms.hpp"
+#include "nic/transport/rewinding_sender.hpp"
+
+namespace weft {
+namespace {
+
+/// Accepts only the next packet in sequence. A gap draws one NAK, and no more until it is filled.
+class InOrderReceiver final : public Receiver {
+ public:
+  Reception on_data(const Packet& packet, Packet& reply) override {
+    const Psn psn = unwrap(packet.psn, expected_);
+    Reception reception;
+    if (psn == expected_) {
+      ++expected_;
+      nak_sent_ = false;
+      reception = {.placed = true,
+                   .replies = packet.has(Packet::kAckRequest),
+                   .messages_completed = packet.has(Packet::kLast) ? 1 : 0};
+    } else if (psn > expected_) {
+      reply.kind = PacketKind::nak;
+      reception = {.out_of_order = true, .replies = !std::exchange(nak_sent_, true)};
+    } else {
+      reception.replies = true;
+    }
+    reply.psn = static_cast<std::uint32_t>(expected_);
+    return reception;
+  }
+
+ private:
+  Psn expected_ = 0;
+  bool nak_sent_ = false;
+};
+
+}  // namespace
+
+void add_go_back_n(Catalog& catalog) {
+  catalog.transports.add(
+      {"go-back-n",
+       "RoCE's own: a packet out of order is dropped, and all is resent from the gap. Its timeout "
+       "is 67ms",
+       {}},
+      [](const Value&) {
+        return Transport{
+            .make_sender =
+                [](const RetryPolicy& policy) { return std::make_unique<RewindingSender>(policy); },
+            .make_receiver = [] { return std::make_unique<InOrderReceiver>(); },
+            .default_timeout = 67_ms};
+      });
+}
+
+}  // namespace weft

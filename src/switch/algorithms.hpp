@@ -1,0 +1,14 @@
+#pragma once
+
+#include "wire/catalog.hpp"
+
+/// The built-in algorithms of a switch, one to a file.
+namespace weft {
+
+void add_ecmp_routing(Catalog& catalog);
+void add_random_routing(Catalog& catalog);
+void add_adaptive_routing(Catalog& catalog);
+
+void add_dynamic_buffer(Catalog& catalog);
+
+}  // namespace weft

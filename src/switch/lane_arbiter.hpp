@@ -1,0 +1,34 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "switch/config.hpp"
+
+namespace weft {
+
+/// Chooses which lane each port serves next: strict lanes from the highest down, then the others
+/// by start-time fair queueing on their bytes over their weights.
+class LaneArbiter {
+ public:
+  LaneArbiter(std::span<const ClassConfig* const> lanes, std::size_t ports);
+
+  /// `ready` has a bit for each lane that could send.
+  Lane choose(PortId port, unsigned ready) { return lanes_ == 1 ? 0 : choose_among(port, ready); }
+  void charge(PortId port, const Packet& packet) {
+    if (lanes_ > 1)
+      owed_[port * lanes_ + packet.lane] += packet.size().count() * cost_[packet.lane];
+  }
+
+ private:
+  Lane choose_among(PortId port, unsigned ready);
+
+  std::size_t lanes_;
+  unsigned strict_ = 0;
+  std::array<std::int64_t, kPriorities> cost_{};
+  /// How far each lane of each port is ahead of the port's virtual time.
+  std::vector<std::int64_t> owed_;
+};
+
+}  // namespace weft

@@ -1,0 +1,91 @@
+#include "topology/builders.hpp"
+
+#include "core/limits.hpp"
+#include "core/quantity_text.hpp"
+#include "core/ranges.hpp"
+#include "core/spelling.hpp"
+#include "topology/cables.hpp"
+#include "topology/clos.hpp"
+#include "topology/custom.hpp"
+
+namespace weft {
+namespace {
+
+Registry<Wiring> topologies() {
+  Registry<Wiring> registry;
+  add_clos_topologies(registry);
+  add_custom_topology(registry);
+  return registry;
+}
+
+void check_ports(const Graph& graph, const Where& where) {
+  for (NodeId node = 0; node < graph.nodes(); ++node) {
+    const std::int64_t limit = graph.is_host(node) ? limits::kHostPorts : limits::kSwitchPorts;
+    if (std::ssize(graph.ports(node)) <= limit) continue;
+    refuse(where, "topology: {} has {} links, past the limit of {}; give it fewer",
+           printable(graph.name(node)), graph.ports(node).size(), with_commas(limit));
+  }
+}
+
+}  // namespace
+
+Params link_selector_params() {
+  return {param::list("link", "Two nodes: every link between them, in both directions",
+                      param::text("", "", ""))
+              .required(),
+          param::members("index", "Picks among parallel links, counted from 0")};
+}
+
+Param topology_param() {
+  return param::choice(
+             "topology", "", "The fabric. A host is one GPU with its NIC", topologies().kinds(),
+             {param::group("link", "Every link, unless another key says otherwise",
+                           cable_params("400Gbps", "1us")),
+              param::group("uplink", "Links between switches, where they differ from `link`",
+                           cable_params()),
+              param::list("overrides", "Single links that differ",
+                          param::group("", "", link_selector_params() + cable_params()))})
+      .required();
+}
+
+NodeId find_node(const Graph& graph, const Value& name) {
+  const std::optional<NodeId> node = graph.find(name.text());
+  if (!node)
+    refuse(name.where(), "no node is called {}; {}", in_quotes(name.text()),
+           graph.suggest_name(name.text()));
+  return *node;
+}
+
+std::vector<LinkId> select_links(const Graph& graph, const Value& selector) {
+  const Value& link = selector["link"];
+  const Value::List& ends = link.items();
+  if (ends.size() != 2) refuse(link.where(), "a link has two ends, like [leaf0, spine3]");
+  std::vector<LinkId> all =
+      graph.links_between(find_node(graph, ends[0]), find_node(graph, ends[1]));
+  const std::string between =
+      fmt::format("between {} and {}", printable(ends[0].text()), printable(ends[1].text()));
+  if (all.empty())
+    refuse(link.where(), "there is no link {}; name two nodes that are cabled together", between);
+  if (!selector["index"].given()) return all;
+  std::vector<LinkId> chosen;
+  for (const std::uint32_t index :
+       expand_members(selector["index"], "index", "links " + between, all.size())) {
+    chosen.push_back(all[index]);
+  }
+  return chosen;
+}
+
+Graph build_graph(const Value& topology) {
+  Wiring wiring = topologies().make(topology);
+  check_fabric_size(topology.where(), wiring.hosts, static_cast<double>(wiring.switch_names.size()),
+                    static_cast<double>(wiring.links.size()));
+  Graph graph(std::move(wiring));
+  check_ports(graph, topology.where());
+  for (const Value& change : topology["overrides"].items()) {
+    for (const LinkId link : select_links(graph, change))
+      graph.set_cable(link, read_cable(change, graph.links()[link].cable));
+  }
+  return graph;
+}
+
+}  // namespace weft

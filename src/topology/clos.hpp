@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/registry.hpp"
+#include "topology/graph.hpp"
+
+namespace weft {
+
+/// Adds `star`, `leaf-spine`, `fat-tree` and `clos`.
+void add_clos_topologies(Registry<Wiring>& topologies);
+
+}  // namespace weft

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "topology/graph.hpp"
+
+namespace weft {
+
+/// Ports of one switch that lie on paths of fewest hops to some hosts.
+struct HopSet {
+  std::vector<PortId> ports;
+  /// The capacity behind each port, relative to the others. Empty where they are all alike.
+  std::vector<float> weights;
+
+  auto operator<=>(const HopSet&) const = default;
+};
+
+/// Every switch's next hops. Hosts that hang off the same switches form one *edge*, and routes
+/// are kept per edge as indices of shared sets, never per pair of hosts.
+class Routes {
+ public:
+  using SetId = std::uint16_t;
+  static constexpr SetId kNoRoute = 0;
+  /// The host hangs off this very switch.
+  static constexpr SetId kAttached = 1;
+
+  /// Over the healthy graph.
+  explicit Routes(const Graph& graph);
+  /// `capacity` has each link's rate, and 0 for one that is down.
+  Routes(const Graph& graph, const std::vector<Rate>& capacity);
+
+  std::span<const std::uint32_t> edge_of_host() const { return edge_of_host_; }
+  /// A switch's set for each edge.
+  std::span<const SetId> table(NodeId node) const {
+    return {table_.data() + (node - hosts()) * edges_, edges_};
+  }
+  const std::vector<HopSet>& sets(NodeId node) const { return sets_[node - hosts()]; }
+
+  /// Whether a packet that is handed to `node` can get to `host`.
+  bool reaches(NodeId node, HostId host) const {
+    return node < hosts() ? node == host : table(node)[edge_of_host_[host]] != kNoRoute;
+  }
+
+ private:
+  class Builder;
+
+  std::size_t hosts() const { return edge_of_host_.size(); }
+
+  std::vector<std::uint32_t> edge_of_host_;
+  std::size_t edges_ = 0;
+  std::vector<SetId> table_;
+  std::vector<std::vector<HopSet>> sets_;
+};
+
+std::vector<Rate> healthy_capacity(const Graph& graph);
+
+}  // namespace weft

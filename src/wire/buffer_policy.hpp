@@ -1,0 +1,33 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "wire/switch_view.hpp"
+
+namespace weft {
+
+/// A queue that asks for room in its switch's pool.
+struct BufferClaim {
+  PortId port = 0;
+  Lane lane = 0;
+  bool lossless = false;  ///< if so `port` is where the packets came in, else where they leave
+  double alpha = 1;
+  Bytes pool;
+  Bytes free;
+};
+
+/// Shares one switch's pool among its queues.
+class BufferPolicy {
+ public:
+  virtual ~BufferPolicy() = default;
+
+  /// What the queue may hold now. Past it a lossy queue drops and a lossless one pauses.
+  virtual Bytes limit(const BufferClaim& claim, SwitchView& view) = 0;
+};
+
+struct Buffering {
+  std::function<std::unique_ptr<BufferPolicy>()> make;
+};
+
+}  // namespace weft

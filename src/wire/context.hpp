@@ -1,0 +1,48 @@
+#pragma once
+
+#include <span>
+
+#include "core/store.hpp"
+#include "wire/packet.hpp"
+
+namespace weft {
+
+/// One step in the journey of a traced packet.
+struct TraceEvent {
+  enum class What : std::uint8_t { sent, resent, forwarded, dropped, placed, discarded };
+
+  Time at;
+  What what = What::sent;
+  NodeId node = 0;
+  PortId port = 0;
+  Bytes queue = {};        ///< ahead of it at the chosen port
+  std::int64_t order = 0;  ///< how many of the connection's packets were placed before it
+};
+
+/// All that a node sees of the world outside it.
+class Context {
+ public:
+  virtual ~Context() = default;
+
+  /// Hands over a copy of the packet, and its extension.
+  virtual void send(NodeId node, PortId port, Time at, const Packet& packet) = 0;
+  virtual Store<Extension>& extensions() = 0;
+  virtual void trace(const Packet& packet, const TraceEvent& event) = 0;
+
+  /// Ends the life of a packet that is not sent on.
+  void discard(const Packet& packet) {
+    if (packet.extension != 0) extensions().release(packet.extension);
+  }
+};
+
+/// A switch or a host.
+class Node {
+ public:
+  virtual ~Node() = default;
+
+  /// Handles `arrivals`, which are in order, and its own timers before `until`. Timers go before
+  /// arrivals of the same time. Gives the time of its next timer.
+  virtual Time run(std::span<Packet* const> arrivals, Time until) = 0;
+};
+
+}  // namespace weft
