@@ -1,0 +1,84 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <array>
+
+#include "host/ledger.hpp"
+#include "nic/nic.hpp"
+#include "workload/workload.hpp"
+
+namespace weft {
+
+class Host;
+
+/// How one job's messages go on the wire.
+struct JobPlan {
+  JobId id = 0;
+  const Workload& workload;
+  int priority = 0;
+  std::uint32_t queue_pairs = 1;
+  std::array<Lane, kPriorities> lane_of_priority;
+};
+
+/// Runs one job's program on one host, and keeps the record of its flows.
+///
+/// With several queue pairs, each message is split over all of them, as NCCL does with
+/// NCCL_IB_SPLIT_DATA_ON_QPS, and is complete when every part is.
+class JobRank final : private RankContext {
+ public:
+  JobRank(Host& host, const JobPlan& plan, std::size_t rank);
+
+  JobId job() const { return plan_.id; }
+
+  void begin() { program_->begin(*this); }
+  void wake() { program_->on_wake(*this); }
+  void release(std::uint32_t flow) { program_->on_release(*this, flow); }
+  void on_part_sent(std::uint32_t stream_index);
+  void on_part_received(const ConnectionId& id, std::vector<std::byte> payload);
+
+  /// Unfinished flows have the bytes that they have sent so far.
+  void append_records(std::vector<FlowRecord>& records) const;
+
+ private:
+  struct Pending {
+    std::uint32_t token = 0;
+    std::uint32_t record = 0;
+    Bytes size;
+  };
+  struct Stream {
+    std::uint32_t first_connection = 0;
+    std::uint32_t record = 0;  ///< the latest
+    std::int64_t messages_done = 0;
+    Bytes bytes_done;
+    std::int64_t retransmits_recorded = 0;
+    Time busy_since;
+    Fifo<Pending> pending;
+  };
+  /// For each queue pair of an incoming stream, the parts that wait for the others'.
+  using Parts = std::vector<Fifo<std::vector<std::byte>>>;
+
+  Time now() const override;
+  void send(Send message) override;
+  void wake_at(Time at) override;
+  void finish_iteration() override;
+  void fire_trigger(std::uint32_t trigger) override;
+  void count_checked(Bytes checked, Bytes corrupt) override;
+
+  Stream& stream_for(const Send& message);
+  void complete_message(Stream& stream);
+  template <class Read>
+  auto sum_over_connections(const Stream& stream, Read read) const;
+
+  Host& host_;
+  const JobPlan& plan_;
+  bool by_connection_;
+  std::unique_ptr<Program> program_;
+  std::int64_t iterations_done_ = 0;
+  tsl::robin_map<std::uint64_t, std::uint32_t> stream_index_;
+  std::vector<Stream> streams_;
+  tsl::robin_map<std::uint64_t, Parts> incoming_;
+  std::vector<FlowRecord> records_;
+};
+
+}  // namespace weft

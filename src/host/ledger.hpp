@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/histogram.hpp"
+#include "core/ids.hpp"
+#include "core/units.hpp"
+
+namespace weft {
+
+/// Something that other hosts wait for without a packet. It is acted on between windows.
+struct Notice {
+  enum class What : std::uint8_t { trigger, iteration, failure };
+
+  Time at;
+  What what = What::iteration;
+  JobId job = 0;
+  HostId host = 0;
+  std::int64_t number = 0;  ///< of the trigger or the iteration; for a failure, the peer
+  std::string reason = {};
+
+  auto operator<=>(const Notice&) const = default;
+};
+
+/// What the hosts of one thread add up for one job.
+struct JobTally {
+  Histogram packet_latency;
+  Bytes checked;
+  Bytes corrupt;
+};
+
+/// Where the hosts of one thread write down what the run as a whole needs.
+struct alignas(64) Ledger {
+  explicit Ledger(std::size_t job_count) : jobs(job_count) {}
+
+  std::vector<Notice> notices;
+  std::vector<JobTally> jobs;
+};
+
+/// A flow or, for a collective, a connection.
+struct FlowRecord {
+  HostId src = 0;
+  HostId dst = 0;
+  Bytes bytes = {};  ///< of first transmissions
+  Time start;
+  Time end = kNever;
+  Time active = {};  ///< with data outstanding: less than end - start where a connection pauses
+  std::int64_t messages = 0;
+  std::int64_t bursts = 0;
+  std::int64_t retransmits = 0;
+};
+
+}  // namespace weft

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/registry.hpp"
+#include "workload/flow_list.hpp"
+#include "workload/size_distribution.hpp"
+
+namespace weft {
+
+/// Reads the files that jobs name. Only `formats` touches files, so it provides this.
+class JobFiles {
+ public:
+  virtual ~JobFiles() = default;
+
+  /// `hosts` has, for each node number in the file, its host or nothing.
+  virtual Traffic trace(const Value& path,
+                        const std::vector<std::optional<HostId>>& hosts) const = 0;
+  /// `unit` is what a size of 1 in the file stands for, if the user said so.
+  virtual SizeDistribution sizes(const Value& path, std::optional<Bytes> unit) const = 0;
+};
+
+/// What a job is built for.
+struct JobSite {
+  /// Expands a key that lists hosts. An absent one lists them all.
+  std::function<std::vector<HostId>(const Value&, const std::string& key)> hosts;
+  std::function<Rate(HostId)> host_rate;
+  const JobFiles& files;
+  Repetition repetition;
+
+  HostId host(const Value& value, const std::string& key) const;
+  /// The job's `hosts`, of which there must be two or more.
+  std::vector<HostId> group(const Value& job) const;
+};
+
+using JobKinds = Registry<std::unique_ptr<Workload>, const JobSite&>;
+
+/// Declares a job's `hosts` and its `size`.
+Params hosts_and_size(const std::string& hosts_help, const std::string& size_help);
+
+void add_patterns(JobKinds& kinds);
+void add_collectives(JobKinds& kinds);
+
+}  // namespace weft

@@ -1,0 +1,175 @@
+#include <algorithm>
+
+#include "core/limits.hpp"
+#include "core/ranges.hpp"
+#include "core/spelling.hpp"
+#include "workload/job_kinds.hpp"
+
+namespace weft {
+namespace {
+
+Traffic listed_flows(const Value& job, const JobSite& site) {
+  Traffic traffic;
+  for (const Value& keys : job["flows"].items()) {
+    const Flow flow{site.host(keys["src"], "src"), site.host(keys["dst"], "dst"),
+                    keys["size"].bytes(), keys["start"].time()};
+    if (flow.src == flow.dst)
+      refuse(keys.where(), "a flow goes from host {} to itself; change src or dst", flow.src);
+    traffic.flows.push_back(flow);
+  }
+  return traffic;
+}
+
+Traffic incast(const Value& job, const JobSite& site) {
+  const HostId to = site.host(job["to"], "to");
+  Traffic traffic;
+  for (const HostId host : site.hosts(job["hosts"], "hosts")) {
+    if (host != to) {
+      traffic.flows.push_back({host, to, job["size"].bytes()});
+    } else if (job["hosts"].given()) {
+      refuse(job["to"].where(), "to: host {} is also among the senders; take it out of hosts", to);
+    }
+  }
+  return traffic;
+}
+
+Traffic pair_up(const std::vector<HostId>& senders, const std::vector<HostId>& receivers,
+                Bytes size) {
+  Traffic traffic;
+  for (std::size_t i = 0; i < senders.size(); ++i)
+    traffic.flows.push_back({senders[i], receivers[i], size});
+  return traffic;
+}
+
+Traffic shift(const Value& job, const JobSite& site) {
+  const std::vector<HostId> senders = site.group(job);
+  const std::int64_t count = std::ssize(senders);
+  const std::int64_t by = (job["by"].integer() % count + count) % count;
+  if (by == 0)
+    refuse(job["by"].where(), "by: each of the {} hosts would send to itself; use 1 to {}", count,
+           count - 1);
+  std::vector<HostId> receivers = senders;
+  std::ranges::rotate(receivers, receivers.begin() + by);
+  return pair_up(senders, receivers, job["size"].bytes());
+}
+
+Traffic permutation(const Value& job, const JobSite& site) {
+  const std::vector<HostId> senders = site.group(job);
+  std::vector<HostId> receivers = senders;
+  Random random = site.repetition.seed.of("permutation").stream();
+  // About one shuffle in three leaves nobody in place.
+  while (!std::ranges::equal(senders, receivers, std::not_equal_to())) random.shuffle(receivers);
+  return pair_up(senders, receivers, job["size"].bytes());
+}
+
+SizeDistribution poisson_sizes(const Value& job, const JobSite& site) {
+  const Value& unit = job["sizes_unit"];
+  if (job["sizes"].given())
+    return site.files.sizes(job["sizes"],
+                            unit.given() ? std::optional(unit.bytes()) : std::nullopt);
+  if (!job["size"].given())
+    refuse(job.where(), "a poisson job needs \"size\", or \"sizes\" with a CDF file");
+  if (unit.given()) refuse(unit.where(), "sizes_unit applies to a file under \"sizes\"; remove it");
+  return {{{job["size"].bytes(), 1}}};
+}
+
+Traffic poisson(const Value& job, const JobSite& site) {
+  const std::vector<HostId> hosts = site.group(job);
+  const SizeDistribution sizes = poisson_sizes(job, site);
+  const double duration = job["duration"].time().real();
+  const auto mean_gap = [&](HostId host) {
+    return sizes.mean() * 8 * (1_s).real() / (site.host_rate(host).real() * job["load"].number());
+  };
+  double expected = 0;
+  for (const HostId host : hosts) expected += duration / mean_gap(host);
+  if (expected > limits::kFlows) {
+    refuse(job.where(),
+           "about {:.0f} flows are past the limit of {}; shorten the duration or use larger sizes",
+           expected, with_commas(limits::kFlows));
+  }
+  Traffic traffic;
+  for (std::size_t index = 0; index < hosts.size(); ++index) {
+    Random random = site.repetition.seed.of("poisson").of(hosts[index]).stream();
+    const double gap = mean_gap(hosts[index]);
+    double at = gap * random.exponential();
+    while (at < duration) {
+      const HostId to = hosts[(index + 1 + random.below(hosts.size() - 1)) % hosts.size()];
+      traffic.flows.push_back(
+          {hosts[index], to, sizes.draw(random), Time(static_cast<std::int64_t>(at))});
+      at += gap * random.exponential();
+    }
+  }
+  if (traffic.flows.empty())
+    refuse(job.where(),
+           "no flow happens to start in that duration; raise the load or the duration");
+  return traffic;
+}
+
+Traffic trace(const Value& job, const JobSite& site) {
+  const std::vector<HostId> hosts = site.hosts(job["hosts"], "hosts");
+  if (!job["node_ids"].given()) return site.files.trace(job["path"], {hosts.begin(), hosts.end()});
+  const std::vector<std::uint32_t> ids =
+      expand_members(job["node_ids"], "node_ids", "node ids", limits::kHosts + limits::kSwitches);
+  if (ids.size() > hosts.size()) {
+    refuse(job["node_ids"].where(), "node_ids lists {} ids for {} hosts; give one id for each host",
+           ids.size(), hosts.size());
+  }
+  std::vector<std::optional<HostId>> by_id(std::ranges::max(ids) + 1);
+  for (std::size_t index = 0; index < ids.size(); ++index) by_id[ids[index]] = hosts[index];
+  return site.files.trace(job["path"], by_id);
+}
+
+}  // namespace
+
+void add_patterns(JobKinds& kinds) {
+  const auto add = [&kinds](Kind kind, Traffic (*build)(const Value&, const JobSite&)) {
+    kinds.add(std::move(kind), [build](const Value& job, const JobSite& site) {
+      Traffic traffic = build(job, site);
+      if (traffic.flows.empty())
+        refuse(job.where(), "this job has no flows; give it at least one, or remove it");
+      return std::make_unique<FlowList>(std::move(traffic), site.repetition);
+    });
+  };
+  const Params each_sends = hosts_and_size("The hosts; all by default", "What each host sends");
+  const Param flow = param::group(
+      "", "",
+      {param::host("src", "The sender").required(), param::host("dst", "The receiver").required(),
+       each_sends[1], param::time("start", "0", "From the end of the iteration's compute pause")});
+  add({"flows",
+       "The flows that you list",
+       {param::list("flows", "Each has a connection of its own", flow).required()}},
+      listed_flows);
+  add({"incast", "Many hosts send to one",
+       hosts_and_size("The senders; all but `to` by default", "What each host sends") +
+           Params{param::host("to", "The receiver").required()}},
+      incast);
+  add({"shift", "The i-th host sends to the (i + by)-th, wrapping round",
+       each_sends + Params{param::integer("by", "", "The distance").required().range(-1e9, 1e9)}},
+      shift);
+  add({"permutation", "A seeded random pairing, nobody to itself", each_sends}, permutation);
+  add({"poisson",
+       "Each host starts flows at random times, to random other hosts",
+       {each_sends[0],
+        param::number("load", "", "The payload offered, as a share of each host's rate")
+            .required()
+            .range(1e-6, 10),
+        param::time("duration", "", "For how long flows start").required(),
+        param::size("size", "", "The size of every flow")
+            .range(1_B, limits::kMessageSize)
+            .instead_of("sizes"),
+        param::path("sizes", "A file with a cumulative distribution of sizes").instead_of("size"),
+        param::size("sizes_unit", "",
+                    "What a size of 1 in that file stands for; 1B for a file of two columns")
+            .range(1_B, 1_GB)}},
+      poisson);
+  add({"trace",
+       "The flows of an htsim `.cm` file or an ns-3 flow file",
+       {param::path("path", "The file").required(),
+        param::members("hosts", "The hosts that play the file's nodes; all by default"),
+        param::members(
+            "node_ids",
+            "The numbers that the file gives those hosts, where they are not 0, 1, 2, ...")}},
+      trace);
+}
+
+}  // namespace weft

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "core/ids.hpp"
+#include "core/random.hpp"
+#include "core/units.hpp"
+
+namespace weft {
+
+/// Messages on one stream to one host arrive in the order in which they were sent.
+struct Send {
+  HostId to = 0;
+  std::uint32_t stream = 0;
+  Bytes size;
+  std::vector<std::byte> payload = {};  ///< empty unless real bytes are carried
+  std::uint32_t token = 0;              ///< comes back in `on_sent`
+  std::optional<int> priority = {};     ///< the job's where absent
+};
+
+/// What a rank's program can do.
+class RankContext {
+ public:
+  virtual ~RankContext() = default;
+
+  virtual Time now() const = 0;
+  virtual void send(Send message) = 0;
+  virtual void wake_at(Time at) = 0;
+  virtual void finish_iteration() = 0;
+  virtual void fire_trigger(std::uint32_t trigger) = 0;
+  virtual void count_checked(Bytes checked, Bytes corrupt) = 0;
+};
+
+/// One host's part in one job.
+class Program {
+ public:
+  virtual ~Program() = default;
+
+  /// The job starts or, where iterations wait for each other, its next iteration does.
+  virtual void begin(RankContext& rank) = 0;
+  virtual void on_wake(RankContext& rank) = 0;
+  /// The sender knows that all of a message has arrived.
+  virtual void on_sent(RankContext& rank, std::uint32_t token) = 0;
+  virtual void on_received(RankContext& rank, HostId from, std::uint32_t stream,
+                           std::vector<std::byte> payload) = 0;
+  /// A trigger lets this flow start.
+  virtual void on_release(RankContext& /*rank*/, std::uint32_t /*flow*/) {}
+};
+
+/// What every kind of job has.
+struct Repetition {
+  std::int64_t iterations = 1;
+  Time compute;  ///< before each iteration
+  Time barrier;
+  bool verify = false;
+  Seed seed;
+};
+
+}  // namespace weft

@@ -1,0 +1,75 @@
+#include "workload/schedule.hpp"
+
+namespace weft {
+namespace {
+
+/// NCCL takes 2 MiB of every rank's piece round the ring at a time, as two slices. While one
+/// slice is on its way the link carries the other.
+constexpr Bytes kSlice = 1_MiB;
+constexpr std::int64_t kSlicesPerLoop = 2;
+
+/// In hop j of 2(n - 1), rank i sends piece i - 1 - j. The first n - 1 hops reduce and the
+/// others copy.
+class Ring final : public Schedule {
+ public:
+  Ring(const CollectiveShape& shape, RingPhases phases)
+      : shape_(shape),
+        ranks_(shape.ranks),
+        first_hop_(phases == RingPhases::all_gather ? ranks_ - 1 : 0),
+        hops_((ranks_ - 1) * (phases == RingPhases::both ? 2 : 1)),
+        slices_(divide_up(divide_up(shape.size.count(), ranks_ * shape.channels), kSlice.count())) {
+  }
+
+  std::uint32_t sequences() const override { return shape_.channels; }
+  std::int64_t steps(std::uint32_t /*channel*/) const override { return slices_ * (hops_ + 1); }
+
+  Step step(Rank rank, std::uint32_t channel, std::int64_t index) const override {
+    const std::int64_t first_slice = index / (kSlicesPerLoop * (hops_ + 1)) * kSlicesPerLoop;
+    const std::int64_t slices_in_loop = std::min(kSlicesPerLoop, slices_ - first_slice);
+    const std::int64_t in_loop = index - first_slice * (hops_ + 1);
+    const std::int64_t turn = in_loop / slices_in_loop;
+    const std::int64_t hop = first_hop_ + turn;
+    // A rank passes on the very slice that it has just received.
+    const Extent extent = share((rank + 2 * ranks_ - 1 - hop) % ranks_, channel)
+                              .stretch(first_slice + in_loop % slices_in_loop, kSlice);
+    Step step{.reduces = hop < ranks_};
+    if (turn > 0) step.receive = {(rank == 0 ? shape_.ranks : rank) - 1, channel, extent};
+    if (turn < hops_) step.send = {next(rank), channel, extent};
+    return step;
+  }
+
+  std::vector<Rank> peers(Rank rank) const override {
+    std::vector<Rank> peers(shape_.channels, next(rank));
+    return peers;
+  }
+  Bytes least_sent(Rank /*rank*/) const override { return shape_.size / ranks_ * hops_; }
+
+  /// A first slice starts from every rank, so together they cross every link equally often.
+  Time latency_bound(const HopTime& hop, std::int64_t iterations) const override {
+    const Bytes slice = std::min(kSlice, shape_.size / ranks_ / shape_.channels);
+    Time round;
+    for (Rank rank = 0; rank < shape_.ranks; ++rank) round += hop(rank, next(rank), slice);
+    return round / ranks_ * hops_ * iterations;
+  }
+
+ private:
+  Rank next(Rank rank) const { return rank + 1 == shape_.ranks ? 0 : rank + 1; }
+  Extent share(std::int64_t piece, std::uint32_t channel) const {
+    const Extent extent = shape_.whole().part(piece, ranks_);
+    return shape_.channels == 1 ? extent : extent.part(channel, shape_.channels);
+  }
+
+  CollectiveShape shape_;
+  std::int64_t ranks_;
+  std::int64_t first_hop_;
+  std::int64_t hops_;
+  std::int64_t slices_;
+};
+
+}  // namespace
+
+std::unique_ptr<Schedule> ring_schedule(const CollectiveShape& shape, RingPhases phases) {
+  return std::make_unique<Ring>(shape, phases);
+}
+
+}  // namespace weft

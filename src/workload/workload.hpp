@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "workload/program.hpp"
+#include "workload/triggers.hpp"
+
+namespace weft {
+
+/// Lower bounds on what the healthy, empty network needs.
+class IdealNetwork {
+ public:
+  virtual ~IdealNetwork() = default;
+
+  /// From posting a message until all of it has arrived.
+  virtual Time one_way(HostId from, HostId to, Bytes size) const = 0;
+  /// From then until the sender knows.
+  virtual Time reply(HostId from, HostId to) const = 0;
+  /// How long the message occupies the host's links.
+  virtual Time occupancy(HostId host, Bytes size) const = 0;
+  /// The part of a host's occupancy that may overlap the way of its last packets.
+  virtual Time overlap(HostId host) const = 0;
+
+  Time completion(HostId from, HostId to, Bytes size) const {
+    return one_way(from, to, size) + reply(from, to);
+  }
+};
+
+/// One iteration of a job, in round figures. Doubles, as input past the limits can overflow
+/// integers.
+struct Volume {
+  double bytes = 0;
+  double messages = 0;
+  double connections = 0;
+  double verify_memory = 0;
+};
+
+/// algbw is `size` over an iteration's time, and busbw is algbw times `factor`.
+struct BandwidthBasis {
+  Bytes size;
+  double factor = 1;
+};
+
+/// The traffic of one job.
+class Workload {
+ public:
+  virtual ~Workload() = default;
+
+  /// The hosts that take part, by rank.
+  virtual const std::vector<HostId>& hosts() const = 0;
+  virtual std::unique_ptr<Program> program(std::size_t rank) const = 0;
+  /// A collective's ranks go on to their next iteration alone, and report by connection. Other
+  /// jobs wait at a barrier, and report by message.
+  virtual bool is_collective() const = 0;
+  virtual const TriggerPlan* triggers() const { return nullptr; }
+  /// The priorities that single messages ask for, as bits.
+  virtual unsigned extra_priorities() const { return 0; }
+
+  virtual Volume volume() const = 0;
+  virtual BandwidthBasis bandwidth_basis() const = 0;
+  virtual void for_each_pair(const std::function<void(HostId, HostId)>& visit) const = 0;
+  /// A lower bound on the time of all iterations.
+  virtual Time ideal(const IdealNetwork& network) const = 0;
+};
+
+}  // namespace weft
