@@ -1,0 +1,55 @@
+cmake_minimum_required(VERSION 3.22)
+project(weft VERSION 0.1.0 LANGUAGES CXX)
+
+option(WEFT_TESTS "Build the tests" OFF)
+option(WEFT_WERROR "Treat warnings as errors" OFF)
+option(WEFT_UNITY "Compile each folder as one unit, which is faster from scratch" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_UNITY_BUILD ${WEFT_UNITY})
+
+# Fused multiply-add rounds differently, which would make results depend on the processor.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                    $<$<BOOL:${WEFT_WERROR}>:-Werror>)
+# GCC 12 reports overlaps inside std::string that cannot happen (GCC bug 105329).
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+
+find_package(Boost REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
+find_package(tsl-robin-map REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_library(CSV_LIBRARY csv REQUIRED)
+set(YAML_LIBRARY $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+
+set(folders core engine topology wire link switch nic workload host scenario simulation formats report)
+foreach(folder IN LISTS folders)
+  file(GLOB_RECURSE folder_sources CONFIGURE_DEPENDS src/${folder}/*.cpp)
+  set_source_files_properties(${folder_sources} PROPERTIES UNITY_GROUP ${folder})
+  list(APPEND sources ${folder_sources})
+endforeach()
+
+add_library(weft_lib STATIC ${sources})
+set_target_properties(weft_lib PROPERTIES OUTPUT_NAME weft UNITY_BUILD_MODE GROUP)
+target_include_directories(weft_lib PUBLIC src)
+target_link_libraries(weft_lib
+  PUBLIC fmt::fmt tsl::robin_map Threads::Threads
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json ${YAML_LIBRARY} ${CSV_LIBRARY})
+
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+add_executable(weft ${cli_sources})
+target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
+target_link_libraries(weft PRIVATE weft_lib CLI11::CLI11)
+
+if(WEFT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,42 @@
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all demo test lint format docs bench clean
+
+all:
+	@scripts/setup build
+	@cmake -S . -B $(BUILD) $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
+	@cmake --build $(BUILD) --target weft -j $(JOBS)
+
+demo: all
+	@echo; echo "== An all-reduce under ECMP: flows collide on the uplinks"; echo
+	@$(BUILD)/weft run examples/allreduce.yaml --quiet
+	@echo; echo "== The same under adaptive routing, with NICs that place packets in any order"; echo
+	@$(BUILD)/weft run examples/allreduce.yaml --quiet --set switch.routing=adaptive --set nic.transport=ddp
+
+test:
+	@scripts/setup build test
+	@cmake -S . -B $(BUILD) -DWEFT_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
+	@cmake --build $(BUILD) -j $(JOBS)
+	@ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+
+# After `make test`, whose build it reads.
+lint:
+	@scripts/setup lint
+	@scripts/lint $(BUILD) $(JOBS)
+
+format:
+	@scripts/setup lint
+	@git ls-files -co --exclude-standard '*.cpp' '*.hpp' | xargs clang-format -i
+
+docs: all
+	@$(BUILD)/weft reference > docs/reference.md
+
+bench: all
+	@scripts/setup bench
+	@python3 bench/speed.py $(BUILD)/weft $(if $(HTSIM),--htsim $(HTSIM))
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,32 @@
+"""Runs a program and measures it."""
+import re
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Measurement:
+    cpu_s: float
+    peak_mb: float
+    stdout: str
+
+
+def measure(command: list[str], folder: Path) -> Measurement:
+    """GNU time starts the program, as a child of Python would inherit Python's peak memory."""
+    with tempfile.NamedTemporaryFile("r") as figures:
+        done = subprocess.run(["/usr/bin/time", "-o", figures.name, "-f", "%U %S %M", *command],
+                              cwd=folder, check=True, stdout=subprocess.PIPE, text=True)
+        user, system, peak_kib = map(float, figures.read().split())
+    return Measurement(user + system, peak_kib * 1024 / 1e6, done.stdout)
+
+
+def fastest(command: list[str], folder: Path, runs: int) -> Measurement:
+    return min((measure(command, folder) for _ in range(runs)), key=lambda run: run.cpu_s)
+
+
+def instructions(command: list[str], folder: Path) -> int:
+    done = subprocess.run(["valgrind", "--tool=callgrind", "--callgrind-out-file=callgrind.out",
+                           *command], cwd=folder, check=True, capture_output=True, text=True)
+    return int(re.findall(r"Collected : (\d+)", done.stderr)[0])

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/value.hpp"
+
+namespace weft {
+
+/// A scenario as importers piece it together, with a note on whatever they assumed or left out.
+class Draft {
+ public:
+  /// `path` is dotted.
+  Value& at(const std::string& path);
+  template <class T>
+  void set(const std::string& path, T value) {
+    at(path) = Value(std::move(value));
+  }
+  template <class... Args>
+  void note(fmt::format_string<Args...> text, Args&&... args) {
+    notes_.push_back(fmt::format(text, std::forward<Args>(args)...));
+  }
+
+  /// Each is the text of a `--set`.
+  void assign(const std::vector<std::string>& assignments);
+  /// YAML, under the notes as comments.
+  std::string text() const;
+
+ private:
+  Value settings_{Value::Map{}};
+  std::vector<std::string> notes_;
+};
+
+/// A map from pairs of a key and a value's data.
+Value map_of(std::initializer_list<std::pair<const char*, Value::Data>> entries);
+
+}  // namespace weft

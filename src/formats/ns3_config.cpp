@@ -1,0 +1,209 @@
+#include <algorithm>
+#include <map>
+
+#include "core/spelling.hpp"
+#include "formats/ns3.hpp"
+
+namespace weft {
+namespace {
+
+constexpr auto kMapKeys = std::to_array<std::string_view>({"KMIN_MAP", "KMAX_MAP", "PMAX_MAP"});
+
+std::string upper_case(std::string_view word) {
+  std::string upper(word);
+  std::ranges::transform(upper, upper.begin(), [](char letter) {
+    return static_cast<char>(std::toupper(letter & 0x7f));
+  });
+  return upper;
+}
+
+/// The keys of a config.txt, each with the rest of its line. The last of a name wins.
+class Config {
+ public:
+  explicit Config(const SourceFile& file) : words_(file, Words::Comments::kept) {
+    while (!words_.at_end()) {
+      std::string key = upper_case(words_.take(""));
+      const bool commented = key == "#" && words_.line_goes_on();
+      if (commented) key = std::string(words_.take(""));
+      Entry entry{words_.where(), {}, commented};
+      while (words_.line_goes_on() && !words_.peek().starts_with('#'))
+        entry.values.emplace_back(words_.take(""));
+      words_.skip_line();
+      if (!key.starts_with('#') && !entry.values.empty()) entries_[key] = std::move(entry);
+    }
+  }
+
+  bool has(const std::string& key) const { return entries_.contains(key); }
+  const Where& where(const std::string& key) const { return entries_.at(key).where; }
+
+  template <class Parse>
+  auto get(const std::string& key, const std::string& fallback, Parse parse,
+           std::size_t index = 0) {
+    if (!has(key)) return parse(fallback);
+    Entry& entry = entries_.at(key);
+    entry.used = true;
+    if (index >= entry.values.size())
+      refuse(entry.where, "{} has too few values; add the rest on this line", key);
+    try {
+      return parse(entry.values[index]);
+    } catch (const BadText& problem) {
+      refuse(entry.where, "{}: {}", key, problem.what());
+    }
+  }
+  double number(const std::string& key, const std::string& fallback, std::size_t index = 0) {
+    return get(key, fallback, parse_number, index);
+  }
+  std::int64_t integer(const std::string& key, const std::string& fallback, std::size_t index = 0) {
+    const std::int64_t value = get(key, fallback, parse_integer, index);
+    if (value < 0 || value > 1'000'000'000)
+      refuse(where(key), "{} is out of range; it must be 0 to 1,000,000,000", key);
+    return value;
+  }
+  Rate rate(const std::string& key, const std::string& fallback) {
+    return get(key, fallback, parse_ns3_rate);
+  }
+  Time time(const std::string& key, const std::string& fallback, const char* unit = "us") {
+    return get(key, fallback, [unit](std::string_view word) { return parse_offset(word, unit); });
+  }
+
+  /// A map's values by port rate.
+  std::map<Rate, double> by_rate(const std::string& key) {
+    std::map<Rate, double> values;
+    for (std::size_t pair = 0; std::cmp_less(pair, integer(key, "0")); ++pair) {
+      values[get(key, "", parse_ns3_rate, 1 + 2 * pair)] = number(key, "", 2 + 2 * pair);
+    }
+    return values;
+  }
+
+  void note_the_rest(Draft& draft) const {
+    std::string unused;
+    for (const auto& [key, entry] : entries_) {
+      if (entry.used && entry.commented)
+        draft.note("{} is read although a # stands before it, as ns-3 reads it too.", key);
+      if (!entry.used && !entry.commented && !key.ends_with("_FILE")) unused += ' ' + key;
+    }
+    if (!unused.empty()) draft.note("These keys have no effect here:{}.", unused);
+  }
+
+ private:
+  struct Entry {
+    Where where;
+    std::vector<std::string> values;
+    bool commented = false;
+    bool used = false;
+  };
+
+  Words words_;
+  std::map<std::string, Entry> entries_;
+};
+
+Value dcqcn_keys(Config& config) {
+  constexpr double kFixedPointOne = 1024;
+  return map_of({{"kind", std::string("dcqcn")},
+                 {"rpg_time_reset", config.time("RP_TIMER", "300")},
+                 {"rpg_byte_reset", std::int64_t{0}},
+                 {"rpg_threshold", config.integer("FAST_RECOVERY_TIMES", "5")},
+                 {"rpg_ai_rate", config.rate("RATE_AI", "20Mb/s")},
+                 {"rpg_hai_rate", config.rate("RATE_HAI", "200Mb/s")},
+                 {"rpg_min_rate", config.rate("MIN_RATE", "100Mb/s")},
+                 {"rate_reduce_monitor_period", config.time("RATE_DECREASE_INTERVAL", "4")},
+                 {"dce_tcp_rtt", config.time("ALPHA_RESUME_INTERVAL", "55")},
+                 {"dce_tcp_g", kFixedPointOne * (1 - config.number("EWMA_GAIN", "0"))},
+                 {"initial_alpha_value", kFixedPointOne},
+                 {"clamp_tgt_rate", config.integer("CLAMP_TARGET_RATE", "0") != 0},
+                 {"min_time_between_cnps", Time{}}});
+}
+
+void import_nic(Config& config, Draft& draft) {
+  const std::int64_t mode = config.integer("CC_MODE", "0");
+  if (mode == 3 || mode == 7 || mode == 8 || mode == 10) {
+    refuse(config.where("CC_MODE"), "CC_MODE {} is not modelled; use 1 (DCQCN) or 0 (none)", mode);
+  }
+  draft.at("nic") = map_of({{"latency", Time{}},
+                            {"mtu", Bytes(config.integer("PACKET_PAYLOAD_SIZE", "1000"))},
+                            {"header", 48_B},
+                            {"ack_every", std::int64_t{1}}});
+  draft.at("nic.cc") = mode == 1 ? dcqcn_keys(config) : Value(std::string("none"));
+}
+
+void import_ecn(Config& config, const Ns3Topology& topology, Draft& draft) {
+  if (config.integer("ENABLE_QCN", "1") == 0) return draft.set("switch.ecn", std::string("none"));
+  std::set<Rate> rates;
+  for (const Ns3Topology::Wire& wire : topology.wires) rates.insert(wire.cable.rate);
+  for (const Rate rate : rates) {
+    std::array<double, kMapKeys.size()> values{};
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const std::string key(kMapKeys.at(i));
+      if (!config.has(key))
+        return draft.note("There is no {}, so ECN keeps weft's default thresholds.", key);
+      const std::map<Rate, double> map = config.by_rate(key);
+      if (!map.contains(rate))
+        refuse(config.where(key), "{} has no entry for the {} links; add one", key, to_text(rate));
+      values.at(i) = map.at(rate);
+    }
+    Value profile = map_of({{"min", (1_KB).scaled(values[0])},
+                            {"max", (1_KB).scaled(values[1])},
+                            {"probability", values[2]}});
+    if (rate == *rates.begin()) {
+      draft.at("switch.ecn") = profile;
+    } else {
+      profile.edit("rate") = Value(rate);
+      draft.at("switch.ecn.per_rate").edit_items().push_back(profile);
+    }
+  }
+}
+
+/// ns-3 takes each port's headroom and reserve out of the buffer, where weft adds headroom to it.
+void import_buffer(Config& config, const Ns3Topology& topology, Draft& draft) {
+  std::map<std::uint32_t, Bytes> reserved;
+  Bytes most;
+  for (const Ns3Topology::Wire& wire : topology.wires) {
+    for (const std::uint32_t node : {wire.a, wire.b}) {
+      if (topology.switches.contains(node))
+        most = std::max(most,
+                        reserved[node] += bytes_in(wire.cable.delay * 3, wire.cable.rate) + 4096_B);
+    }
+  }
+  const Bytes buffer = 1_MiB * config.integer("BUFFER_SIZE", "16");
+  draft.at("switch.buffer") = map_of({{"size", std::max(buffer - most, 0_B)}, {"alpha", 0.125}});
+  draft.note(
+      "The pool is BUFFER_SIZE less the headroom and reserves of the largest switch, and alpha is "
+      "1/8 on every port.");
+}
+
+}  // namespace
+
+bool is_ns3_config(const SourceFile& file) {
+  const Config config(file);
+  return config.has("TOPOLOGY_FILE") || config.has("FLOW_FILE") || config.has("CC_MODE");
+}
+
+std::optional<SourceFile> ns3_companion(const SourceFile& config_file, const std::string& key) {
+  Config config(config_file);
+  if (!config.has(key)) return std::nullopt;
+  const std::filesystem::path named =
+      config.get(key, "", [](const std::string& word) { return word; });
+  const std::filesystem::path folder = config_file.path.parent_path();
+  // ns-3 runs one folder up, so its own examples say mix/flow.txt in mix/config.txt.
+  const bool as_written = std::filesystem::exists(folder / named) ||
+                          !std::filesystem::exists(folder / named.filename());
+  return SourceFile::read(folder / (as_written ? named : named.filename()), config.where(key));
+}
+
+void import_ns3_config(const SourceFile& config_file, const Ns3Topology& topology, Draft& draft) {
+  Config config(config_file);
+  if (config.has("SIMULATOR_STOP_TIME"))
+    draft.set("until", config.time("SIMULATOR_STOP_TIME", "", "s"));
+  draft.set("switch.latency", Time{});
+  import_buffer(config, topology, draft);
+  import_ecn(config, topology, draft);
+  draft.at("switch.classes.0") =
+      map_of({{"lossless", false}, {"strict", true}, {"ecn", std::string("none")}});
+  import_nic(config, draft);
+  draft.note(
+      "As in ns-3: no pipeline delays, an ACK for each packet, and priority 0 outside PFC and "
+      "ECN.");
+  config.note_the_rest(draft);
+}
+
+}  // namespace weft

@@ -1,0 +1,202 @@
+#include <algorithm>
+#include <map>
+
+#include "core/limits.hpp"
+#include "core/spelling.hpp"
+#include "formats/ns3.hpp"
+#include "formats/traffic_file.hpp"
+
+namespace weft {
+namespace {
+
+/// Skips any title, and gives how many numbers stand on the first line that starts with one.
+std::size_t find_header(Words& words) {
+  while (!words.at_end() && !is_bare_number(words.peek())) {
+    words.take("");
+    words.skip_line();
+  }
+  Words ahead = words;
+  std::size_t count = 0;
+  for (; (count == 0 || ahead.line_goes_on()) && is_bare_number(ahead.peek()); ++count)
+    ahead.take("");
+  return count;
+}
+
+/// ns-3 reads as many rows as the header declares, whatever follows.
+void note_surplus(Words& words, const char* what, std::size_t declared,
+                  std::vector<std::string>& ignored) {
+  if (words.at_end()) return;
+  words.take("");
+  ignored.push_back(
+      fmt::format("it declares {} {}, so all from {} on is ignored, as ns-3 ignores it", declared,
+                  what, words.where().text()));
+}
+
+/// A row that is short or long would shift every later one, and ns-3 would not notice.
+void end_row(Words& words, const Where& start, const char* columns) {
+  if (words.where().text() != start.text() || words.line_goes_on())
+    refuse(start, "a row has these columns on one line: {}", columns);
+}
+
+Cable most_common(const std::vector<Cable>& cables) {
+  std::map<std::pair<Rate, Time>, int> counts;
+  for (const Cable& cable : cables) ++counts[{cable.rate, cable.delay}];
+  const auto& [rate, delay] =
+      std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
+  return {rate, delay};
+}
+
+Value cable_keys(const Cable& cable) {
+  return map_of({{"rate", cable.rate}, {"delay", cable.delay}});
+}
+
+}  // namespace
+
+Rate parse_ns3_rate(std::string_view word) {
+  std::string text(word);
+  double scale = 1;
+  for (const std::string_view bytes : {"Bps", "B/s"}) {
+    if (!text.ends_with(bytes)) continue;
+    text[text.size() - bytes.size()] = 'b';
+    scale = 8;
+  }
+  if (const std::size_t binary = text.find("ib"); binary != std::string::npos && binary > 0) {
+    const std::size_t power = std::string_view("kmg").find(lower_case(text)[binary - 1]) + 1;
+    for (std::size_t i = 0; i < power; ++i) scale *= 1.024;
+    text.erase(binary, 1);
+  }
+  const Rate rate = parse_rate(is_bare_number(text) ? text + "bps" : text);
+  if (rate < Rate{} || rate.real() * scale > (100'000_Gbps).real())
+    throw BadText(in_quotes(word) + " is out of range");
+  return Rate(std::llround(rate.real() * scale));
+}
+
+bool is_ns3_flows(const SourceFile& file) {
+  Words words(file);
+  return find_header(words) == 1;
+}
+
+TrafficFile read_ns3_flows(const SourceFile& file) {
+  Words words(file);
+  find_header(words);
+  TrafficFile flows;
+  const std::int64_t count = words.take_integer("the number of flows", 0, limits::kFlows);
+  const Where header = words.where();
+  for (std::int64_t row = 0; row < count; ++row) {
+    if (words.at_end())
+      refuse(header,
+             "it declares {} flows, but has {}; correct the count, or is the file cut short?",
+             count, row);
+    constexpr std::int64_t kLastNode = limits::kHosts + limits::kSwitches;
+    Flow flow;
+    flow.src = static_cast<HostId>(words.take_integer("the sender", 0, kLastNode));
+    flows.lines.push_back(words.where());
+    flow.dst = static_cast<HostId>(words.take_integer("the receiver", 0, kLastNode));
+    flow.priority =
+        static_cast<std::int8_t>(words.take_integer("the priority", 0, kPriorities - 1));
+    words.take_integer("the port", 0, 65535);
+    flow.size = Bytes(words.take_integer("the size", 1, limits::kMessageSize.count()));
+    flow.start = words.parsed(words.take("the start"), "the start",
+                              [](std::string_view word) { return parse_offset(word, "s"); });
+    end_row(words, flows.lines.back(), "src dst priority port bytes start");
+    flows.nodes = std::max<std::int64_t>(flows.nodes, std::max(flow.src, flow.dst) + 1);
+    flows.traffic.flows.push_back(flow);
+  }
+  note_surplus(words, "flows", flows.lines.size(), flows.ignored);
+  return flows;
+}
+
+bool is_ns3_topology(const SourceFile& file) {
+  Words words(file);
+  return find_header(words) == 3;
+}
+
+Ns3Topology read_ns3_topology(const SourceFile& file) {
+  Words words(file);
+  find_header(words);
+  Ns3Topology topology;
+  topology.nodes =
+      static_cast<std::uint32_t>(words.take_integer("the number of nodes", 2, limits::kHosts));
+  const std::int64_t switches = words.take_integer("the number of switches", 0, topology.nodes - 1);
+  const std::int64_t links = words.take_integer("the number of links", 1, limits::kLinks);
+  const Where header = words.where();
+  const auto node = [&](const char* what) {
+    return static_cast<std::uint32_t>(words.take_integer(what, 0, topology.nodes - 1));
+  };
+  for (std::int64_t i = 0; i < switches; ++i) {
+    if (!topology.switches.insert(node("a switch's id")).second)
+      refuse(words.where(), "a switch is listed twice; check the number of switches");
+  }
+  std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> pairs;
+  for (std::int64_t row = 0; row < links; ++row) {
+    if (words.at_end())
+      refuse(header,
+             "it declares {} links, but has {}; correct the count, or is the file cut short?",
+             links, row);
+    Ns3Topology::Wire wire;
+    wire.a = node("a link's first node");
+    const Where start = words.where();
+    wire.b = node("a link's second node");
+    wire.cable.rate = words.parsed(words.take("the rate"), "the rate", parse_ns3_rate);
+    wire.cable.delay = words.parsed(words.take("the delay"), "the delay",
+                                    [](std::string_view word) { return parse_offset(word, "s"); });
+    wire.error_rate = words.parsed(words.take("the error rate"), "the error rate", parse_number);
+    end_row(words, start, "a b rate delay error_rate");
+    if (wire.a == wire.b || wire.cable.rate < 1_Mbps)
+      refuse(start, "a link joins two different nodes, at 1Mbps or more");
+    const auto [entry, added] = pairs.emplace(std::minmax(wire.a, wire.b), topology.wires.size());
+    (added ? topology.wires.emplace_back() : topology.wires[entry->second]) = wire;
+  }
+  if (std::ssize(topology.wires) < links)
+    topology.ignored.emplace_back(
+        "of several links between two nodes only the last is kept, as ns-3 routes over no other");
+  note_surplus(words, "links", static_cast<std::size_t>(links), topology.ignored);
+  return topology;
+}
+
+std::vector<std::uint32_t> Ns3Topology::host_ids() const {
+  std::vector<std::uint32_t> ids;
+  for (std::uint32_t id = 0; id < nodes; ++id) {
+    if (!switches.contains(id)) ids.push_back(id);
+  }
+  return ids;
+}
+
+std::vector<std::string> Ns3Topology::names() const {
+  std::vector<std::string> names;
+  for (std::uint32_t id = 0, hosts = 0; id < nodes; ++id) {
+    names.push_back(switches.contains(id) ? fmt::format("switch{}", id)
+                                          : fmt::format("host{}", hosts++));
+  }
+  return names;
+}
+
+void import_ns3_topology(const Ns3Topology& topology, Draft& draft) {
+  const auto joins_switches = [&](const Ns3Topology::Wire& wire) {
+    return topology.switches.contains(wire.a) && topology.switches.contains(wire.b);
+  };
+  std::vector<Cable> host_cables;
+  std::vector<Cable> uplinks;
+  for (const Ns3Topology::Wire& wire : topology.wires)
+    (joins_switches(wire) ? uplinks : host_cables).push_back(wire.cable);
+  const Cable host_cable = most_common(host_cables.empty() ? uplinks : host_cables);
+  const Cable uplink = uplinks.empty() ? host_cable : most_common(uplinks);
+  draft.set("topology.kind", std::string("custom"));
+  draft.at("topology.link") = cable_keys(host_cable);
+  if (!uplinks.empty()) draft.at("topology.uplink") = cable_keys(uplink);
+
+  const std::vector<std::string> names = topology.names();
+  for (const Ns3Topology::Wire& wire : topology.wires) {
+    const Value::List ends = {Value(names[wire.a]), Value(names[wire.b])};
+    draft.at("topology.links").edit_items().emplace_back(ends);
+    const Cable& usual = joins_switches(wire) ? uplink : host_cable;
+    if (wire.cable.rate == usual.rate && wire.cable.delay == usual.delay) continue;
+    draft.at("topology.overrides")
+        .edit_items()
+        .push_back(
+            map_of({{"link", ends}, {"rate", wire.cable.rate}, {"delay", wire.cable.delay}}));
+  }
+  for (const std::string& remark : topology.ignored) draft.note("The topology file: {}.", remark);
+}
+
+}  // namespace weft

@@ -1,0 +1,95 @@
+#include "formats/scenario_file.hpp"
+
+#include "core/resolve.hpp"
+#include "core/spelling.hpp"
+#include "formats/files.hpp"
+#include "formats/size_cdf.hpp"
+#include "formats/traffic_file.hpp"
+#include "scenario/layers.hpp"
+#include "scenario/yaml.hpp"
+
+namespace weft {
+namespace {
+
+namespace fs = std::filesystem;
+
+class DiskJobFiles final : public JobFiles {
+ public:
+  explicit DiskJobFiles(std::vector<std::string>& warnings) : warnings_(warnings) {}
+
+  Traffic trace(const Value& path, const std::vector<std::optional<HostId>>& hosts) const override {
+    const SourceFile source = SourceFile::read(path.text(), path.where());
+    const bool is_matrix = is_htsim_traffic(source);
+    if (!is_matrix && !is_ns3_flows(source)) {
+      refuse(path.where(), "{} is neither an htsim .cm file nor an ns-3 flow file; check the path",
+             printable(path.text()));
+    }
+    TrafficFile file = is_matrix ? read_htsim_traffic(source) : read_ns3_flows(source);
+    for (std::size_t index = 0; index < file.lines.size(); ++index) {
+      Flow& flow = file.traffic.flows[index];
+      if (flow.src == flow.dst)
+        refuse(file.lines[index], "a flow goes from node {} to itself; change one end", flow.src);
+      for (HostId* end : {&flow.src, &flow.dst}) {
+        if (*end >= hosts.size() || !hosts[*end]) {
+          refuse(file.lines[index],
+                 "node {} is not among the job's hosts; use a larger topology, or set the job's "
+                 "hosts and node_ids",
+                 *end);
+        }
+        *end = *hosts[*end];
+      }
+    }
+    for (const std::string& remark : file.ignored)
+      warnings_.push_back(fmt::format("{}: {}", printable(path.text()), remark));
+    return std::move(file.traffic);
+  }
+
+  SizeDistribution sizes(const Value& path, std::optional<Bytes> unit) const override {
+    return read_size_cdf(SourceFile::read(path.text(), path.where()), unit);
+  }
+
+ private:
+  std::vector<std::string>& warnings_;
+};
+
+/// Makes every path absolute, so that the resolved scenario works wherever it is saved.
+void anchor_paths(Value& value, const Param& param, const fs::path& folder) {
+  if (param.type == Param::Type::path) {
+    value = Value(fs::absolute(folder / value.text()).string(), value.where());
+  } else if (param.type == Param::Type::list) {
+    for (Value& item : value.edit_items()) anchor_paths(item, param.fields[0], folder);
+  } else if (param.type == Param::Type::group || param.type == Param::Type::choice) {
+    const std::string kind = value.kind();
+    for (Value::Entry& entry : value.edit_entries()) {
+      if (const Param* field = find_field(param, kind, entry.key))
+        anchor_paths(entry.value, *field, folder);
+    }
+  }
+}
+
+}  // namespace
+
+Scenario load_scenario(const fs::path& path, const std::vector<std::string>& assignments) {
+  return load_scenario_text(read_text(path, {}, limits::kScenarioSize),
+                            Where(printable(path.string())), path.parent_path(), assignments);
+}
+
+Scenario load_scenario_text(const std::string& text, const Where& source, const fs::path& folder,
+                            const std::vector<std::string>& assignments, bool numbered,
+                            Catalog catalog) {
+  const Value file = parse_yaml(text, source, numbered);
+  if (!file.given())
+    refuse(source.at_line(1),
+           "the scenario is empty; it needs at least a topology, like topology: {{kind: star, "
+           "hosts: 8}}");
+
+  const Param schema = scenario_schema(catalog);
+  std::vector<std::string> warnings;
+  Value settings = resolve_scenario(apply_assignments(file, assignments, schema, warnings), schema);
+  anchor_paths(settings, schema, folder);
+  Scenario scenario = make_scenario(std::move(settings), catalog, DiskJobFiles(warnings));
+  scenario.warnings.insert(scenario.warnings.begin(), warnings.begin(), warnings.end());
+  return scenario;
+}
+
+}  // namespace weft

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "scenario/scenario.hpp"
+#include "scenario/schema.hpp"
+
+namespace weft {
+
+/// Reads, resolves and checks a scenario. Each assignment is the text of a `--set`.
+Scenario load_scenario(const std::filesystem::path& path,
+                       const std::vector<std::string>& assignments = {});
+
+/// The same from text. Its paths are relative to `folder`, and errors have lines if `numbered`.
+Scenario load_scenario_text(const std::string& text, const Where& source,
+                            const std::filesystem::path& folder,
+                            const std::vector<std::string>& assignments = {}, bool numbered = true,
+                            Catalog catalog = builtin_catalog());
+
+}  // namespace weft

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <optional>
+
+#include "formats/words.hpp"
+#include "workload/size_distribution.hpp"
+
+namespace weft {
+
+/// Rows of a size and a cumulative share that ends at 1 or 100, with or without a column between.
+/// `unit` is what a size of 1 stands for.
+SizeDistribution read_size_cdf(const SourceFile& file, std::optional<Bytes> unit);
+
+}  // namespace weft

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "scenario/scenario.hpp"
+#include "simulation/results.hpp"
+
+namespace weft {
+
+/// The version of results.json, of the tables beside it and of the saved scenario.
+inline constexpr int kFormat = 1;
+
+/// `with_trace` adds the packets' journeys.
+std::string results_json(const Scenario& scenario, const Results& results, bool with_trace = false);
+std::string check_json(const Scenario& scenario);
+std::string scenario_json(const Value& settings);
+
+}  // namespace weft

@@ -1,0 +1,42 @@
+#include "report/names.hpp"
+
+#include <array>
+
+namespace weft {
+
+std::vector<std::pair<const char*, std::int64_t>> named_counters(const Counters& counters) {
+  // No modelled platform trims, counts credits or has bit errors, but scripts rely on the keys.
+  return {{"data_packets", counters.data_packets},
+          {"retransmits", counters.retransmits},
+          {"out_of_order", counters.out_of_order},
+          {"timeouts", counters.timeouts},
+          {"drops", counters.drops},
+          {"headroom_drops", counters.headroom_drops},
+          {"trims", 0},
+          {"ecn_marks", counters.ecn_marks},
+          {"cnps", counters.cnps},
+          {"pfc_pauses", counters.pfc_pauses},
+          {"credit_stalls", 0},
+          {"fec_corrected", 0},
+          {"fec_uncorrectable", 0},
+          {"peak_queue_bytes", counters.peak_queue.count()}};
+}
+
+const char* name_of(TraceEvent::What what) {
+  constexpr std::array kNames = {"sent", "resent", "forwarded", "dropped", "placed", "discarded"};
+  return kNames.at(static_cast<std::size_t>(what));
+}
+
+std::string peer_name(const Graph& graph, NodeId node, PortId port) {
+  return graph.name(graph.ports(node)[port].peer);
+}
+
+double utilisation(const Graph& graph, const PortResult& port, Time simulated) {
+  if (simulated == Time{}) return 0;
+  return std::min(
+      wire_time(port.counters.tx_bytes, graph.cable(graph.ports(port.node)[port.port]).rate) /
+          simulated,
+      1.0);
+}
+
+}  // namespace weft

@@ -1,0 +1,196 @@
+#include "report/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/quantity_text.hpp"
+#include "core/spelling.hpp"
+#include "report/names.hpp"
+
+namespace weft {
+namespace {
+
+constexpr std::size_t kJobsShown = 6;
+constexpr std::size_t kLinksShown = 3;
+constexpr std::size_t kLineWidth = 100;
+
+std::string counted(std::int64_t count, const std::string& thing) {
+  const char* plural = thing.ends_with("ch") ? "es" : "s";
+  return fmt::format("{} {}{}", with_commas(count), thing, count == 1 ? "" : plural);
+}
+
+/// A label, and items that wrap beside it.
+std::string section(const std::string& label, const std::vector<std::string>& items,
+                    bool one_a_line = false) {
+  constexpr std::size_t kIndent = 15;
+  std::string text = fmt::format("{:{}}", label, kIndent);
+  std::size_t column = kIndent;
+  for (const std::string& item : items) {
+    if (column > kIndent) {
+      const bool wraps = one_a_line || column + item.size() + 3 > kLineWidth;
+      text += fmt::format("{}{}", one_a_line ? "" : ",",
+                          wraps ? '\n' + std::string(kIndent, ' ') : " ");
+      column = wraps ? kIndent : column + 2;
+    }
+    text += item;
+    column += item.size();
+  }
+  return items.empty() ? "" : text + '\n';
+}
+
+std::string mechanisms(const Scenario& scenario) {
+  const auto of_switches = [&](const char* key) {
+    std::set<std::string> kinds;
+    for (const std::uint32_t variant :
+         std::set(scenario.switches.variant_of.begin(), scenario.switches.variant_of.end())) {
+      kinds.insert(scenario.switches.variants[variant].keys[key].kind());
+    }
+    return fmt::to_string(fmt::join(kinds, " and "));
+  };
+  std::set<std::string> transports;
+  std::set<std::string> controls;
+  for (const Job& job : scenario.jobs) {
+    for (const HostId host : job.workload->hosts()) {
+      transports.insert(scenario.nic_config(job, host).transport_name);
+      controls.insert(scenario.nic_config(job, host).control_name);
+    }
+  }
+  return fmt::format("routing {}, flow control {}, transport {}, cc {}\n", of_switches("routing"),
+                     of_switches("flow_control"), fmt::join(transports, " and "),
+                     fmt::join(controls, " and "));
+}
+
+std::string job_table(const Results& results) {
+  std::vector<const JobResult*> shown;
+  std::size_t width = 3;
+  for (const JobResult& job : results.jobs) shown.push_back(&job);
+  if (shown.size() > kJobsShown)
+    std::ranges::stable_partition(
+        shown, [](const JobResult* job) { return !job->completed && !job->background; });
+  shown.resize(std::min(shown.size(), kJobsShown));
+  for (const JobResult* job : shown) width = std::max(width, printable(job->name).size());
+
+  constexpr const char* kRow = "{:{}}  {:13}  {:>10}  {:>10}  {:>7}  {:>13}  {:>10}\n";
+  std::string text = fmt::format(kRow, "job", width, "kind", "time", "ideal", "ratio",
+                                 "bus bandwidth", "p99 flow");
+  for (const JobResult* job : shown) {
+    const char* unfinished = job->background ? "stopped" : "unfinished";
+    text += fmt::format(kRow, printable(job->name), width, job->kind,
+                        job->completed ? rounded(job->time) : unfinished, rounded(job->ideal),
+                        job->completed ? fmt::format("{:.2f}x", job->time / job->ideal) : "-",
+                        job->collective && job->busbw_gbytes > 0
+                            ? fmt::format("{:.2f} GB/s", job->busbw_gbytes)
+                            : "-",
+                        job->fct_us.p99 > 0 ? rounded((1_us).scaled(job->fct_us.p99)) : "-");
+  }
+  if (shown.size() < results.jobs.size())
+    text += fmt::format("and {} more, which --json lists\n", results.jobs.size() - shown.size());
+  return text;
+}
+
+std::vector<std::string> slowest_flow(const Graph& graph, const Results& results) {
+  const JobResult* owner = nullptr;
+  const FlowResult* slowest = nullptr;
+  for (const JobResult& job : results.jobs) {
+    for (const FlowResult& flow : job.flows) {
+      if (!flow.completed() || (slowest != nullptr && flow.slowdown() <= slowest->slowdown()))
+        continue;
+      owner = &job;
+      slowest = &flow;
+    }
+  }
+  if (slowest == nullptr) return {};
+  const FlowRecord& record = slowest->record;
+  return {printable(fmt::format("{} -> {} ({}): {} in {}, {:.4g} Gb/s, {:.2f}x its ideal",
+                                graph.name(record.src), graph.name(record.dst), owner->name,
+                                rounded(record.bytes), rounded(record.active),
+                                slowest->goodput_gbps(), slowest->slowdown()))};
+}
+
+/// The deepest queues, as a link can be full without holding anything up.
+std::vector<std::string> hottest_links(const Graph& graph, const Results& results) {
+  std::vector<PortResult> hottest(kLinksShown);
+  const auto heat = [](const PortResult& port) {
+    return std::pair(port.counters.peak_queue, port.counters.tx_bytes);
+  };
+  hottest.erase(
+      std::ranges::partial_sort_copy(results.ports, hottest, std::greater(), heat, heat).out,
+      hottest.end());
+  std::vector<std::string> lines;
+  for (const PortResult& port : hottest) {
+    const PortCounters& counters = port.counters;
+    if (counters.tx_packets == 0) continue;
+    std::string line = fmt::format("{} -> {}: {:.0f}% busy, peak queue {}", graph.name(port.node),
+                                   peer_name(graph, port.node, port.port),
+                                   100 * utilisation(graph, port, results.simulated),
+                                   rounded(counters.peak_queue));
+    if (counters.ecn_marks > 0) line += ", " + counted(counters.ecn_marks, "mark");
+    if (counters.drops > 0) line += ", " + counted(counters.drops, "drop");
+    if (counters.paused_time > Time{}) line += ", paused " + rounded(counters.paused_time);
+    lines.push_back(printable(line));
+  }
+  return lines;
+}
+
+std::vector<std::string> nonzero_counters(const Counters& counters) {
+  std::vector<std::string> items;
+  for (const auto& [name, count] : named_counters(counters)) {
+    if (count != 0) items.push_back(fmt::format("{} {}", name, with_commas(count)));
+  }
+  return items;
+}
+
+}  // namespace
+
+std::string fabric_text(const Graph& graph) {
+  return fmt::format("{}, {}, {}", counted(graph.hosts(), "host"),
+                     counted(graph.switches(), "switch"),
+                     counted(std::ssize(graph.links()), "link"));
+}
+
+std::string summary_text(const Scenario& scenario, const Results& results) {
+  const Graph& graph = scenario.graph;
+  std::string text = fmt::format("{}: {}\n{}\n{}\n", printable(scenario.name), fabric_text(graph),
+                                 mechanisms(scenario), job_table(results));
+  text += section("Slowest flow", slowest_flow(graph, results));
+  text += section("Hottest links", hottest_links(graph, results), true);
+  text += section("Counters", nonzero_counters(results.counters));
+  if (scenario.verify) {
+    text += section("Integrity", {counted(results.checked.count(), "byte") + " checked",
+                                  with_commas(results.corrupt.count()) + " corrupt"});
+  }
+  return text;
+}
+
+std::string journeys_text(const Graph& graph, const Results& results) {
+  using What = TraceEvent::What;
+  std::string text;
+  for (const TraceRecord& step : results.trace) {
+    const TraceEvent& event = step.event;
+    const std::string port =
+        fmt::format("port {} ({})", event.port, peer_name(graph, event.node, event.port));
+    std::string what = fmt::format("{} by {}", name_of(event.what), port);
+    if (event.what == What::sent || event.what == What::resent) {
+      text += '\n' +
+              printable(fmt::format("packet {} of {} -> {}, queue pair {}", step.psn,
+                                    graph.name(step.src), graph.name(step.dst), step.connection)) +
+              '\n';
+    } else if (event.what == What::forwarded) {
+      what += ", behind " + rounded(event.queue);
+    } else if (event.what == What::placed) {
+      what = fmt::format("placed at byte {} of message {}, as number {}",
+                         step.address.offset.count(), step.address.message, event.order);
+    } else {
+      what = event.what == What::dropped ? "dropped at " + port
+                                         : "discarded: out of order, or a duplicate";
+    }
+    text += printable(fmt::format("  {:10.3f} us  {:10} {}", in_us(event.at),
+                                  graph.name(event.node), what)) +
+            '\n';
+  }
+  return text;
+}
+
+}  // namespace weft

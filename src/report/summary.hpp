@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "scenario/scenario.hpp"
+#include "simulation/results.hpp"
+
+namespace weft {
+
+/// One screen of text.
+std::string summary_text(const Scenario& scenario, const Results& results);
+
+/// Each traced packet's hops, a paragraph a packet.
+std::string journeys_text(const Graph& graph, const Results& results);
+
+/// Such as "32 hosts, 12 switches, 64 links".
+std::string fabric_text(const Graph& graph);
+
+}  // namespace weft

@@ -1,0 +1,165 @@
+#include "scenario/jobs.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/limits.hpp"
+#include "core/quantity_text.hpp"
+#include "core/resolve.hpp"
+#include "core/spelling.hpp"
+#include "scenario/fleet.hpp"
+#include "scenario/layers.hpp"
+#include "scenario/schema.hpp"
+
+namespace weft {
+namespace {
+
+using NicConfigs = std::vector<std::shared_ptr<const NicConfig>>;
+
+NicConfigs nics_for(const Value& job, const Fleet<NicConfig>& fleet, const Param& nic_param,
+                    const Catalog& catalog) {
+  Value changes(Value::Map{}, job.where());
+  for (const char* key : {"transport", "cc"}) {
+    if (job[key].given()) changes.edit(key) = job[key];
+  }
+  const std::string path = "jobs." + printable(job["name"].text());
+  NicConfigs configs;
+  for (const auto& variant : fleet.variants) {
+    const Value keys = resolve(overlay(variant.keys, changes, nic_param, path), nic_param, path);
+    configs.push_back(std::make_shared<const NicConfig>(make_nic_config(keys, catalog)));
+  }
+  return configs;
+}
+
+void link_predecessors(std::vector<Job>& jobs, const Value& keys) {
+  const std::vector<std::string> names = job_names(keys);
+  for (std::size_t index = 0; index < jobs.size(); ++index) {
+    const Value& after = keys.items()[index]["after"];
+    if (!after.given()) continue;
+    const auto found = std::ranges::find(names, after.text());
+    if (found == names.end())
+      refuse(after.where(), "after: no job is called {}; {}", in_quotes(after.text()),
+             suggest(after.text(), names));
+    jobs[index].after = static_cast<JobId>(found - names.begin());
+  }
+  for (const Job& job : jobs) {
+    std::size_t waits = 0;
+    for (const Job* waiting = &job; waiting->after; waiting = &jobs[*waiting->after]) {
+      if (++waits > jobs.size())
+        refuse(job.where, "after: {} waits in a circle of jobs; let one of them start freely",
+               in_quotes(job.name));
+    }
+  }
+}
+
+void check_paths(const Job& job, const Scenario& scenario) {
+  const Graph& graph = scenario.graph;
+  job.workload->for_each_pair([&](HostId from, HostId to) {
+    const auto leads_there = [&](const Graph::End& end) {
+      return scenario.routes->reaches(end.peer, to);
+    };
+    if (std::ranges::any_of(graph.ports(from), leads_there)) return;
+    refuse(job.where,
+           "job {} sends from {} to {}, but there is no route between them (hosts never forward); "
+           "add a link or change its hosts",
+           in_quotes(job.name), printable(graph.name(from)), printable(graph.name(to)));
+  });
+}
+
+/// Adds up what the jobs ask for, and refuses the one that passes a limit.
+class Budget {
+ public:
+  explicit Budget(const Scenario& scenario) : verify_(scenario.verify) {
+    for (const Link& link : scenario.graph.links()) slowest_ = std::min(slowest_, link.cable.rate);
+  }
+
+  void charge(const Job& job) {
+    const Volume volume = job.workload->volume();
+    const auto iterations = static_cast<double>(job.repetition.iterations);
+    flows_ += volume.connections *
+              std::max<double>(job.queue_pairs,
+                               job.workload->is_collective() || job.background ? 1 : iterations);
+    if (flows_ > limits::kFlows) {
+      refuse(job.where,
+             "with job {} there are {:.0f} flows or connections, past the limit of {}; use fewer "
+             "hosts, qps or iterations",
+             in_quotes(job.name), flows_, with_commas(limits::kFlows));
+    }
+    memory_ += verify_ ? volume.verify_memory : 0;
+    if (memory_ > limits::kVerifiedBytes.real()) {
+      refuse(job.where,
+             "verify would hold {:.3g} GB of real bytes, past the limit of {}; use smaller sizes "
+             "or turn verify off",
+             memory_ / (1_GB).real(), to_text(limits::kVerifiedBytes));
+    }
+    const double senders =
+        static_cast<double>(job.workload->is_collective() ? job.workload->hosts().size() : 1);
+    const double sending = volume.bytes / senders * 8 / slowest_.real() * (1_s).real();
+    if ((sending + (job.repetition.compute + job.repetition.barrier).real()) * iterations >
+        limits::kHorizon.real()) {
+      refuse(job.where,
+             "job {} could run past weft's clock, which ends at 30 days; use fewer iterations or "
+             "bytes",
+             in_quotes(job.name));
+    }
+  }
+
+ private:
+  bool verify_;
+  Rate slowest_ = Rate::max();
+  double flows_ = 0;
+  double memory_ = 0;
+};
+
+}  // namespace
+
+std::vector<Job> make_jobs(const Scenario& scenario, const Param& nic_param, const Catalog& catalog,
+                           const JobFiles& files) {
+  const Value& listed = scenario.settings["jobs"];
+  if (std::ssize(listed.items()) > limits::kJobs) {
+    refuse(listed.where(), "{} jobs are past the limit of {}; put many flows in one job",
+           listed.items().size(), with_commas(limits::kJobs));
+  }
+  const Graph& graph = scenario.graph;
+  const JobKinds kinds = job_kinds();
+  JobSite site{[&graph](const Value& members, const std::string& key) {
+                 return select_hosts(graph, members, key);
+               },
+               [&graph](HostId host) { return graph.total_rate(host); },
+               files,
+               {}};
+  const NicConfigs usual_nics = nics_for({}, scenario.nics, nic_param, catalog);
+  Budget budget(scenario);
+  std::set<std::string> names;
+  std::vector<Job> jobs;
+  for (const Value& keys : listed.items()) {
+    Job& job = jobs.emplace_back();
+    job.name = keys["name"].text();
+    job.where = keys.where();
+    if (!names.insert(job.name).second)
+      refuse(keys["name"].where(), "two jobs are called {}; rename one", in_quotes(job.name));
+    job.start = keys["start"].time();
+    job.background = keys["background"].boolean();
+    job.priority = static_cast<int>(keys["priority"].integer());
+    job.queue_pairs = static_cast<std::uint32_t>(keys["qps"].integer());
+    // Seeded by name, so that a job's traffic stays the same when others are added.
+    job.repetition = {keys["iterations"].integer(), keys["compute"].time(), scenario.barrier,
+                      scenario.verify, scenario.seeds().of(job.name)};
+    site.repetition = job.repetition;
+    job.workload = kinds.make(keys, site);
+    job.nics = keys["transport"].given() || keys["cc"].given()
+                   ? nics_for(keys, scenario.nics, nic_param, catalog)
+                   : usual_nics;
+    budget.charge(job);
+    check_paths(job, scenario);
+  }
+  link_predecessors(jobs, listed);
+  if (!jobs.empty() && std::ranges::all_of(jobs, &Job::background)) {
+    refuse(listed.where(),
+           "every job is in the background, so the run would end at once; take background off one "
+           "of them");
+  }
+  return jobs;
+}
+
+}  // namespace weft

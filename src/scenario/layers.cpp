@@ -1,0 +1,203 @@
+#include "scenario/layers.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <span>
+
+#include "core/resolve.hpp"
+#include "core/spelling.hpp"
+#include "scenario/yaml.hpp"
+
+namespace weft {
+namespace {
+
+using Type = Param::Type;
+using Path = std::span<const std::string>;
+
+struct Assignment {
+  std::vector<std::string> path;
+  Value value;
+};
+
+Value preset_tree(const std::string& settings) { return parse_yaml(settings, {}, false); }
+
+std::size_t find_item(const Value& list, const std::string& name, const Where& where,
+                      const std::string& path) {
+  const std::vector<std::string> names = job_names(list);
+  const auto named = std::ranges::find(names, name);
+  if (named != names.end()) return static_cast<std::size_t>(named - names.begin());
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    if (name == std::to_string(index)) return index;
+  }
+  refuse(where, "{} has no entry {}; {}, or give its position from 0", path, in_quotes(name),
+         suggest(name, names));
+}
+
+Value nested(Path keys, const Value& value) {
+  if (keys.empty()) return value;
+  return Value(Value::Map{{keys.front(), nested(keys.subspan(1), value)}}, value.where());
+}
+
+/// Lists replace when they are overlaid, so a path through one is followed by hand.
+Value assign(const Value& base, Path keys, const Value& value, const Param& param,
+             const std::string& path) {
+  if (keys.empty()) return overlay(base, value, param, path);
+  if (param.type == Type::list) {
+    Value list = base;
+    const std::size_t index = find_item(base, keys.front(), value.where(), path);
+    list.edit_items()[index] = assign(base.items()[index], keys.subspan(1), value, param.fields[0],
+                                      child_path(path, keys.front()));
+    return list;
+  }
+  if (param.type == Type::patch) {
+    Value patch = base.is_scalar() ? Value(Value::Map{{"kind", base}}, base.where()) : base;
+    if (patch.is<Value::List>()) refuse(value.where(), "{} is a list; set it whole", path);
+    patch.edit(keys.front()) =
+        keys.size() == 1 ? value : assign(patch[keys.front()], keys.subspan(1), value, param, path);
+    return patch;
+  }
+  const Param* field = param.type == Type::table ? param.fields.data()
+                                                 : find_field(param, base.kind(), keys.front());
+  if (field == nullptr || keys.size() == 1 || !base.given())
+    return overlay(base, nested(keys, value), param, path);
+  const std::string key = param.type == Type::table ? keys.front() : field->key;
+  Value changed = base;
+  changed.edit(key) = assign(base[key], keys.subspan(1), value, *field, child_path(path, key));
+  return changed;
+}
+
+const Value& entry_named(const Value& map, const std::string& key) {
+  if (map.is<Value::Map>()) {
+    for (const Value::Entry& entry : map.entries()) {
+      if (same_name(entry.key, key)) return entry.value;
+    }
+  }
+  return map[key];
+}
+
+std::string resolved_word(const Value& map, const Param& parent, const std::string& key,
+                          const std::string& path) {
+  const Param* word = find_field(parent, "", key);
+  return word == nullptr ? "" : resolve(entry_named(map, key), *word, child_path(path, key)).text();
+}
+
+Value platform_layer(const Value& written, const Param& schema) {
+  const Platform* platform =
+      find_preset(platforms(), resolved_word(written, schema, "platform", ""));
+  return overlay({}, preset_tree(platform->settings), schema, "");
+}
+
+/// Copies the kind of each choice that the file leaves to its platform, so that the file's keys
+/// for that kind are known.
+Value with_platform_kinds(const Value& file, const Value& platform) {
+  Value kinds(Value::Map{});
+  for (const auto& [device, keys] : platform.entries()) {
+    for (const auto& [key, value] : keys.entries()) {
+      if (value["kind"].given() && entry_named(entry_named(file, device), key).given()) {
+        kinds.edit(device).edit(key).edit("kind") = value["kind"];
+      }
+    }
+  }
+  return kinds;
+}
+
+void drop_platform_keys(Value& written, const Where& assignment,
+                        std::vector<std::string>& warnings) {
+  std::set<std::pair<std::string, std::string>> keys;
+  for (const Platform& platform : platforms()) {
+    const Value preset = preset_tree(platform.settings);
+    for (const auto& [device, settings] : preset.entries()) {
+      for (const Value::Entry& entry : settings.entries()) keys.emplace(device, entry.key);
+    }
+  }
+  std::vector<std::string> dropped;
+  for (const auto& [device, key] : keys) {
+    if (!written[device][key].given()) continue;
+    written.edit(device).erase(key);
+    dropped.push_back(child_path(device, key));
+  }
+  if (!dropped.empty())
+    warnings.push_back(
+        fmt::format("{} drops the file's {}", assignment.text(), fmt::join(dropped, ", ")));
+}
+
+Assignment parse_assignment(const std::string& text) {
+  const Where where("--set " + printable(text));
+  const std::size_t equals = text.find('=');
+  if (equals == std::string::npos || equals == 0)
+    refuse(where, "write KEY=VALUE, like nic.cc=none or jobs.train.size=1GiB");
+  Assignment assignment{split(trimmed(text.substr(0, equals)), '.'),
+                        parse_yaml(text.substr(equals + 1), where, false)};
+  if (!assignment.value.given()) refuse(where, "the value is missing; write KEY=VALUE");
+  assignment.value.place_at(where);
+  return assignment;
+}
+
+}  // namespace
+
+Value apply_assignments(const Value& file, const std::vector<std::string>& texts,
+                        const Param& schema, std::vector<std::string>& warnings) {
+  std::vector<Assignment> assignments(texts.size());
+  std::ranges::transform(texts, assignments.begin(), parse_assignment);
+  Value written =
+      overlay(with_platform_kinds(file, platform_layer(file, schema)), file, schema, "");
+  // The platform goes first wherever it stands, so that it drops no other assignment.
+  const auto sets_platform = [](const Assignment& assignment) {
+    return same_name(assignment.path[0], "platform");
+  };
+  for (const Assignment& assignment : assignments) {
+    if (!sets_platform(assignment)) continue;
+    written = assign(written, assignment.path, assignment.value, schema, "");
+    drop_platform_keys(written, assignment.value.where(), warnings);
+  }
+  const Value platform = platform_layer(written, schema);
+  for (const Assignment& assignment : assignments) {
+    const Value kinds = with_platform_kinds(nested(assignment.path, assignment.value), platform);
+    written =
+        assign(overlay(kinds, written, schema, ""), assignment.path, assignment.value, schema, "");
+  }
+  return written;
+}
+
+Value overlay_device(const Value& base, const Value& changes, const Param& device,
+                     const std::vector<Model>& models, const std::string& path) {
+  const Model* model = find_preset(models, resolved_word(changes, device, "model", path));
+  const Value under =
+      model == nullptr ? base : overlay(base, preset_tree(model->settings), device, path);
+  return overlay(under, changes, device, path);
+}
+
+Value resolve_scenario(const Value& written, const Param& schema) {
+  const Value platform = platform_layer(written, schema);
+  Value layered = written;
+  layered.edit("switch") =
+      overlay_device(platform["switch"], written["switch"], *find_field(schema, "", "switch"),
+                     switch_models(), "switch");
+  layered.edit("nic") =
+      overlay_device(platform["nic"], written["nic"], *find_field(schema, "", "nic"), {}, "nic");
+  const std::vector<std::string> names = job_names(written["jobs"]);
+  for (std::size_t index = 0; index < names.size(); ++index) {
+    Value& name = layered.edit("jobs").edit_items()[index].edit("name");
+    if (!name.given()) name = Value(names[index], name.where());
+  }
+  return resolve(layered, schema, "");
+}
+
+std::vector<std::string> job_names(const Value& jobs) {
+  std::vector<std::string> names;
+  std::map<std::string, int> unnamed;
+  for (const Value& job : jobs.items()) {
+    if (job["name"].given() || !job["kind"].given()) {
+      names.push_back(job["name"].given() ? job["name"].text() : std::to_string(names.size()));
+    } else {
+      const int number = ++unnamed[job.kind()];
+      names.push_back(number == 1 ? job.kind() : job.kind() + std::to_string(number));
+    }
+  }
+  return names;
+}
+
+}  // namespace weft

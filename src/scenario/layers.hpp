@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/param.hpp"
+#include "core/value.hpp"
+#include "scenario/presets.hpp"
+
+namespace weft {
+
+/// The file with each `--set KEY=VALUE` applied, in proper spelling and without defaults. An
+/// assignment to `platform` drops the file's keys that presets differ in, and says so in
+/// `warnings`.
+Value apply_assignments(const Value& file, const std::vector<std::string>& texts,
+                        const Param& schema, std::vector<std::string>& warnings);
+
+/// Puts the platform and the models under what the user wrote, and fills in the defaults.
+Value resolve_scenario(const Value& written, const Param& schema);
+
+/// Lays `changes` over the keys of a switch or a NIC, with the model that they name in between.
+Value overlay_device(const Value& base, const Value& changes, const Param& device,
+                     const std::vector<Model>& models, const std::string& path);
+
+/// The names that jobs have, or get from their kinds.
+std::vector<std::string> job_names(const Value& jobs);
+
+}  // namespace weft

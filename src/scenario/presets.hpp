@@ -1,0 +1,50 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/units.hpp"
+
+/// Named bundles of settings. Each lies under the user's own keys.
+namespace weft {
+
+struct Platform {
+  std::string name;
+  std::string help;
+  std::string settings;  ///< YAML, as in a scenario
+};
+
+/// What a chip can be cabled to. A slower port still takes up `least_port` of the capacity.
+struct PortLimits {
+  Rate capacity;
+  Rate fastest_port;
+  Rate least_port;
+};
+
+struct Model {
+  std::string name;
+  PortLimits ports;
+  std::string settings;  ///< YAML, as under `switch` or `nic`
+};
+
+const std::vector<Platform>& platforms();
+const std::vector<Model>& switch_models();
+
+template <class Preset>
+std::vector<std::string> names_of(const std::vector<Preset>& presets) {
+  std::vector<std::string> names;
+  names.reserve(presets.size());
+  for (const Preset& preset : presets) names.push_back(preset.name);
+  return names;
+}
+
+/// Null for an unknown or empty name.
+template <class Preset>
+const Preset* find_preset(const std::vector<Preset>& presets, const std::string& name) {
+  for (const Preset& preset : presets) {
+    if (preset.name == name) return &preset;
+  }
+  return nullptr;
+}
+
+}  // namespace weft

@@ -1,0 +1,70 @@
+#include "scenario/scenario.hpp"
+
+#include <algorithm>
+
+#include "core/resolve.hpp"
+#include "scenario/fleet.hpp"
+#include "scenario/jobs.hpp"
+#include "scenario/schema.hpp"
+#include "scenario/warnings.hpp"
+#include "topology/builders.hpp"
+
+namespace weft {
+namespace {
+
+/// Shows the timeout that `auto` stands for, where it is the same for every connection.
+void fill_in_timeout(Scenario& scenario) {
+  const NicConfig& usual = scenario.nics.variants[0].config;
+  const auto keeps_transport = [](const Value& keys) {
+    return !keys["transport"].given() && !keys["model"].given();
+  };
+  const Value& settings = scenario.settings;
+  if (usual.timeout || !std::ranges::all_of(settings["jobs"].items(), keeps_transport) ||
+      !std::ranges::all_of(settings["nic"]["overrides"].items(), keeps_transport)) {
+    return;
+  }
+  scenario.settings.edit("nic").edit("timeout") = Value(usual.transport.default_timeout);
+}
+
+}  // namespace
+
+std::vector<int> Scenario::priorities() const {
+  unsigned used = 0;
+  for (const Job& job : jobs) used |= 1U << job.priority | job.workload->extra_priorities();
+  std::vector<int> list;
+  for (int priority = 0; priority < kPriorities; ++priority) {
+    if ((used >> priority & 1U) != 0) list.push_back(priority);
+  }
+  return list;
+}
+
+Bytes Scenario::largest_frame() const {
+  Bytes largest;
+  for (const auto& variant : nics.variants)
+    largest = std::max(largest, variant.config.framing.frame());
+  return largest;
+}
+
+Scenario make_scenario(Value settings, const Catalog& catalog, const JobFiles& files) {
+  const Param schema = scenario_schema(catalog);
+  const Param& nic_param = *find_field(schema, "", "nic");
+  Scenario scenario;
+  scenario.settings = std::move(settings);
+  const Value& keys = scenario.settings;
+  scenario.name = keys["name"].text();
+  scenario.seed = keys["seed"].integer();
+  scenario.until = keys["until"].value_or(kNever);
+  scenario.barrier = keys["barrier"].time();
+  scenario.verify = keys["verify"].boolean();
+  scenario.graph = build_graph(keys["topology"]);
+  scenario.switches =
+      make_switches(keys["switch"], *find_field(schema, "", "switch"), scenario.graph, catalog);
+  scenario.nics = make_nics(keys["nic"], nic_param, scenario.graph, catalog);
+  scenario.routes = std::make_unique<const Routes>(scenario.graph);
+  scenario.jobs = make_jobs(scenario, nic_param, catalog, files);
+  scenario.warnings = find_warnings(scenario);
+  fill_in_timeout(scenario);
+  return scenario;
+}
+
+}  // namespace weft

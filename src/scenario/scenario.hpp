@@ -1,0 +1,72 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "nic/config.hpp"
+#include "switch/config.hpp"
+#include "topology/graph.hpp"
+#include "topology/routes.hpp"
+#include "workload/job_kinds.hpp"
+
+namespace weft {
+
+/// The few distinct configurations among many devices.
+template <class Config>
+struct Fleet {
+  struct Variant {
+    Value keys;
+    Config config;
+  };
+
+  std::vector<Variant> variants;
+  std::vector<std::uint32_t> variant_of;  ///< for each device
+
+  const Config& operator[](std::size_t device) const { return variants[variant_of[device]].config; }
+};
+
+struct Job {
+  std::string name;
+  Where where;
+  Time start;
+  std::optional<JobId> after;
+  bool background = false;
+  int priority = 0;
+  std::uint32_t queue_pairs = 1;
+  Repetition repetition;
+  std::unique_ptr<const Workload> workload;
+  /// For each variant of the NICs, with the job's own keys applied.
+  std::vector<std::shared_ptr<const NicConfig>> nics;
+};
+
+/// A scenario that has passed every check, ready to simulate.
+struct Scenario {
+  Value settings;  ///< with every default filled in
+  std::string name;
+  std::int64_t seed = 0;
+  Time until = kNever;
+  Time barrier;
+  bool verify = false;
+  Graph graph;
+  std::unique_ptr<const Routes> routes;
+  Fleet<SwitchConfig> switches;
+  Fleet<NicConfig> nics;
+  std::vector<Job> jobs;
+  std::vector<std::string> warnings;
+
+  const SwitchConfig& switch_config(NodeId node) const { return switches[node - graph.hosts()]; }
+  const NicConfig& nic_config(const Job& job, HostId host) const {
+    return *job.nics[nics.variant_of[host]];
+  }
+  Seed seeds() const { return Seed(mix(static_cast<std::uint64_t>(seed))); }
+  /// The priorities that jobs use, rising. A lane is an index into these.
+  std::vector<int> priorities() const;
+  Bytes largest_frame() const;
+};
+
+/// `settings` comes from `resolve_scenario`.
+Scenario make_scenario(Value settings, const Catalog& catalog, const JobFiles& files);
+
+}  // namespace weft

@@ -1,0 +1,67 @@
+#include "scenario/warnings.hpp"
+
+#include <algorithm>
+
+#include "core/quantity_text.hpp"
+#include "core/spelling.hpp"
+#include "scenario/cabling.hpp"
+
+namespace weft {
+namespace {
+
+std::optional<std::string> short_headroom(const Scenario& scenario) {
+  const Graph& graph = scenario.graph;
+  const Bytes frame = scenario.largest_frame();
+  const std::vector<int> priorities = scenario.priorities();
+  Bytes most_needed;
+  std::optional<std::string> warning;
+  for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) {
+    for (const int priority : priorities) {
+      const ClassConfig& lane =
+          scenario.switch_config(node).classes.at(static_cast<std::size_t>(priority));
+      if (!lane.lossless || !lane.headroom) continue;
+      for (const PortSetup& port : port_setups(scenario, node)) {
+        const Bytes needed = pfc_headroom(port, frame);
+        if (needed <= std::max(*lane.headroom, most_needed)) continue;
+        most_needed = needed;
+        warning =
+            fmt::format("PFC headroom of {} can drop packets: {} needs {} for priority {} from {}",
+                        to_text(*lane.headroom), printable(graph.name(node)), to_text(needed),
+                        priority, printable(graph.name(port.peer)));
+      }
+    }
+  }
+  return warning;
+}
+
+std::optional<std::string> reordering(const Scenario& scenario) {
+  if (std::ranges::none_of(scenario.switches.variants, [](const auto& variant) {
+        return variant.config.routing.reorders_all;
+      })) {
+    return std::nullopt;
+  }
+  for (const Job& job : scenario.jobs) {
+    const auto needs_order = [&](HostId host) {
+      return !scenario.nic_config(job, host).transport.takes_any_order;
+    };
+    if (std::ranges::none_of(job.workload->hosts(), needs_order)) continue;
+    return fmt::format(
+        "the routing reorders packets, which go-back-n in job {} takes for losses; nic.transport: "
+        "ddp avoids the resends",
+        in_quotes(job.name));
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::string> find_warnings(const Scenario& scenario) {
+  std::vector<std::string> warnings;
+  for (const std::optional<std::string>& warning :
+       {short_headroom(scenario), reordering(scenario)}) {
+    if (warning) warnings.push_back(*warning);
+  }
+  return warnings;
+}
+
+}  // namespace weft

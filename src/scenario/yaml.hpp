@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "core/value.hpp"
+
+namespace weft {
+
+/// Every scalar stays text, as its meaning depends on its key. Values get lines in `source` only
+/// if `numbered`.
+Value parse_yaml(const std::string& text, const Where& source, bool numbered = true);
+
+/// Small maps and lists go on one line.
+std::string to_yaml(const Value& value);
+
+}  // namespace weft

@@ -1,0 +1,137 @@
+#include "simulation/collect.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "simulation/ideal.hpp"
+
+namespace weft {
+namespace {
+
+template <class Measure>
+Spread spread_of(const std::vector<FlowResult>& flows, Measure measure) {
+  std::vector<double> samples;
+  for (const FlowResult& flow : flows) {
+    if (flow.completed()) samples.push_back(std::invoke(measure, flow));
+  }
+  if (samples.empty()) return {};
+  std::ranges::sort(samples);
+  const auto quantile = [&](double share) {
+    return samples[static_cast<std::size_t>(nearest_rank(share, std::ssize(samples)))];
+  };
+  const double mean =
+      std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size());
+  return {samples.front(), quantile(0.01), std::clamp(mean, samples.front(), samples.back()),
+          quantile(0.5),   quantile(0.99), samples.back()};
+}
+
+Time ideal_of(const FlowRecord& flow, const EmptyFabric& empty) {
+  if (flow.messages <= 1) return empty.completion(flow.src, flow.dst, flow.bytes);
+  // Each burst of a connection pays a round trip of its own.
+  const Time sending =
+      empty.occupancy(flow.src, flow.bytes) - empty.overlap(flow.src) * flow.bursts;
+  return empty.completion(flow.src, flow.dst, 0_B) * flow.bursts + std::max(sending, Time{});
+}
+
+std::vector<FlowResult> collect_flows(const FinishedRun& run, JobId id, const EmptyFabric& empty) {
+  std::vector<FlowResult> flows;
+  std::vector<FlowRecord> records;
+  for (const HostId host : run.scenario.jobs[id].workload->hosts()) {
+    records.clear();
+    run.fabric.hosts()[host].rank_in(id).append_records(records);
+    for (const FlowRecord& record : records) flows.push_back({record, ideal_of(record, empty)});
+  }
+  return flows;
+}
+
+void add_bandwidth(JobResult& result, const Job& job) {
+  const std::int64_t iterations = std::ssize(result.iterations);
+  if (iterations == 0) return;
+  const Time elapsed = std::accumulate(result.iterations.begin(), result.iterations.end(), Time{});
+  const BandwidthBasis basis = job.workload->bandwidth_basis();
+  const Time communicating = elapsed - job.repetition.compute * iterations;
+  result.algbw_gbytes =
+      basis.size.real() * static_cast<double>(iterations) / communicating.real() * 1e3;
+  result.busbw_gbytes = result.algbw_gbytes * basis.factor;
+}
+
+JobResult collect_job(const FinishedRun& run, JobId id, Time end) {
+  const Job& job = run.scenario.jobs[id];
+  const JobProgress& progress = run.coordinator.progress(id);
+  const EmptyFabric empty(run.scenario, run.costs, job);
+  JobResult result;
+  result.name = job.name;
+  result.kind = run.scenario.settings["jobs"].items()[id].kind();
+  result.background = job.background;
+  result.collective = job.workload->is_collective();
+  result.completed = progress.completed();
+  if (!result.completed)
+    result.reason = progress.settled == kNever ? run.why_stopped : progress.failure;
+  result.start = std::min(progress.start, end);
+  result.time = std::max(std::min(progress.settled, end) - result.start, Time{});
+  result.ideal = job.workload->ideal(empty);
+  Time last_end = progress.start;
+  for (const Time iteration_end : progress.iteration_ends)
+    result.iterations.push_back(iteration_end - std::exchange(last_end, iteration_end));
+  add_bandwidth(result, job);
+  result.flows = collect_flows(run, id, empty);
+  for (const FlowResult& flow : result.flows) result.bytes += flow.record.bytes;
+  result.fct_us =
+      spread_of(result.flows, [](const FlowResult& flow) { return in_us(flow.completion_time()); });
+  result.goodput_gbps = spread_of(result.flows, &FlowResult::goodput_gbps);
+  for (const Ledger* ledger : run.ledgers)
+    result.packet_latency.merge(ledger->jobs[id].packet_latency);
+  return result;
+}
+
+void collect_ports(const FinishedRun& run, Results& results) {
+  const Graph& graph = run.scenario.graph;
+  Counters& total = results.counters;
+  results.ports.reserve(2 * graph.links().size());
+  for (NodeId node = 0; node < graph.nodes(); ++node) {
+    for (std::size_t index = 0; index < graph.ports(node).size(); ++index) {
+      const auto port = static_cast<PortId>(index);
+      const PortCounters counters = run.fabric.port(node, port).read(run.stopped_at);
+      results.ports.push_back({node, port, counters});
+      total.drops += counters.drops;
+      total.headroom_drops += counters.headroom_drops;
+      total.ecn_marks += counters.ecn_marks;
+      total.pfc_pauses += counters.pauses_sent;
+      total.peak_queue = std::max(total.peak_queue, counters.peak_queue);
+    }
+  }
+}
+
+void collect_nics(const Fabric& fabric, Counters& total) {
+  for (const Host& host : fabric.hosts()) {
+    const NicCounters& counters = host.nic().counters();
+    total.data_packets += counters.data_packets;
+    total.retransmits += counters.retransmits;
+    total.out_of_order += counters.out_of_order;
+    total.timeouts += counters.timeouts;
+    total.cnps += counters.cnps;
+  }
+}
+
+}  // namespace
+
+Results collect_results(const FinishedRun& run) {
+  Results results;
+  results.simulated = std::min(run.coordinator.end(), run.stopped_at);
+  for (std::size_t id = 0; id < run.scenario.jobs.size(); ++id) {
+    results.jobs.push_back(collect_job(run, static_cast<JobId>(id), results.simulated));
+  }
+  results.completed = std::ranges::all_of(
+      results.jobs, [](const JobResult& job) { return job.completed || job.background; });
+  collect_ports(run, results);
+  collect_nics(run.fabric, results.counters);
+  for (const Ledger* ledger : run.ledgers) {
+    for (const JobTally& tally : ledger->jobs) {
+      results.checked += tally.checked;
+      results.corrupt += tally.corrupt;
+    }
+  }
+  return results;
+}
+
+}  // namespace weft

@@ -1,0 +1,80 @@
+#include "simulation/coordinator.hpp"
+
+#include "core/spelling.hpp"
+
+namespace weft {
+
+Coordinator::Coordinator(const Scenario& scenario, Command command)
+    : scenario_(scenario), command_(std::move(command)), jobs_(scenario.jobs.size()) {
+  for (std::size_t index = 0; index < jobs_.size(); ++index) {
+    const Job& job = scenario.jobs[index];
+    if (!job.background) ++unsettled_;
+    if (job.after) {
+      jobs_[*job.after].successors.push_back(static_cast<JobId>(index));
+    } else {
+      begin_iteration(static_cast<JobId>(index), job.start);
+    }
+  }
+}
+
+void Coordinator::take(const Notice& notice) {
+  JobState& state = jobs_[notice.job];
+  if (state.progress.settled != kNever || notice.at > end_) return;
+  if (notice.what == Notice::What::iteration) return finish_rank(notice);
+  if (notice.what == Notice::What::failure) {
+    const Graph& graph = scenario_.graph;
+    return settle(notice.job, notice.at,
+                  fmt::format("{} gave up on {}: {}", graph.name(notice.host),
+                              graph.name(static_cast<HostId>(notice.number)), notice.reason));
+  }
+  for (const Trigger::Waiter& waiter :
+       state.triggers->fire(static_cast<std::uint32_t>(notice.number))) {
+    tell(waiter.host, notice.job, PacketKind::release_flow, notice.at + scenario_.barrier,
+         waiter.flow);
+  }
+}
+
+void Coordinator::begin_iteration(JobId job, Time at) {
+  JobState& state = jobs_[job];
+  const Workload& workload = *scenario_.jobs[job].workload;
+  state.progress.start = std::min(state.progress.start, at);
+  if (workload.triggers() != nullptr) state.triggers.emplace(*workload.triggers());
+  for (const HostId host : workload.hosts()) tell(host, job, PacketKind::begin_job, at);
+}
+
+void Coordinator::finish_rank(const Notice& notice) {
+  JobState& state = jobs_[notice.job];
+  const Job& job = scenario_.jobs[notice.job];
+  if (++state.ranks_done[notice.number] < job.workload->hosts().size()) return;
+  state.ranks_done.erase(notice.number);
+  state.progress.iteration_ends.push_back(notice.at);
+  if (notice.number + 1 == job.repetition.iterations) return settle(notice.job, notice.at, "");
+  if (!job.workload->is_collective()) begin_iteration(notice.job, notice.at + scenario_.barrier);
+}
+
+void Coordinator::settle(JobId job, Time at, const std::string& failure) {
+  JobState& state = jobs_[job];
+  state.progress.settled = at;
+  state.progress.failure = failure;
+  if (!scenario_.jobs[job].background && --unsettled_ == 0) end_ = at;
+  for (const JobId next : state.successors) {
+    if (failure.empty()) {
+      begin_iteration(next, std::max(at + scenario_.barrier, scenario_.jobs[next].start));
+    } else {
+      settle(next, at,
+             fmt::format("it waits for job {}, which did not finish",
+                         in_quotes(scenario_.jobs[job].name)));
+    }
+  }
+}
+
+void Coordinator::tell(HostId host, JobId job, PacketKind kind, Time at, std::uint32_t flow) {
+  Packet command;
+  command.at = at;
+  command.kind = kind;
+  command.port = job;
+  command.signal = flow;
+  command_(host, command);
+}
+
+}  // namespace weft

@@ -1,0 +1,43 @@
+#include "simulation/fabric.hpp"
+
+#include "scenario/cabling.hpp"
+
+namespace weft {
+
+Fabric::Fabric(const Scenario& scenario, const Directory& directory,
+               const std::function<Seating(NodeId)>& seat) {
+  const Graph& graph = scenario.graph;
+  const std::vector<int> priorities = scenario.priorities();
+  for (HostId host = 0; host < graph.hosts(); ++host) {
+    nodes_.push_back(&hosts_.emplace_back(host, port_setups(scenario, host), priorities.size(),
+                                          directory, seat(host).ledger, seat(host).context));
+  }
+  const Seed seeds = scenario.seeds().of("switches");
+  for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) {
+    const SwitchConfig& config = scenario.switch_config(node);
+    SwitchSetup setup{node,
+                      config,
+                      {},
+                      port_setups(scenario, node),
+                      *scenario.routes,
+                      scenario.largest_frame(),
+                      seeds.of(node)};
+    for (const int priority : priorities)
+      setup.lanes.push_back(&config.classes.at(static_cast<std::size_t>(priority)));
+    nodes_.push_back(&switches_.emplace_back(setup, seat(node).context));
+  }
+
+  std::array<Lane, kPriorities> lane_of_priority{};
+  for (std::size_t lane = 0; lane < priorities.size(); ++lane) {
+    lane_of_priority.at(static_cast<std::size_t>(priorities[lane])) = static_cast<Lane>(lane);
+  }
+  for (const Job& job : scenario.jobs) {
+    plans_.push_back({static_cast<JobId>(plans_.size()), *job.workload, job.priority,
+                      job.queue_pairs, lane_of_priority});
+    const std::vector<HostId>& members = job.workload->hosts();
+    for (std::size_t rank = 0; rank < members.size(); ++rank)
+      hosts_[members[rank]].add_rank(plans_.back(), rank);
+  }
+}
+
+}  // namespace weft

@@ -1,0 +1,58 @@
+#include "simulation/ideal.hpp"
+
+#include <algorithm>
+
+namespace weft {
+
+EmptyFabric::EmptyFabric(const Scenario& scenario, const PathCosts& costs, const Job& job)
+    : scenario_(scenario),
+      costs_(costs),
+      queue_pairs_(job.queue_pairs),
+      framing_{0_B, Bytes::max()},
+      least_mtu_(Bytes::max()),
+      largest_frame_(scenario.largest_frame()) {
+  for (const HostId host : job.workload->hosts()) {
+    const Framing& own = scenario.nic_config(job, host).framing;
+    framing_ = {std::max(framing_.mtu, own.mtu), std::min(framing_.header, own.header)};
+    least_mtu_ = std::min(least_mtu_, own.mtu);
+  }
+}
+
+Time EmptyFabric::on_links(HostId host, Bytes wire_bytes) const {
+  return std::max(wire_time(wire_bytes, scenario_.graph.total_rate(host)) - 1_ps,
+                  Time{});  // rounded down
+}
+
+Time EmptyFabric::occupancy(HostId host, Bytes size) const {
+  return on_links(host, framing_.on_wire(size));
+}
+
+Time EmptyFabric::overlap(HostId host) const {
+  return on_links(host, largest_frame_ * links(host)) + 1_ps;
+}
+
+/// The last packet needs its whole path after the others have left, and so does the last full one.
+Time EmptyFabric::one_way(HostId from, HostId to, Bytes size) const {
+  const PathCost path = *costs_.between(from, to);
+  const auto ending_with = [&](Bytes wire_bytes, Bytes last_frame) {
+    const auto queued = [&](HostId host) {
+      return on_links(host,
+                      std::max(wire_bytes - last_frame - largest_frame_ * (links(host) - 1), 0_B));
+    };
+    return std::max(queued(from), queued(to)) + path.of(last_frame) + pipelines(from, to);
+  };
+  const bool packets_known = queue_pairs_ == 1 && least_mtu_ == framing_.mtu;
+  if (!packets_known)
+    return ending_with(framing_.on_wire(size) - std::min(size, framing_.mtu), framing_.header);
+  const Bytes in_full_packets = framing_.mtu * (framing_.packets(size) - 1);
+  const Time all = ending_with(framing_.on_wire(size), size - in_full_packets + framing_.header);
+  return in_full_packets == 0_B
+             ? all
+             : std::max(all, ending_with(framing_.on_wire(in_full_packets), framing_.frame()));
+}
+
+Time EmptyFabric::reply(HostId from, HostId to) const {
+  return costs_.between(to, from)->of(framing_.ack()) + pipelines(from, to);
+}
+
+}  // namespace weft

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "scenario/scenario.hpp"
+#include "topology/path_costs.hpp"
+
+namespace weft {
+
+/// The healthy fabric with nothing in the way, as one job's NICs would use it.
+class EmptyFabric final : public IdealNetwork {
+ public:
+  EmptyFabric(const Scenario& scenario, const PathCosts& costs, const Job& job);
+
+  Time one_way(HostId from, HostId to, Bytes size) const override;
+  Time reply(HostId from, HostId to) const override;
+  Time occupancy(HostId host, Bytes size) const override;
+  Time overlap(HostId host) const override;
+
+ private:
+  Time pipelines(HostId from, HostId to) const {
+    return scenario_.nics[from].latency + scenario_.nics[to].latency;
+  }
+  Time on_links(HostId host, Bytes wire_bytes) const;
+  std::int64_t links(HostId host) const { return std::ssize(scenario_.graph.ports(host)); }
+
+  const Scenario& scenario_;
+  const PathCosts& costs_;
+  std::int64_t queue_pairs_;
+  /// In a mixed fleet, the most favourable of each.
+  Framing framing_;
+  Bytes least_mtu_;
+  Bytes largest_frame_;
+};
+
+}  // namespace weft

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "scenario/scenario.hpp"
+
+namespace weft {
+
+/// The thread of each node. Hosts are dealt in runs, and each switch follows the tier below it, so
+/// that most packets stay on their thread.
+std::vector<unsigned> partition_nodes(const Graph& graph, unsigned threads);
+
+/// The least time in which one node can affect another.
+Time lookahead(const Scenario& scenario);
+
+/// As many as the cores, if each would have enough to do.
+unsigned default_threads(const Scenario& scenario);
+
+}  // namespace weft

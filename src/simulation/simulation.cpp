@@ -1,0 +1,176 @@
+#include "simulation/simulation.hpp"
+
+#include <algorithm>
+#include <chrono>
+
+#include "core/limits.hpp"
+#include "core/quantity_text.hpp"
+#include "engine/engine.hpp"
+#include "simulation/audit.hpp"
+#include "simulation/collect.hpp"
+#include "simulation/connections.hpp"
+#include "simulation/partitioning.hpp"
+
+namespace weft {
+namespace {
+
+using PacketEngine = Engine<Packet, Extension>;
+
+/// What the nodes of one thread see of the engine.
+class Worker final : public Context {
+ public:
+  Worker(PacketEngine::Partition& partition, std::size_t jobs)
+      : ledger(jobs), partition_(partition) {}
+
+  [[gnu::flatten]] void send(NodeId node, PortId port, Time at, const Packet& packet) override {
+    partition_.send(node, port, at, packet);
+  }
+  Store<Extension>& extensions() override { return partition_.extensions(); }
+  void trace(const Packet& packet, const TraceEvent& event) override {
+    journeys.push_back({packet.src, packet.dst, packet.connection, packet.psn, packet.sent_at,
+                        extensions()[packet.extension].address, event});
+  }
+
+  Ledger ledger;
+  std::vector<TraceRecord> journeys;
+
+ private:
+  PacketEngine::Partition& partition_;
+};
+
+unsigned thread_count(const Scenario& scenario, const RunOptions& options) {
+  return options.threads == 0 ? default_threads(scenario)
+                              : std::min(options.threads, scenario.graph.nodes());
+}
+
+class Run {
+ public:
+  Run(const Scenario& scenario, const RunOptions& options)
+      : scenario_(scenario),
+        options_(options),
+        threads_(thread_count(scenario, options)),
+        partition_of_(partition_nodes(scenario.graph, threads_)),
+        engine_(partition_of_, threads_,
+                std::max(lookahead(scenario) / options.window_divisor, 1_ps), scenario.seeds()),
+        workers_(make_workers()),
+        costs_(make_path_costs(scenario)),
+        connections_(scenario, costs_, options.traced_job),
+        fabric_(scenario, connections_,
+                [this](NodeId node) {
+                  return Seating{worker_of(node), worker_of(node).ledger};
+                }),
+        coordinator_(scenario, [this](HostId host, const Packet& command) {
+          engine_.inject(host, command);
+        }) {}
+
+  Results run() {
+    engine_.run([this](NodeId node, std::span<Packet* const> arrivals,
+                       Time until) { return fabric_.node(node).run(arrivals, until); },
+                [this] { return between_windows(); });
+    FinishedRun finished{scenario_, costs_,        fabric_,      coordinator_,
+                         {},        engine_.now(), why_stopped()};
+    for (const Worker& worker : workers_) finished.ledgers.push_back(&worker.ledger);
+    Results results = collect_results(finished);
+    InFlight in_flight;
+    engine_.for_each_in_flight(
+        [&in_flight](const Packet& packet) { in_flight.packets += packet.end_to_end() ? 1 : 0; });
+    audit(fabric_, results, in_flight);
+    results.trace = merge_journeys();
+    return results;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::deque<Worker> make_workers() {
+    std::deque<Worker> workers;
+    for (unsigned number = 0; number < threads_; ++number)
+      workers.emplace_back(engine_.partition(number), scenario_.jobs.size());
+    return workers;
+  }
+  Worker& worker_of(NodeId node) { return workers_[partition_of_[node]]; }
+
+  /// The run goes on for one barrier delay after its jobs, as it cannot learn of their end sooner.
+  Time stop_time() const {
+    const Time after_jobs =
+        coordinator_.end() == kNever ? kNever : coordinator_.end() + scenario_.barrier;
+    return std::min({after_jobs, scenario_.until, limits::kHorizon});
+  }
+
+  std::optional<Time> between_windows() {
+    for (Worker& worker : workers_) {
+      std::ranges::move(worker.ledger.notices, std::back_inserter(notices_));
+      worker.ledger.notices.clear();
+    }
+    std::ranges::sort(notices_);
+    for (const Notice& notice : notices_) coordinator_.take(notice);
+    notices_.clear();
+    if (options_.on_progress) report_progress();
+    const Time stop = stop_time();
+    return engine_.now() < stop ? std::optional(stop) : std::nullopt;
+  }
+
+  void report_progress() {
+    constexpr std::chrono::milliseconds kPeriod(250);
+    constexpr unsigned kWindowsPerLook = 16;
+    if (++windows_ % kWindowsPerLook != 0 || Clock::now() < last_report_ + kPeriod) return;
+    last_report_ = Clock::now();
+    double expected = 0;
+    for (const Job& job : scenario_.jobs) expected += expected_packets(scenario_, job);
+    std::int64_t sent = 0;
+    for (const Host& host : fabric_.hosts()) sent += host.nic().counters().data_packets;
+    options_.on_progress({engine_.now(), std::min(static_cast<double>(sent) / expected, 1.0)});
+  }
+
+  std::string why_stopped() const {
+    if (coordinator_.end() != kNever)
+      return "it is in the background, and stopped with the other jobs";
+    if (engine_.now() == scenario_.until)
+      return fmt::format("until ({}) was reached", to_text(scenario_.until));
+    return "the run reached the end of weft's clock, at 30 days";
+  }
+
+  std::vector<TraceRecord> merge_journeys() {
+    std::vector<TraceRecord> all;
+    for (const Worker& worker : workers_)
+      all.insert(all.end(), worker.journeys.begin(), worker.journeys.end());
+    std::ranges::sort(all, {}, [](const TraceRecord& step) {
+      return std::tuple(step.sent_at, step.src, step.connection, step.psn, step.event.at,
+                        step.event.what);
+    });
+    return all;
+  }
+
+  const Scenario& scenario_;
+  const RunOptions& options_;
+  unsigned threads_;
+  std::vector<unsigned> partition_of_;
+  PacketEngine engine_;
+  std::deque<Worker> workers_;
+  PathCosts costs_;
+  Connections connections_;
+  Fabric fabric_;
+  Coordinator coordinator_;
+  std::vector<Notice> notices_;
+  unsigned windows_ = 0;
+  Clock::time_point last_report_ = Clock::now();
+};
+
+}  // namespace
+
+Results simulate(const Scenario& scenario, const RunOptions& options) {
+  if (scenario.jobs.empty()) {
+    refuse(scenario.settings.where(),
+           "there are no jobs to run; add one, like jobs: [{{kind: allreduce, size: 64MiB}}]");
+  }
+  return Run(scenario, options).run();
+}
+
+double expected_packets(const Scenario& scenario, const Job& job) {
+  const Volume volume = job.workload->volume();
+  const Bytes mtu = scenario.nic_config(job, job.workload->hosts()[0]).framing.mtu;
+  return std::max(volume.bytes / mtu.real(), volume.messages * job.queue_pairs) *
+         static_cast<double>(job.repetition.iterations);
+}
+
+}  // namespace weft

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "scenario/scenario.hpp"
+#include "simulation/results.hpp"
+
+namespace weft {
+
+struct Progress {
+  Time simulated;
+  double share_sent = 0;  ///< of the packets that the jobs are expected to send
+};
+
+/// None of these changes the results, but for the trace that they then hold.
+struct RunOptions {
+  unsigned threads = 0;  ///< 0 chooses by the size of the scenario
+  std::int64_t window_divisor = 1;
+  std::optional<JobId> traced_job = {};
+  /// Called a few times a second.
+  std::function<void(const Progress&)> on_progress = {};
+};
+
+/// Throws std::logic_error if the audit finds a fault in weft.
+Results simulate(const Scenario& scenario, const RunOptions& options = {});
+
+/// About how many data packets a job sends.
+double expected_packets(const Scenario& scenario, const Job& job);
+
+}  // namespace weft
