@@ -1,6 +1,6 @@
 # The victim that no routing helps. Seven hosts overload another, and PFC pauses spread back over
 # the spines, holding up a flow to an idle host. Adaptive routing spreads the overload, and so the
-# pauses, over every path. Congestion control frees the victim, and so does another priority.
+# pauses, over every path. Congestion control eases it, and another priority frees it.
 #
 #   weft run examples/victim-pause.yaml
 #   weft run examples/victim-pause.yaml --set switch.routing=adaptive --set nic.transport=ddp

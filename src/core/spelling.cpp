@@ -62,7 +62,7 @@ std::string suggest(std::string_view wrong, const std::vector<std::string>& know
   wrong = wrong.substr(0, kLongestQuote);
   const auto distance = [wrong](const std::string& name) { return edit_distance(wrong, name); };
   const std::string& nearest = *std::ranges::min_element(known, {}, distance);
-  if (distance(nearest) <= std::max<std::size_t>(wrong.size() > 3 ? 2 : 1, wrong.size() / 3)) {
+  if (distance(nearest) <= std::max<std::size_t>(wrong.size() > 2 ? 2 : 1, wrong.size() / 3)) {
     return fmt::format("did you mean {}?", in_quotes(nearest));
   }
   const auto shown = static_cast<std::ptrdiff_t>(std::min(known.size(), kLongestList));

@@ -47,7 +47,7 @@ inline constexpr Time kNever = Time::max();
 
 inline namespace literals {
 #define WEFT_LITERAL(suffix, Type, scale)                       \
-  constexpr Type operator""##suffix(unsigned long long count) { \
+  constexpr auto operator""##suffix(unsigned long long count) { \
     return Type(static_cast<std::int64_t>(count) * (scale));    \
   }
 WEFT_LITERAL(_ps, Time, 1)

@@ -62,7 +62,9 @@ void run_rounds(unsigned threads, const std::function<bool()>& plan,
     if (!failure) guarded([&] { running = plan(); });
   };
   const auto member = [&](unsigned number) {
-    for (barrier.arrive(between_rounds); running; barrier.arrive(between_rounds)) {
+    while (true) {
+      barrier.arrive(between_rounds);
+      if (!running) return;
       guarded([&] { work(number); });
     }
   };

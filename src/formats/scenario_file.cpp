@@ -76,7 +76,7 @@ Scenario load_scenario(const fs::path& path, const std::vector<std::string>& ass
 
 Scenario load_scenario_text(const std::string& text, const Where& source, const fs::path& folder,
                             const std::vector<std::string>& assignments, bool numbered,
-                            Catalog catalog) {
+                            const Catalog& catalog) {
   const Value file = parse_yaml(text, source, numbered);
   if (!file.given())
     refuse(source.at_line(1),

@@ -67,8 +67,8 @@ std::string job_table(const Results& results) {
   std::size_t width = 3;
   for (const JobResult& job : results.jobs) shown.push_back(&job);
   if (shown.size() > kJobsShown)
-    std::ranges::stable_partition(
-        shown, [](const JobResult* job) { return !job->completed && !job->background; });
+    std::stable_partition(shown.begin(), shown.end(),
+                          [](const JobResult* job) { return !job->completed && !job->background; });
   shown.resize(std::min(shown.size(), kJobsShown));
   for (const JobResult* job : shown) width = std::max(width, printable(job->name).size());
 

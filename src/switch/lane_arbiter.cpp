@@ -18,8 +18,8 @@ Lane LaneArbiter::choose_among(PortId port, unsigned ready) {
   if ((ready & strict_) != 0) return static_cast<Lane>(std::bit_width(ready & strict_) - 1);
   const std::span<std::int64_t> owed(&owed_[port * lanes_], lanes_);
   auto best = static_cast<Lane>(std::countr_zero(ready));
-  for (Lane lane = best + 1; lane < lanes_; ++lane) {
-    if ((ready >> lane & 1U) != 0 && owed[lane] < owed[best]) best = lane;
+  for (std::size_t lane = best + 1U; lane < lanes_; ++lane) {
+    if ((ready >> lane & 1U) != 0 && owed[lane] < owed[best]) best = static_cast<Lane>(lane);
   }
   // An idle lane saves up no credit.
   const std::int64_t advance = owed[best];

@@ -49,7 +49,7 @@ Traffic shift(const Value& job, const JobSite& site) {
     refuse(job["by"].where(), "by: each of the {} hosts would send to itself; use 1 to {}", count,
            count - 1);
   std::vector<HostId> receivers = senders;
-  std::ranges::rotate(receivers, receivers.begin() + by);
+  std::rotate(receivers.begin(), receivers.begin() + by, receivers.end());
   return pair_up(senders, receivers, job["size"].bytes());
 }
 

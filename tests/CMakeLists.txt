@@ -1,0 +1,20 @@
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+include(GoogleTest)
+
+foreach(suite unit network)
+  file(GLOB suite_sources CONFIGURE_DEPENDS ${suite}/*.cpp)
+  add_executable(${suite}_tests ${suite_sources})
+  set_target_properties(${suite}_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+  target_include_directories(${suite}_tests PRIVATE .)
+  target_compile_options(${suite}_tests PRIVATE -O1)  # the time goes in the library
+  target_link_libraries(${suite}_tests PRIVATE weft_lib GTest::gmock GTest::gtest_main)
+  gtest_discover_tests(${suite}_tests PROPERTIES TIMEOUT 300)
+endforeach()
+
+file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
+foreach(script IN LISTS cli_tests)
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME cli.${name} COMMAND Python3::Interpreter -B ${script})
+  set_tests_properties(cli.${name} PROPERTIES ENVIRONMENT "WEFT=$<TARGET_FILE:weft>" TIMEOUT 600)
+endforeach()

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "core/resolve.hpp"
+#include "support.hpp"
+
+namespace weft {
+
+/// An algorithm from the catalog, configured as a scenario would.
+template <class Product>
+Product configure(const Registry<Product>& registry, const std::string& yaml) {
+  const Params shared = {param::size("size", "", ""), param::number("alpha", "", "")};
+  return registry.make(
+      resolve(parse_yaml(yaml, {}), param::choice("", "", "", registry.kinds(), shared), ""));
+}
+
+/// A switch whose queues a test sets by hand.
+class FakeSwitch final : public SwitchView {
+ public:
+  explicit FakeSwitch(std::size_t port_count) : queues(port_count) {}
+
+  Time now() const override { return time; }
+  std::size_t ports() const override { return queues.size(); }
+  Rate rate(PortId /*port*/) const override { return 400_Gbps; }
+  Bytes queue(PortId port) const override { return queues[port]; }
+  bool busy(PortId port) const override { return queues[port] > 0_B; }
+
+  Time time;
+  std::vector<Bytes> queues;
+};
+
+inline Packet data_packet(std::uint32_t psn, unsigned flags = 0) {
+  Packet packet;
+  packet.psn = psn;
+  packet.flags = static_cast<std::uint16_t>(flags);
+  packet.resize(4178_B);
+  return packet;
+}
+
+}  // namespace weft

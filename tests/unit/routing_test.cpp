@@ -1,0 +1,78 @@
+#include <numeric>
+
+#include "fakes.hpp"
+
+namespace weft {
+namespace {
+
+std::unique_ptr<Router> router(const std::string& yaml, std::uint64_t seed = 1) {
+  return configure(builtin_catalog().routing, yaml).make(Seed(seed));
+}
+
+NextHops all_ports(std::size_t count) {
+  NextHops hops;
+  hops.ports.resize(count);
+  std::iota(hops.ports.begin(), hops.ports.end(), 0);
+  return hops;
+}
+
+Packet of_flow(std::uint32_t entropy) {
+  Packet packet = data_packet(0, Packet::kSprayable);
+  packet.entropy = entropy;
+  return packet;
+}
+
+/// How many of 4,000 packets of one flow take each port.
+std::vector<int> port_counts(Router& chooser, const NextHops& hops, FakeSwitch& view) {
+  std::vector<int> counts(view.ports());
+  for (int i = 0; i < 4000; ++i) ++counts[chooser.choose(of_flow(7), hops, view)];
+  return counts;
+}
+
+auto about(int count) {
+  return testing::AllOf(testing::Gt(count * 0.85), testing::Lt(count * 1.15));
+}
+
+TEST(Ecmp, KeepsAFlowOnOnePortAndDiffersBetweenSwitches) {
+  FakeSwitch view(4);
+  const auto first = router("ecmp", 1);
+  const auto second = router("ecmp", 2);
+  EXPECT_THAT(port_counts(*first, all_ports(4), view), testing::Contains(4000));
+  int alike = 0;
+  for (std::uint32_t entropy = 0; entropy < 4000; ++entropy) {
+    alike += first->choose(of_flow(entropy), all_ports(4), view) ==
+                     second->choose(of_flow(entropy), all_ports(4), view)
+                 ? 1
+                 : 0;
+  }
+  EXPECT_THAT(alike, about(1000));
+}
+
+TEST(RandomRouting, IgnoresQueues) {
+  FakeSwitch view(4);
+  view.queues[0] = 1_MB;
+  EXPECT_THAT(port_counts(*router("random"), all_ports(4), view), testing::Each(about(1000)));
+}
+
+TEST(AdaptiveRouting, DrawsAmongTheBestGradeUntilItRefreshes) {
+  FakeSwitch view(4);
+  const auto adaptive = router("adaptive");
+  view.queues = {0_B, 19_KB, 20_KB, 2_MB};
+  EXPECT_THAT(port_counts(*adaptive, all_ports(4), view),
+              testing::ElementsAre(about(2000), about(2000), 0, 0));
+  view.queues = {200_KB, 200_KB, 20_KB, 2_MB};
+  view.time = 99_ns;
+  EXPECT_EQ(port_counts(*adaptive, all_ports(4), view)[2], 0);
+  view.time = 100_ns;
+  EXPECT_EQ(port_counts(*adaptive, all_ports(4), view)[2], 4000);
+}
+
+TEST(AdaptiveRouting, WithoutGradesTakesTheShortestQueue) {
+  FakeSwitch view(3);
+  view.queues = {2_B, 1_B, 3_B};
+  EXPECT_THAT(port_counts(*router("{kind: adaptive, grades: []}"), all_ports(3), view),
+              testing::ElementsAre(0, 4000, 0));
+}
+
+}  // namespace
+}  // namespace weft

@@ -1,0 +1,70 @@
+#include "fakes.hpp"
+
+namespace weft {
+namespace {
+
+Transport transport(const std::string& yaml) {
+  return configure(builtin_catalog().transports, yaml);
+}
+
+Packet reply_of(PacketKind kind, std::uint32_t psn) {
+  Packet reply = data_packet(psn);
+  reply.kind = kind;
+  return reply;
+}
+
+TEST(Psn, UnwrapsAcrossThirtyTwoBits) {
+  constexpr Psn kWrap = Psn{1} << 32;
+  EXPECT_EQ(unwrap(2, kWrap - 5), kWrap + 2);
+  EXPECT_EQ(unwrap(~0U, kWrap + 3), kWrap - 1);
+}
+
+TEST(GoBackN, NaksAGapOnceAndAcknowledgesDuplicates) {
+  const auto receiver = transport("go-back-n").make_receiver();
+  Packet reply;
+  EXPECT_FALSE(receiver->on_data(data_packet(0), reply).replies);
+  const Reception early = receiver->on_data(data_packet(2), reply);
+  EXPECT_TRUE(early.replies && early.out_of_order && !early.placed);
+  EXPECT_EQ(reply.kind, PacketKind::nak);
+  EXPECT_EQ(reply.psn, 1U);
+  EXPECT_FALSE(receiver->on_data(data_packet(3), reply).replies);
+  EXPECT_EQ(receiver->on_data(data_packet(1, Packet::kLast), reply).messages_completed, 1);
+  const Reception again = receiver->on_data(data_packet(1, Packet::kLast), reply);
+  EXPECT_TRUE(again.replies && !again.placed && again.messages_completed == 0);
+}
+
+TEST(GoBackN, RewindsOnANakAndGivesUpAfterItsRetries) {
+  const auto sender = transport("go-back-n").make_sender({10_us, 2});
+  for (std::uint32_t psn = 0; psn < 5; ++psn) {
+    EXPECT_EQ(sender->deadline(), kNever) << "no ACK is owed yet";
+    Packet packet = data_packet(psn, psn == 4 ? Packet::kAckRequest : 0);
+    sender->on_send(1_us, packet);
+  }
+  EXPECT_EQ(sender->deadline(), 11_us);
+  sender->on_reply(5_us, reply_of(PacketKind::nak, 2));
+  EXPECT_EQ(sender->next(), 2);
+  EXPECT_TRUE(sender->on_timeout(20_us) && sender->on_timeout(30_us));
+  sender->on_reply(35_us, reply_of(PacketKind::ack, 3));
+  EXPECT_TRUE(sender->on_timeout(50_us) && sender->on_timeout(60_us))
+      << "progress resets the count";
+  EXPECT_FALSE(sender->on_timeout(70_us));
+}
+
+TEST(Ddp, PlacesInAnyOrderButCompletesInOrder) {
+  const auto receiver = transport("{kind: ddp, window: 4}").make_receiver();
+  Packet reply = reply_of(PacketKind::ack, 0);
+  const Reception second =
+      receiver->on_data(data_packet(2, Packet::kLast | Packet::kAckRequest), reply);
+  EXPECT_TRUE(second.placed && second.out_of_order && second.messages_completed == 0);
+  EXPECT_FALSE(receiver->on_data(data_packet(2), reply).placed);
+  EXPECT_FALSE(receiver->on_data(data_packet(4), reply).placed) << "past the window";
+  EXPECT_EQ(receiver->on_data(data_packet(1, Packet::kLast), reply).messages_completed, 0);
+  const Reception gap = receiver->on_data(data_packet(0), reply);
+  EXPECT_EQ(gap.messages_completed, 2);
+  EXPECT_TRUE(gap.replies);
+  EXPECT_EQ(reply.kind, PacketKind::ack);
+  EXPECT_EQ(reply.psn, 3U);
+}
+
+}  // namespace
+}  // namespace weft
