@@ -30,7 +30,7 @@ find_package(yaml-cpp REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 set(YAML_LIBRARY $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 
-set(folders core engine topology wire link switch nic workload host scenario simulation formats report)
+set(folders core engine topology wire link switch nic workload host control scenario simulation formats report)
 foreach(folder IN LISTS folders)
   file(GLOB_RECURSE folder_sources CONFIGURE_DEPENDS src/${folder}/*.cpp)
   set_source_files_properties(${folder_sources} PROPERTIES UNITY_GROUP ${folder})
@@ -42,12 +42,13 @@ set_target_properties(weft_lib PROPERTIES OUTPUT_NAME weft UNITY_BUILD_MODE GROU
 target_include_directories(weft_lib PUBLIC src)
 target_link_libraries(weft_lib
   PUBLIC fmt::fmt tsl::robin_map Threads::Threads
-  PRIVATE Boost::headers nlohmann_json::nlohmann_json ${YAML_LIBRARY} ${CSV_LIBRARY})
+  PRIVATE Boost::headers nlohmann_json::nlohmann_json ${YAML_LIBRARY} ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
 
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(weft ${cli_sources})
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft PRIVATE weft_lib CLI11::CLI11)
+set_target_properties(weft PROPERTIES ENABLE_EXPORTS ON)  # plug-ins call back into it
 
 if(WEFT_TESTS)
   enable_testing()

@@ -24,8 +24,29 @@ class FakeSwitch final : public SwitchView {
   Bytes queue(PortId port) const override { return queues[port]; }
   bool busy(PortId port) const override { return queues[port] > 0_B; }
 
+  std::size_t lanes() const override { return 1; }
+  bool leads_to_host(PortId /*port*/) const override { return false; }
+  Bytes sent(PortId /*port*/) const override { return {}; }
+  std::uint32_t edge_of(HostId host) const override { return host; }
+  const NextHops& healthy_hops(HostId /*host*/) const override { return healthy; }
+  std::vector<std::byte>* header(const Packet& /*packet*/) override { return nullptr; }
+  void tell(PortId port, Note note) override { told.emplace_back(port, note); }
+  void set_timer(Time /*at*/) override {}
+
+  NextHops healthy;
+  std::vector<std::pair<PortId, Note>> told;
   Time time;
   std::vector<Bytes> queues;
+};
+
+/// Notes what a selective transport settles.
+class FakeSettlement final : public Settlement {
+ public:
+  void on_delivered(const Transmission& /*transmission*/) override { ++delivered; }
+  void on_lost(const Transmission& /*transmission*/, Loss how) override { losses.push_back(how); }
+
+  int delivered = 0;
+  std::vector<Loss> losses;
 };
 
 inline Packet data_packet(std::uint32_t psn, unsigned flags = 0) {

@@ -11,6 +11,11 @@ Param Param::required() && {
   return std::move(*this);
 }
 
+Param Param::optional() && {
+  is_optional = true;
+  return std::move(*this);
+}
+
 Param Param::range(double least, double most) && {
   low = least;
   high = most;

@@ -46,7 +46,8 @@ struct Param {
   std::string help;
   std::string fallback = {};  ///< the default, as a user would write it
   bool is_required = false;
-  double low = 0;  ///< in picoseconds, bytes or bits a second for quantities
+  bool is_optional = false;  ///< a group that is left out unless the user gives it
+  double low = 0;            ///< in picoseconds, bytes or bits a second for quantities
   std::optional<double> high = {};
   std::vector<std::string> words =
       {};                      ///< on a quantity, words such as `auto` that may stand for it
@@ -58,6 +59,7 @@ struct Param {
   std::vector<Kind> kinds = {};
 
   Param required() &&;
+  Param optional() &&;
   Param range(double least, double most) &&;
   template <class Unit>
   Param range(Quantity<Unit> least, Quantity<Unit> most) && {

@@ -172,7 +172,8 @@ Value fill_keys(const Value& written, const Param& param, const std::string& pat
 /// `written` has been through `overlay`, so its shape is right.
 Value fill(const Value& written, const Param& param, const std::string& path, const Where& parent) {
   const Where& where = written.where().known() ? written.where() : parent;
-  if (!written.given() && param.type != Type::group && param.fallback.empty()) return {};
+  const bool has_default = param.type == Type::group ? !param.is_optional : !param.fallback.empty();
+  if (!written.given() && !has_default) return {};
   if (has_keys(param)) return fill_keys(written, param, path, where);
   if (param.type == Type::patch) return written;
   if (param.type == Type::list) {

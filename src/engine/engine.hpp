@@ -142,7 +142,6 @@ class Engine {
     const auto work = [&](unsigned number) {
       Partition& own = *partitions_[number];
       own.calendar_.enter(window_);
-      own.side_ = side_;
       own.earliest_sent_ = kNever;
       for (const auto& other : partitions_) own.collect(other->outboxes_[side_ ^ 1U][number]);
       own.calendar_.run(now_, [&](std::uint32_t index, std::span<Message*> arrivals) {
@@ -170,6 +169,7 @@ class Engine {
     window_ = next;
     now_ = std::min(length_ * (next + 1), stop);
     side_ ^= 1U;
+    for (const auto& partition : partitions_) partition->side_ = side_;
   }
 
   Time length_;

@@ -33,6 +33,10 @@ bool is_ns3_topology(const SourceFile& file);
 Ns3Topology read_ns3_topology(const SourceFile& file);
 void import_ns3_topology(const Ns3Topology& topology, Draft& draft);
 
+/// The `loss` fault for a link's error rate.
+Value ns3_loss(const std::vector<std::string>& names, const Ns3Topology::Wire& wire,
+               double probability);
+
 /// Here `Bps` and `B/s` are bytes a second, and a bare number is bits. Throws BadText.
 Rate parse_ns3_rate(std::string_view word);
 

@@ -114,16 +114,72 @@ Value dcqcn_keys(Config& config) {
                  {"min_time_between_cnps", Time{}}});
 }
 
-void import_nic(Config& config, Draft& draft) {
+/// The congestion control of a CC_MODE, and the header that packets have under it.
+std::pair<Value, Bytes> control_of(Config& config) {
   const std::int64_t mode = config.integer("CC_MODE", "0");
-  if (mode == 3 || mode == 7 || mode == 8 || mode == 10) {
-    refuse(config.where("CC_MODE"), "CC_MODE {} is not modelled; use 1 (DCQCN) or 0 (none)", mode);
+  if (mode == 10)
+    refuse(config.where("CC_MODE"), "CC_MODE 10 (HPCC-PINT) is not modelled; use 3 (HPCC)");
+  if (mode == 1) return {dcqcn_keys(config), 48_B};
+  if (mode != 3 && mode != 7 && mode != 8) return {Value(std::string("none")), 48_B};
+  const Rate least = config.rate("MIN_RATE", "100Mb/s");
+  if (mode == 3) {
+    return {map_of({{"kind", std::string("hpcc")},
+                    {"eta", config.number("U_TARGET", "0.95")},
+                    {"max_stage", config.integer("MI_THRESH", "5")},
+                    {"additive_step", config.rate("RATE_AI", "40Mb/s")},
+                    {"min_rate", least},
+                    {"per_ack", config.integer("FAST_REACT", "1") != 0},
+                    {"record_bytes", 0_B}}),
+            90_B};
   }
+  if (mode == 7) {
+    return {map_of({{"kind", std::string("timely")},
+                    {"additive_step", config.rate("RATE_AI", "100Mb/s")},
+                    {"hyper_step", config.rate("RATE_HAI", "500Mb/s")},
+                    {"min_rate", least}}),
+            56_B};
+  }
+  return {map_of({{"kind", std::string("dctcp")},
+                  {"g", config.number("EWMA_GAIN", "0")},
+                  {"additive_step", config.rate("DCTCP_RATE_AI", "1000Mb/s")},
+                  {"min_rate", least}}),
+          48_B};
+}
+
+void import_nic(Config& config, Draft& draft) {
+  const auto [control, header] = control_of(config);
   draft.at("nic") = map_of({{"latency", Time{}},
                             {"mtu", Bytes(config.integer("PACKET_PAYLOAD_SIZE", "1000"))},
-                            {"header", 48_B},
+                            {"header", header},
                             {"ack_every", std::int64_t{1}}});
-  draft.at("nic.cc") = mode == 1 ? dcqcn_keys(config) : Value(std::string("none"));
+  draft.at("nic.cc") = control;
+  const bool has_window = control.kind() == "hpcc" || control.kind() == "dctcp";
+  if ((config.integer("HAS_WIN", has_window ? "1" : "0") != 0) != has_window) {
+    draft.note("HAS_WIN is not followed: in weft this congestion control {}.",
+               has_window ? "always has a window" : "has no window");
+  }
+}
+
+void import_faults(Config& config, const Ns3Topology& topology, Draft& draft) {
+  const double usual_loss = config.number("ERROR_RATE_PER_LINK", "0");
+  const std::vector<std::string> names = topology.names();
+  for (const Ns3Topology::Wire& wire : topology.wires) {
+    if (usual_loss > 0 && wire.error_rate == 0)
+      draft.at("faults").edit_items().push_back(ns3_loss(names, wire, usual_loss));
+  }
+  const Time after = config.time("LINK_DOWN", "0");
+  if (after == Time{}) return;
+  Value::List ends;
+  for (const std::size_t index : {1U, 2U}) {
+    const auto node = static_cast<std::size_t>(config.integer("LINK_DOWN", "", index));
+    if (node >= names.size())
+      refuse(config.where("LINK_DOWN"), "LINK_DOWN names node {}; the nodes are 0 to {}", node,
+             names.size() - 1);
+    ends.emplace_back(names[node]);
+  }
+  draft.at("faults").edit_items().push_back(
+      map_of({{"kind", std::string("link-down")}, {"link", ends}, {"at", 2_s + after}}));
+  draft.set("switch.convergence", Time{});
 }
 
 void import_ecn(Config& config, const Ns3Topology& topology, Draft& draft) {
@@ -200,6 +256,7 @@ void import_ns3_config(const SourceFile& config_file, const Ns3Topology& topolog
   draft.at("switch.classes.0") =
       map_of({{"lossless", false}, {"strict", true}, {"ecn", std::string("none")}});
   import_nic(config, draft);
+  import_faults(config, topology, draft);
   draft.note(
       "As in ns-3: no pipeline delays, an ACK for each packet, and priority 0 outside PFC and "
       "ECN.");

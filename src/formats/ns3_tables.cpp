@@ -171,6 +171,13 @@ std::vector<std::string> Ns3Topology::names() const {
   return names;
 }
 
+Value ns3_loss(const std::vector<std::string>& names, const Ns3Topology::Wire& wire,
+               double probability) {
+  return map_of({{"kind", std::string("loss")},
+                 {"link", Value::List{Value(names[wire.a]), Value(names[wire.b])}},
+                 {"probability", probability}});
+}
+
 void import_ns3_topology(const Ns3Topology& topology, Draft& draft) {
   const auto joins_switches = [&](const Ns3Topology::Wire& wire) {
     return topology.switches.contains(wire.a) && topology.switches.contains(wire.b);
@@ -189,6 +196,8 @@ void import_ns3_topology(const Ns3Topology& topology, Draft& draft) {
   for (const Ns3Topology::Wire& wire : topology.wires) {
     const Value::List ends = {Value(names[wire.a]), Value(names[wire.b])};
     draft.at("topology.links").edit_items().emplace_back(ends);
+    if (wire.error_rate > 0)
+      draft.at("faults").edit_items().push_back(ns3_loss(names, wire, wire.error_rate));
     const Cable& usual = joins_switches(wire) ? uplink : host_cable;
     if (wire.cable.rate == usual.rate && wire.cable.delay == usual.delay) continue;
     draft.at("topology.overrides")

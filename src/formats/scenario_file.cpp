@@ -3,6 +3,7 @@
 #include "core/resolve.hpp"
 #include "core/spelling.hpp"
 #include "formats/files.hpp"
+#include "formats/plugins.hpp"
 #include "formats/size_cdf.hpp"
 #include "formats/traffic_file.hpp"
 #include "scenario/layers.hpp"
@@ -52,10 +53,14 @@ class DiskJobFiles final : public JobFiles {
   std::vector<std::string>& warnings_;
 };
 
+Value anchored(const Value& path, const fs::path& folder) {
+  return Value(fs::absolute(folder / path.text()).string(), path.where());
+}
+
 /// Makes every path absolute, so that the resolved scenario works wherever it is saved.
 void anchor_paths(Value& value, const Param& param, const fs::path& folder) {
   if (param.type == Param::Type::path) {
-    value = Value(fs::absolute(folder / value.text()).string(), value.where());
+    value = anchored(value, folder);
   } else if (param.type == Param::Type::list) {
     for (Value& item : value.edit_items()) anchor_paths(item, param.fields[0], folder);
   } else if (param.type == Param::Type::group || param.type == Param::Type::choice) {
@@ -76,13 +81,16 @@ Scenario load_scenario(const fs::path& path, const std::vector<std::string>& ass
 
 Scenario load_scenario_text(const std::string& text, const Where& source, const fs::path& folder,
                             const std::vector<std::string>& assignments, bool numbered,
-                            const Catalog& catalog) {
+                            const Catalog& builtins) {
   const Value file = parse_yaml(text, source, numbered);
   if (!file.given())
     refuse(source.at_line(1),
            "the scenario is empty; it needs at least a topology, like topology: {{kind: star, "
            "hosts: 8}}");
 
+  Catalog catalog = builtins;
+  const Value plugins = listed_plugins(file, assignments, scenario_schema(catalog));
+  for (const Value& path : plugins.items()) load_plugin(anchored(path, folder), catalog);
   const Param schema = scenario_schema(catalog);
   std::vector<std::string> warnings;
   Value settings = resolve_scenario(apply_assignments(file, assignments, schema, warnings), schema);

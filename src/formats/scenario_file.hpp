@@ -17,6 +17,6 @@ Scenario load_scenario(const std::filesystem::path& path,
 Scenario load_scenario_text(const std::string& text, const Where& source,
                             const std::filesystem::path& folder,
                             const std::vector<std::string>& assignments = {}, bool numbered = true,
-                            const Catalog& catalog = builtin_catalog());
+                            const Catalog& builtins = builtin_catalog());
 
 }  // namespace weft

@@ -18,6 +18,9 @@ class Host final : public Node, private NicClient {
   void add_rank(const JobPlan& plan, std::size_t rank);
 
   Time run(std::span<Packet* const> arrivals, Time until) override;
+  void set_condition(Time now, PortId port, const PortCondition& condition) override {
+    nic_.set_condition(now, port, condition);
+  }
 
   HostId id() const { return id_; }
   Nic& nic() { return nic_; }
@@ -40,7 +43,7 @@ class Host final : public Node, private NicClient {
   void on_message_sent(std::uint32_t connection) override;
   void on_message_received(const ConnectionId& id, std::vector<std::byte> payload) override;
   void on_failure(std::uint32_t connection, const std::string& why) override;
-  Histogram& packet_latencies(JobId job) override { return ledger_.jobs[job].packet_latency; }
+  ArrivalStatistics& statistics(JobId job) override { return ledger_.jobs[job].arrivals; }
 
   void advance(Time time);
 

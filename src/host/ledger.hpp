@@ -3,9 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/histogram.hpp"
-#include "core/ids.hpp"
-#include "core/units.hpp"
+#include "nic/nic.hpp"
 
 namespace weft {
 
@@ -25,7 +23,7 @@ struct Notice {
 
 /// What the hosts of one thread add up for one job.
 struct JobTally {
-  Histogram packet_latency;
+  ArrivalStatistics arrivals;
   Bytes checked;
   Bytes corrupt;
 };

@@ -6,10 +6,16 @@ namespace weft {
 
 Port::Port(const PortSetup& setup)
     : transit_(setup.delay + setup.pipeline_out),
-      byte_time_(wire_time(Bytes(1 << kFractionBits), setup.rate).count()),
       peer_(setup.peer),
       peer_port_(setup.peer_port),
-      setup_(setup) {}
+      setup_(setup) {
+  set_rate(setup.rate);
+}
+
+void Port::set_rate(Rate rate) {
+  rate_ = rate;
+  byte_time_ = wire_time(Bytes(1 << kFractionBits), rate).count();
+}
 
 void Port::transmit_pause(Context& context, Time now, unsigned lanes) {
   occupy(now, kPauseFrame);
@@ -19,11 +25,35 @@ void Port::transmit_pause(Context& context, Time now, unsigned lanes) {
   context.send(peer_, peer_port_, free_at_ + setup_.delay, frame);
 }
 
+void Port::signal(Context& context, Time now, const Packet& frame) const {
+  if (up_) context.send(peer_, peer_port_, now + wire_time(1_B, setup_.rate) + setup_.delay, frame);
+}
+
 void Port::receive_pause(const Packet& frame) {
-  if (paused_ != 0) counters.paused_time += frame.at - paused_since_;
-  paused_since_ = frame.at;
   counters.pauses_received += std::popcount(frame.signal & ~paused_lanes());
-  paused_ = static_cast<std::uint8_t>(frame.signal);
+  set_paused(frame.at, frame.signal);
+}
+
+void Port::set_paused(Time now, unsigned lanes) {
+  if (paused_ != 0) counters.paused_time += now - paused_since_;
+  paused_since_ = now;
+  paused_ = static_cast<std::uint8_t>(lanes);
+}
+
+void Port::set_condition(Time now, const PortCondition& condition) {
+  if (condition.up && !up_) up_since_ = now;
+  if (!condition.up) set_paused(now, 0);
+  up_ = condition.up;
+  set_rate(condition.rate);
+  loss_ = condition.loss;
+  random_ = condition.seed.stream();
+}
+
+bool Port::loses(const Packet& packet) {
+  if (!up_) return true;
+  const Time pipelines = packet.end_to_end() ? setup_.pipeline_in : Time{};
+  if (packet.at - pipelines - setup_.delay < up_since_) return true;
+  return loss_ > 0 && packet.end_to_end() && random_.chance(loss_);
 }
 
 PortCounters Port::read(Time now) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/random.hpp"
 #include "wire/context.hpp"
 
 namespace weft {
@@ -29,7 +30,7 @@ struct PortCounters {
   Time paused_time;  ///< during which the peer held at least one lane
 };
 
-/// The transmitter at one end of a link: it serialises frames and obeys pauses.
+/// One end of a link: it serialises frames, obeys pauses, and loses what a fault would lose.
 ///
 /// PFC follows IEEE 802.1Qbb, but a pause holds until it is lifted. Refresh frames would add
 /// events and change nothing unless one were lost.
@@ -38,7 +39,8 @@ class Port {
   explicit Port(const PortSetup& setup);
 
   Time free_at() const { return free_at_; }
-  Rate rate() const { return setup_.rate; }
+  bool up() const { return up_; }
+  Rate rate() const { return rate_; }
   const PortSetup& setup() const { return setup_; }
   unsigned paused_lanes() const { return paused_; }
 
@@ -53,6 +55,12 @@ class Port {
   /// Tells the peer which lanes it must hold. The frame skips both pipelines.
   void transmit_pause(Context& context, Time now, unsigned lanes);
   void receive_pause(const Packet& frame);
+  /// Sends a small frame beside the traffic, without taking the wire.
+  void signal(Context& context, Time now, const Packet& frame) const;
+
+  void set_condition(Time now, const PortCondition& condition);
+  /// Whether an arrival never got here: its flight overlapped an outage, or the link lost it.
+  bool loses(const Packet& packet);
 
   /// The counters, with a pause that still holds counted up to `now`.
   PortCounters read(Time now) const;
@@ -64,21 +72,28 @@ class Port {
     constexpr std::int64_t kRoundUp = (1 << kFractionBits) - 1;
     free_at_ = now + Time((size.count() * byte_time_ + kRoundUp) >> kFractionBits);
   }
+  void set_rate(Rate rate);
+  void set_paused(Time now, unsigned lanes);
 
   // What every packet touches comes first, to share a cache line.
   Time free_at_;
   Time transit_;
-  std::int64_t byte_time_;  // picoseconds a byte in fixed point, to save a division
+  std::int64_t byte_time_ = 0;  // picoseconds a byte in fixed point, to save a division
   NodeId peer_;
   PortId peer_port_;
   std::uint8_t paused_ = 0;
+  bool up_ = true;
 
  public:
   PortCounters counters;
 
  private:
+  Rate rate_;
   PortSetup setup_;
   Time paused_since_;
+  Time up_since_;
+  double loss_ = 0;
+  Random random_;
 };
 
 /// The bytes that can still arrive after a port decides to pause its peer.

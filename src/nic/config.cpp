@@ -2,11 +2,40 @@
 
 namespace weft {
 
+namespace {
+
+PlanePolicy read_plane_policy(const Value& keys) {
+  const std::string name = keys["plane_balancing"].kind();
+  const Balancing taking_turns = name == "hash" ? Balancing::hash : Balancing::round_robin;
+  return {name == "adaptive" ? Balancing::adaptive : taking_turns,
+          static_cast<int>(keys["plane_balancing"]["probes_to_fail"].integer()),
+          keys["plane_balancing"]["probe_timeout"].time()};
+}
+
+Param plane_balancing_param() {
+  return param::choice(
+      "plane_balancing", "adaptive",
+      "How a connection uses several planes. One that needs its order always hashes",
+      {{"adaptive", "Each packet takes the first free port whose plane has room in its window", {}},
+       {"round-robin", "The live planes take strict turns", {}},
+       {"hash", "A connection keeps to one plane while that lives", {}}},
+      {param::time("probe_timeout", "900us",
+                   "How long a path waits for a reply before it probes again")
+           .range(100_ns, 10_s),
+       param::integer("probes_to_fail", "3",
+                      "Timeouts in a row after which a plane is left, until it answers")
+           .range(1, 1000)
+           .source("NVIDIA's Spectrum-X NIC profiles")});
+}
+
+}  // namespace
+
 Params nic_params(const Catalog& catalog) {
   return {
       param::choice("transport", "go-back-n", "How lost and reordered packets are handled",
                     catalog.transports.kinds()),
       param::choice("cc", "dcqcn", "The congestion control", catalog.controls.kinds()),
+      plane_balancing_param(),
       param::size("mtu", "4096", "The payload of a full packet").range(16_B, 60_KB),
       param::size("header", "82", "The other bytes that a data packet costs on the wire")
           .range(0_B, 1_KB)
@@ -25,16 +54,27 @@ Params nic_params(const Catalog& catalog) {
 }
 
 NicConfig make_nic_config(const Value& keys, const Catalog& catalog) {
-  return {
+  NicConfig config{
       .latency = keys["latency"].time(),
       .framing = {keys["mtu"].bytes(), keys["header"].bytes()},
       .ack_every = keys["ack_every"].integer(),
       .timeout = keys["timeout"].is<Time>() ? std::optional(keys["timeout"].time()) : std::nullopt,
       .retries = keys["retries"].integer(),
+      .planes = read_plane_policy(keys),
       .transport = catalog.transports.make(keys["transport"]),
       .control = catalog.controls.make(keys["cc"]),
       .transport_name = keys["transport"].kind(),
-      .control_name = keys["cc"].kind()};
+      .control_name = keys["cc"].kind(),
+      .control_settings = {}};
+  for (const auto& [key, value] : keys["cc"].entries())
+    config.control_settings += value.text() + ' ';
+  config.framing.header += std::clamp(config.control.header.value_or(0_B), 0_B, 1_KB);
+  if (config.control.reads_acks && config.transport.feedback == Transport::Feedback::none) {
+    refuse(keys["transport"].where(),
+           "cc {} needs ACKs, which transport {} does not have; use cc: none", config.control_name,
+           config.transport_name);
+  }
+  return config;
 }
 
 }  // namespace weft

@@ -23,17 +23,34 @@ struct Framing {
   Bytes on_wire(Bytes message) const { return message + header * packets(message); }
 };
 
+enum class Balancing : std::uint8_t { adaptive, round_robin, hash };
+
+/// How a connection uses a NIC's several ports.
+struct PlanePolicy {
+  Balancing balancing = Balancing::adaptive;
+  int probes_to_fail = 1;
+  Time probe_timeout;
+};
+
 struct NicConfig {
   Time latency;
   Framing framing;
   std::int64_t ack_every = 1;
   std::optional<Time> timeout;  ///< the transport's own where absent
   std::int64_t retries = 0;
+  PlanePolicy planes;
   Transport transport;
   CongestionScheme control;
   std::string transport_name;
   std::string control_name;
+  std::string control_settings;  ///< equal where two configurations have the same control
 };
+
+/// Whose transport a pair uses. It tolerates reordering only if both ends do, and then the window
+/// is the receiver's.
+inline const NicConfig& agreed_config(const NicConfig& sender, const NicConfig& receiver) {
+  return sender.transport.takes_any_order ? receiver : sender;
+}
 
 /// The keys of the scenario's `nic`.
 Params nic_params(const Catalog& catalog);

@@ -21,14 +21,18 @@ struct Agreement {
   Framing framing;
   RetryPolicy retry;
   std::int64_t ack_every = 1;
+  Rate max_rate;
+  PlanePolicy planes;
   std::uint16_t flags = 0;  ///< set on every data packet
-  bool addressed = false;   ///< packets carry an extension, with their address and any payload
+  std::uint8_t hook = Packet::kNoHook;
+  bool addressed = false;  ///< packets carry an extension, with their address and any payload
+  bool notes_repairs = false;
 };
 
 /// A way to the peer, by one of the sender's ports.
 struct PathPlan {
   PortId port = 0;
-  Time base_rtt;
+  PathFacts facts;
 };
 
 /// Stands in for connection management, which takes no simulated time.

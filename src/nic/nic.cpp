@@ -3,7 +3,6 @@
 #include <bit>
 
 #include "core/quantity_text.hpp"
-#include "core/random.hpp"
 
 namespace weft {
 namespace {
@@ -13,9 +12,13 @@ namespace {
 constexpr Time kStarvation = 10_s;
 
 /// The next lane after `last` that has its bit in `ready`.
-Lane next_in_turn(unsigned ready, Lane last) {
+Lane next_lane(unsigned ready, Lane last) {
   const unsigned later = ready & (~1U << last);
   return static_cast<Lane>(std::countr_zero(later != 0 ? later : ready));
+}
+
+bool is_unacknowledged(const Outbound& outbound) {
+  return outbound.agreement().transport->feedback == Transport::Feedback::none;
 }
 
 }  // namespace
@@ -30,23 +33,17 @@ Nic::Nic(HostId host, std::span<const PortSetup> ports, std::size_t lanes,
 std::uint32_t Nic::connect(const ConnectionId& id, Lane lane) {
   const auto number = static_cast<std::uint32_t>(outbound_.size());
   Outbound& outbound =
-      *outbound_.emplace_back(new Outbound{{id, number, lane, directory_}, {}, kNever, {}});
-  const Agreement& agreement = outbound.queue_pair.agreement();
-  for (const PathPlan& plan : directory_.paths(id)) {
-    Path& path = outbound.paths.emplace_back();
-    path.queue_pair = &outbound.queue_pair;
-    path.control = agreement.control->make(
-        {ports_[plan.port].link.setup().rate, plan.base_rtt, agreement.framing.frame()});
-    path.port = plan.port;
-    path.index = static_cast<std::uint8_t>(outbound.paths.size() - 1);
+      *outbound_.emplace_back(std::make_unique<Outbound>(id, number, lane, directory_));
+  for (Path& path : outbound.paths()) {
+    if (!ports_[path.port].link.up()) outbound.set_link(path, false);
   }
   return number;
 }
 
 void Nic::post(std::uint32_t connection, Bytes size, std::vector<std::byte> payload) {
   Outbound& outbound = *outbound_[connection];
-  if (!outbound.queue_pair.has_work()) outbound.busy_since = now_;
-  outbound.queue_pair.post(size, std::move(payload));
+  if (!outbound.queue_pair().has_work()) outbound.busy_since = now_;
+  outbound.queue_pair().post(size, std::move(payload));
   watch(outbound, now_ + kStarvation);
   offer_all(outbound);
 }
@@ -58,8 +55,12 @@ void Nic::post(std::uint32_t connection, Bytes size, std::vector<std::byte> payl
     timers_.pop();
     fire(timer);
   }
-  for (Egress& egress : ports_) {
-    if (egress.due <= now_) serve(egress);
+  // Idle ports take turns to go first, or short messages would all use the first plane.
+  std::size_t port = first_port_;
+  for (std::size_t left = ports_.size(); left > 0; --left) {
+    Egress& egress = ports_[port];
+    port = port + 1 == ports_.size() ? 0 : port + 1;
+    if (egress.due <= now_ && serve(egress)) first_port_ = static_cast<std::uint8_t>(port);
   }
   next_event_ = timers_.empty() ? kNever : timers_.top().at;
   for (const Egress& egress : ports_) next_event_ = std::min(next_event_, egress.due);
@@ -70,72 +71,105 @@ void Nic::post(std::uint32_t connection, Bytes size, std::vector<std::byte> payl
   next_event_ = std::min(next_event_, timer.at);
 }
 
-/// Deadlines mostly move later, which needs no new entry: the old one looks again when it fires.
-void Nic::watch(Outbound& outbound, Time deadline) {
-  if (deadline >= outbound.timer) return;
-  outbound.timer = deadline;
-  add_timer({deadline, outbound.queue_pair.header().connection, kNoPath});
-}
-
-void Nic::fire(const Timer& timer) {
+[[gnu::noinline]] void Nic::fire(const Timer& timer) {
+  if (timer.purpose == Timer::For::kernel)
+    return process(in_kernel_.extract(in_kernel_.begin()).mapped());
   Outbound& outbound = *outbound_[timer.connection];
-  Time& listed = timer.path == kNoPath ? outbound.timer : outbound.paths[timer.path].timer;
-  if (listed != timer.at) return;
-  listed = kNever;
-  if (timer.path == kNoPath) return check_progress(outbound);
-  offer(outbound.paths[timer.path]);
+  Path& path = outbound.paths()[timer.path];
+  const auto is_current = [&timer](Time& listed) {
+    return listed == timer.at && std::exchange(listed, kNever) == timer.at;
+  };
+  if (timer.purpose == Timer::For::pacing) {
+    if (is_current(path.pace_timer)) offer(path);
+  } else if (timer.purpose == Timer::For::progress) {
+    if (is_current(outbound.timer)) check_progress(outbound);
+  } else if (is_current(path.silence_timer)) {
+    if (path.silent_at > now_) return watch_silence(path);
+    outbound.on_silence(path);
+    offer_all(outbound);
+  }
 }
 
-[[gnu::noinline]] void Nic::check_progress(Outbound& outbound) {
-  QueuePair& queue_pair = outbound.queue_pair;
+void Nic::check_progress(Outbound& outbound) {
+  QueuePair& queue_pair = outbound.queue_pair();
+  if (is_unacknowledged(outbound)) retire_messages(outbound);
   if (!queue_pair.has_work()) return;
   const auto give_up = [&](const std::string& why) {
     queue_pair.fail();
-    client_.on_failure(queue_pair.header().connection, why);
+    client_.on_failure(outbound.number(), why);
   };
-  Sender& sender = queue_pair.sender();
+  const Sender& sender = queue_pair.sender();
   if (sender.deadline() <= now_) {
     ++counters_.timeouts;
-    const RetryPolicy& retry = queue_pair.agreement().retry;
-    if (!sender.on_timeout(now_)) {
-      return give_up(fmt::format("its {} retries are spent, with no progress in {} each",
-                                 retry.retries, to_text(retry.timeout)));
-    }
+    if (!outbound.on_timeout(now_))
+      return give_up(fmt::format("its {} retries are spent", outbound.agreement().retry.retries));
     offer_all(outbound);
   }
   if (sender.deadline() != kNever) return watch(outbound, sender.deadline());
 
   Time last_served = outbound.busy_since;
-  for (const Path& path : outbound.paths) {
-    last_served =
-        std::max(last_served, ports_[path.port].lanes[queue_pair.header().lane].last_served);
-  }
+  for (const Path& path : outbound.paths())
+    last_served = std::max(last_served, ports_[path.port].lanes[outbound.lane()].last_served);
   if (now_ - last_served >= kStarvation)
     return give_up("it could send nothing for " + to_text(kStarvation));
   watch(outbound, last_served + kStarvation);
 }
 
-void Nic::offer_all(Outbound& outbound) {
-  for (Path& path : outbound.paths) offer(path);
+void Nic::retire_messages(Outbound& outbound) {
+  while (outbound.queue_pair().retire_message()) client_.on_message_sent(outbound.number());
 }
 
-/// Lists a path that may send, or sets its timer for when it may.
-void Nic::offer(Path& path) {
-  if (path.listed || !path.queue_pair->has_packet()) return;
-  path.control->catch_up(now_);
-  Egress& egress = ports_[path.port];
-  const Packet& header = path.queue_pair->header();
-  const Time paced_until = path.paced_until(egress.link.rate());
-  if (paced_until <= now_) {
-    egress.lanes[header.lane].push(path);
-    egress.waiting |= 1U << header.lane;
-    return schedule(egress);
+void Nic::offer_all(Outbound& outbound) {
+  if (!outbound.queue_pair().has_work()) return;
+  if (outbound.is_cut_off() && !is_unacknowledged(outbound)) [[unlikely]] {
+    outbound.queue_pair().sender().expect_progress(now_);
+    return watch(outbound, outbound.queue_pair().sender().deadline());
   }
-  // The control's timer may raise the rate, and so bring the send forward.
-  const Time wake = std::min(paced_until, path.control->timer());
-  if (wake >= path.timer) return;
-  path.timer = wake;
-  add_timer({wake, header.connection, path.index});
+  for (Path& path : outbound.paths()) offer(path);
+}
+
+/// Lists a path that may send, or sets a timer for when it may.
+void Nic::offer(Path& path) {
+  if (path.listed) return;
+  Outbound& outbound = *path.owner;
+  if (path.probe_due) [[unlikely]]
+    return list(path);
+  if (!outbound.queue_pair().has_packet()) return;
+  if (!outbound.may_use(path)) [[unlikely]] {
+    if (path.link_up && outbound.is_dead(path)) await_reply(path);
+    return;
+  }
+  path.control->catch_up(now_);
+  Time wake = path.control->timer();  // it may raise the rate or the window
+  if (path.window_is_full()) {
+    await_reply(path);
+  } else {
+    const Time paced_until =
+        path.paced_until(ports_[path.port].link.rate(), outbound.agreement().max_rate);
+    if (paced_until <= now_) return list(path);
+    wake = std::min(wake, paced_until);
+  }
+  arm(path.pace_timer, {wake, Timer::For::pacing, path.index, outbound.number()});
+}
+
+/// Makes sure that a path which can do nothing without a reply will get one, or notice that it does
+/// not.
+[[gnu::noinline]] void Nic::await_reply(Path& path) {
+  if (path.is_stuck() && path.probe_sent == kNever) {
+    path.probe_due = true;
+    return list(path);
+  }
+  if (path.silent_at == kNever)
+    path.silent_at = now_ + path.owner->agreement().planes.probe_timeout;
+  watch_silence(path);
+}
+
+void Nic::list(Path& path) {
+  Egress& egress = ports_[path.port];
+  const Lane lane = path.owner->lane();
+  egress.lanes[lane].push(path);
+  egress.waiting |= 1U << lane;
+  schedule(egress);
 }
 
 void Nic::schedule(Egress& egress) {
@@ -144,120 +178,54 @@ void Nic::schedule(Egress& egress) {
   next_event_ = std::min(next_event_, egress.due);
 }
 
-void Nic::serve(Egress& egress) {
+/// True if it sent from a path.
+bool Nic::serve(Egress& egress) {
+  bool sent = false;
   if (!egress.replies.empty()) {
     egress.link.transmit(context_, now_, pool_.pop(egress.replies));
   } else if (egress.ready() != 0) {
-    egress.last_lane = next_in_turn(egress.ready(), egress.last_lane);
+    egress.last_lane = next_lane(egress.ready(), egress.last_lane);
     PathQueue& queue = egress.lanes[egress.last_lane];
     Path& path = queue.pop();
     if (queue.empty()) egress.waiting ^= 1U << egress.last_lane;
-    if (path.queue_pair->has_packet()) {
-      queue.last_served = now_;
-      send_data(egress, path);
-    }
+    sent = send_from(egress, path);
+    if (sent) queue.last_served = now_;
+    offer(path);
   }
   egress.due = kNever;
   schedule(egress);
+  return sent;
 }
 
-void Nic::send_data(Egress& egress, Path& path) {
-  QueuePair& queue_pair = *path.queue_pair;
-  CongestionControl& control = *path.control;
-  control.catch_up(now_);
+/// Things may have changed since the path was listed, so it may have nothing to send after all.
+bool Nic::send_from(Egress& egress, Path& path) {
+  Outbound& outbound = *path.owner;
+  QueuePair& queue_pair = outbound.queue_pair();
+  path.control->catch_up(now_);
   Packet packet;
-  queue_pair.take_packet(now_, false, packet, context_);
-  packet.path = path.index;
-  control.on_send(now_, packet,
-                  packet.extension == 0 ? nullptr : &context_.extensions()[packet.extension]);
-  path.last_send = now_;
-  path.last_size = packet.size();
-
-  const bool resent = packet.has(Packet::kResent);
-  ++(resent ? counters_.retransmits : counters_.data_packets);
-  ++counters_.packets_sent;
-  if (packet.has(Packet::kTraced)) [[unlikely]] {
-    context_.trace(packet, {now_, resent ? TraceEvent::What::resent : TraceEvent::What::sent, host_,
-                            path.port});
-  }
-  egress.link.transmit(context_, now_, packet);
-  watch(*outbound_[packet.connection], queue_pair.sender().deadline());
-  offer(path);
-}
-
-[[gnu::flatten]] void Nic::receive(const Packet& packet) {
-  if (packet.kind == PacketKind::pause) {
-    ports_[packet.port].link.receive_pause(packet);
-    return schedule(ports_[packet.port]);
-  }
-  ++counters_.packets_received;
-  if (packet.kind == PacketKind::data) {
-    receive_data(packet);
+  if (path.probe_due) [[unlikely]] {
+    path.probe_due = false;
+    if (!queue_pair.has_work() || !path.link_up) return false;
+    outbound.make_probe(now_, path, packet, context_);
   } else {
-    receive_reply(packet);
+    if (!queue_pair.has_packet() || !outbound.may_use(path) || path.window_is_full()) return false;
+    outbound.make_data(now_, path, packet, context_);
+    const bool resent = packet.has(Packet::kResent);
+    ++(resent ? counters_.retransmits : counters_.data_packets);
+    if (packet.has(Packet::kTraced)) [[unlikely]] {
+      context_.trace(packet, {now_, resent ? TraceEvent::What::resent : TraceEvent::What::sent,
+                              host_, path.port});
+    }
+    if (Path* next = outbound.next_in_turn(); next != nullptr && next != &path) offer(*next);
   }
-  context_.discard(packet);
-}
-
-Nic::Inbound& Nic::inbound_for(const Packet& packet) {
-  const std::uint64_t key = mix(std::uint64_t{packet.src} << 32 | packet.connection);  // one to one
-  if (key == last_key_) return *last_inbound_;
-  std::unique_ptr<Inbound>& inbound = inbound_[key];
-  if (!inbound) {
-    const Agreement agreement = directory_.agree({packet.src, host_, packet.job, packet.stream});
-    inbound.reset(new Inbound{Responder(agreement), client_.packet_latencies(packet.job)});
-  }
-  last_key_ = key;
-  last_inbound_ = inbound.get();
-  return *inbound;
-}
-
-void Nic::receive_data(const Packet& packet) {
-  Inbound& inbound = inbound_for(packet);
-  inbound.latencies.add((now_ - packet.sent_at).count());
-  Packet reply;
-  if (packet.has(Packet::kMarked) && inbound.responder.notify(packet, reply)) {
-    ++counters_.cnps;
-    send_reply(packet.port, reply);
-  }
-  const Reception reception = inbound.responder.receive(packet, reply, context_);
-  if (reception.out_of_order) ++counters_.out_of_order;
-  if (reception.replies) send_reply(packet.port, reply);
-  for (int done = 0; done < reception.messages_completed; ++done) {
-    client_.on_message_received({packet.src, host_, packet.job, packet.stream},
-                                inbound.responder.take_message());
-  }
-}
-
-void Nic::send_reply(PortId port, const Packet& reply) {
-  Egress& egress = ports_[port];
   ++counters_.packets_sent;
-  if (egress.due == kNever && egress.link.free_at() <= now_)
-    return egress.link.transmit(context_, now_, reply);
-  pool_.push(egress.replies, reply);
-  schedule(egress);
-}
-
-void Nic::receive_reply(const Packet& reply) {
-  Outbound& outbound = *outbound_[reply.connection];
-  QueuePair& queue_pair = outbound.queue_pair;
-  CongestionControl& control = *outbound.paths[reply.path].control;
-  control.catch_up(now_);
-  if (reply.kind == PacketKind::cnp) {
-    control.on_cnp(now_);
-  } else if (queue_pair.has_work()) {
-    queue_pair.sender().on_reply(now_, reply);
-    watch(outbound, queue_pair.sender().deadline());
-    while (queue_pair.retire_message()) client_.on_message_sent(reply.connection);
-  }
-  offer_all(outbound);
-}
-
-std::int64_t Nic::queued_packets() const {
-  std::int64_t count = 0;
-  for (const Egress& egress : ports_)
-    pool_.for_each(egress.replies, [&count](const Packet&) { ++count; });
-  return count;
+  egress.link.transmit(context_, now_, packet);
+  if (packet.has(Packet::kProbe)) watch_silence(path);
+  // With no ACK to wait for, a message is done when its last bit has left.
+  watch(outbound, packet.has(Packet::kLast) && is_unacknowledged(outbound)
+                      ? egress.link.free_at()
+                      : queue_pair.sender().deadline());
+  return true;
 }
 
 }  // namespace weft

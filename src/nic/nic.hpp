@@ -2,6 +2,7 @@
 
 #include <tsl/robin_map.h>
 
+#include <map>
 #include <memory>
 #include <queue>
 #include <vector>
@@ -9,10 +10,16 @@
 #include "core/histogram.hpp"
 #include "link/packet_pool.hpp"
 #include "link/port.hpp"
-#include "nic/path.hpp"
+#include "nic/outbound.hpp"
 #include "nic/responder.hpp"
 
 namespace weft {
+
+/// What the receivers of one job's packets measure.
+struct ArrivalStatistics {
+  Histogram latency;
+  Histogram reorder_distance;  ///< of the packets that were out of order
+};
 
 /// What a NIC tells its host. Connections are named by the numbers that `Nic::connect` gave.
 class NicClient {
@@ -21,15 +28,15 @@ class NicClient {
 
   virtual void on_message_sent(std::uint32_t connection) = 0;
   virtual void on_message_received(const ConnectionId& id, std::vector<std::byte> payload) = 0;
-  /// `why` continues a sentence that begins with the host's name.
   virtual void on_failure(std::uint32_t connection, const std::string& why) = 0;
-  virtual Histogram& packet_latencies(JobId job) = 0;
+  virtual ArrivalStatistics& statistics(JobId job) = 0;
 };
 
-/// Sends its queue pairs' packets, paced and in turn, and answers what arrives.
+/// Sends its connections' packets, paced and in turn, and answers what arrives.
 ///
 /// It holds no queue of data: when a port is free, it takes a packet from the next path that may
-/// send. Replies go first, then the lanes in turn, then each lane's paths in turn.
+/// send. Replies go first, then the lanes in turn, then each lane's paths in turn. With several
+/// ports a packet thus takes the plane that is free first, among those with room in their window.
 class Nic {
  public:
   Nic(HostId host, std::span<const PortSetup> ports, std::size_t lanes, const Directory& directory,
@@ -47,77 +54,98 @@ class Nic {
   Time next_event() const { return next_event_; }
   /// At the time that it has been advanced to.
   void receive(const Packet& packet);
+  void set_condition(Time now, PortId port, const PortCondition& condition);
 
   const QueuePair& queue_pair(std::uint32_t connection) const {
-    return outbound_[connection]->queue_pair;
+    return outbound_[connection]->queue_pair();
   }
+  /// Null if nothing has arrived on that connection.
+  const Responder* responder(HostId src, std::uint32_t connection) const;
   const Port& port(PortId id) const { return ports_[id].link; }
   const NicCounters& counters() const { return counters_; }
   std::int64_t queued_packets() const;
 
  private:
-  struct Outbound {
-    QueuePair queue_pair;
-    std::vector<Path> paths;
-    Time timer = kNever;  ///< its earliest entry in `timers_`
-    Time busy_since;
-  };
   struct Inbound {
     Responder responder;
-    Histogram& latencies;
+    ArrivalStatistics& statistics;
   };
   struct Egress {
-    Egress(const PortSetup& setup, std::size_t lane_count) : link(setup), lanes(lane_count) {}
+    Egress(const PortSetup& setup, std::size_t lane_count) : lanes(lane_count), link(setup) {}
 
     Time due = kNever;  ///< when it next sends
     unsigned waiting = 0;
     Lane last_lane = 0;
     PacketPool::Queue replies;
-    Port link;
     std::vector<PathQueue> lanes;
+    Port link;
 
     unsigned ready() const { return waiting & ~link.paused_lanes(); }
   };
   struct Timer {
+    enum class For : std::uint8_t { kernel, progress, silence, pacing };
+
     Time at;
+    For purpose = For::progress;
+    std::uint8_t path = 0;
     std::uint32_t connection = 0;
-    std::uint32_t path = 0;  ///< kNoPath for the connection's own
 
     auto operator<=>(const Timer&) const = default;
   };
-  static constexpr std::uint32_t kNoPath = ~0U;
 
+  // Timers and sending, in nic.cpp.
   void step();
+  void add_timer(const Timer& timer);
+  /// Deadlines mostly move later, which needs no new entry: the old one looks again when it fires.
+  void arm(Time& listed, const Timer& timer) {
+    if (timer.at >= listed) return;
+    listed = timer.at;
+    add_timer(timer);
+  }
+  void watch(Outbound& outbound, Time deadline) {
+    arm(outbound.timer, {deadline, Timer::For::progress, 0, outbound.number()});
+  }
+  void watch_silence(Path& path) {
+    arm(path.silence_timer,
+        {path.silent_at, Timer::For::silence, path.index, path.owner->number()});
+  }
   void fire(const Timer& timer);
   void check_progress(Outbound& outbound);
-  void add_timer(const Timer& timer);
-  void watch(Outbound& outbound, Time deadline);
-
-  void serve(Egress& egress);
-  void send_data(Egress& egress, Path& path);
-  void offer(Path& path);
+  void retire_messages(Outbound& outbound);
   void offer_all(Outbound& outbound);
+  void offer(Path& path);
+  void await_reply(Path& path);
+  void list(Path& path);
   void schedule(Egress& egress);
+  bool serve(Egress& egress);
+  bool send_from(Egress& egress, Path& path);
 
-  void receive_data(const Packet& packet);
+  // Receiving and faults, in nic_receive.cpp.
+  bool receive_rare(const Packet& packet);
+  void process(const Packet& packet);
+  void receive_request(const Packet& packet);
   void receive_reply(const Packet& reply);
   Inbound& inbound_for(const Packet& packet);
   void send_reply(PortId port, const Packet& reply);
+  void lose_to_fault(const Packet& packet, PortId port);
 
   HostId host_;
+  bool impaired_ = false;  // a fault has touched one of its ports
+  std::uint8_t first_port_ = 0;
   const Directory& directory_;
   NicClient& client_;
   Context& context_;
   Time now_;
   Time next_event_ = kNever;
   std::vector<Egress> ports_;
-  PacketPool pool_;
   std::priority_queue<Timer, std::vector<Timer>, std::greater<>> timers_;
   std::vector<std::unique_ptr<Outbound>> outbound_;
-  tsl::robin_map<std::uint64_t, std::unique_ptr<Inbound>> inbound_;
   std::uint64_t last_key_ = ~std::uint64_t{0};
   Inbound* last_inbound_ = nullptr;
   NicCounters counters_;
+  tsl::robin_map<std::uint64_t, std::unique_ptr<Inbound>> inbound_;
+  PacketPool pool_;
+  std::multimap<Time, Packet> in_kernel_;
 };
 
 }  // namespace weft

@@ -3,9 +3,9 @@
 namespace weft {
 
 QueuePair::QueuePair(const ConnectionId& id, std::uint32_t number, Lane lane,
-                     const Directory& directory)
+                     const Directory& directory, Time base_rtt)
     : agreement_(directory.agree(id)),
-      sender_(agreement_.transport->make_sender(agreement_.retry)) {
+      sender_(agreement_.transport->make_sender(agreement_.retry, base_rtt)) {
   header_.src = id.src;
   header_.dst = id.dst;
   header_.job = id.job;
@@ -14,9 +14,11 @@ QueuePair::QueuePair(const ConnectionId& id, std::uint32_t number, Lane lane,
   header_.entropy = directory.entropy(id);
   header_.lane = lane;
   header_.flags = agreement_.flags;
+  header_.hook = agreement_.hook;
 }
 
 void QueuePair::post(Bytes size, std::vector<std::byte> payload) {
+  if (failed_) return;
   const Psn first = posted_;
   posted_ += agreement_.framing.packets(size);
   messages_.push_back({first, posted_, size, std::move(payload)});
@@ -28,7 +30,7 @@ const QueuePair::Message& QueuePair::seek(Psn psn) {
   return messages_[cursor_];
 }
 
-void QueuePair::take_packet(Time now, bool wants_ack, Packet& packet, Context& context) {
+void QueuePair::take_packet(Time now, Packet& packet, Context& context) {
   const Psn psn = sender_->next();
   const Message& message = seek(psn);
   const Framing& framing = agreement_.framing;
@@ -40,7 +42,7 @@ void QueuePair::take_packet(Time now, bool wants_ack, Packet& packet, Context& c
   packet.sent_at = now;
   packet.resize(std::max(length + framing.header, 1_B));
   if (psn + 1 == message.end) packet.set(Packet::kLast);
-  if (++unrequested_ >= agreement_.ack_every || wants_ack || packet.has(Packet::kLast)) {
+  if (++unrequested_ >= agreement_.ack_every || packet.has(Packet::kLast)) {
     packet.set(Packet::kAckRequest);
     unrequested_ = 0;
   }
@@ -55,7 +57,6 @@ void QueuePair::take_packet(Time now, bool wants_ack, Packet& packet, Context& c
     packet.extension = context.extensions().acquire();
     attach_address(message, offset, length, context.extensions()[packet.extension]);
   }
-  sender_->on_send(now, packet);
 }
 
 void QueuePair::attach_address(const Message& message, Bytes offset, Bytes length,

@@ -13,19 +13,24 @@ namespace weft {
 class QueuePair {
  public:
   /// `number` is the NIC's name for it.
-  QueuePair(const ConnectionId& id, std::uint32_t number, Lane lane, const Directory& directory);
+  QueuePair(const ConnectionId& id, std::uint32_t number, Lane lane, const Directory& directory,
+            Time base_rtt);
 
   /// `payload` is empty unless real bytes are carried.
   void post(Bytes size, std::vector<std::byte> payload);
 
-  bool has_packet() const { return sender_->next() < posted_ && !failed_; }
+  bool has_packet() const { return sender_->next() < std::min(posted_, sender_->limit()); }
   bool has_work() const { return !messages_.empty() && !failed_; }
-  /// Fills in the next packet. `wants_ack` asks for an ACK even if none is due.
-  void take_packet(Time now, bool wants_ack, Packet& packet, Context& context);
+  bool has_failed() const { return failed_; }
+  /// Fills in the next packet, which the sender must then be told of.
+  void take_packet(Time now, Packet& packet, Context& context);
 
   /// Retires the oldest message if all of it has arrived.
   bool retire_message();
-  void fail() { failed_ = true; }
+  void fail() {
+    failed_ = true;
+    posted_ = 0;
+  }
 
   Sender& sender() { return *sender_; }
   const Agreement& agreement() const { return agreement_; }

@@ -14,7 +14,7 @@ void turn_round(const Packet& packet, PacketKind kind, Bytes size, Packet& reply
   reply.dst = packet.src;
   reply.entropy = ~packet.entropy;  // the five-tuple is reversed, so it hashes afresh
   reply.extension = 0;
-  reply.flags &= Packet::kMarked | Packet::kResent;
+  reply.flags &= Packet::kEchoed;
   reply.resize(size);
 }
 
@@ -22,15 +22,35 @@ void turn_round(const Packet& packet, PacketKind kind, Bytes size, Packet& reply
 
 Responder::Responder(const Agreement& agreement)
     : receiver_(agreement.transport->make_receiver()),
+      hook_(agreement.control->make_receiver_hook ? agreement.control->make_receiver_hook()
+                                                  : nullptr),
       framing_(agreement.framing),
-      cnp_gap_(agreement.control->cnp_gap) {}
+      echoes_header_(agreement.control->header.has_value()),
+      notes_repairs_(agreement.notes_repairs),
+      cnp_gap_(agreement.control->cnp_gap),
+      kernel_latency_(agreement.transport->kernel_latency) {}
 
 Reception Responder::receive(const Packet& packet, Packet& reply, Context& context) {
   turn_round(packet, PacketKind::ack, framing_.ack(), reply);
-  const Reception reception = receiver_->on_data(packet, reply);
-  if (packet.extension == 0) [[likely]]
-    return reception;
+  Reception reception =
+      packet.kind == PacketKind::probe ? Reception{} : receiver_->on_data(packet, reply);
+  if (packet.has(Packet::kProbe)) reception.replies = true;
+  if (hook_) [[unlikely]] {
+    if (hook_->on_data(packet,
+                       echoes_header_ ? &context.extensions()[packet.extension].header : nullptr,
+                       reply))
+      reception.replies = true;
+  }
+  if (reception.replies) receiver_->report(reply);
+  if (packet.has(Packet::kResent) && reception.placed && notes_repairs_) [[unlikely]]
+    note_repair(packet);
+  if (packet.extension != 0) [[unlikely]]
+    use_extension(packet, reception, reply, context);
+  return reception;
+}
 
+[[gnu::noinline]] void Responder::use_extension(const Packet& packet, const Reception& reception,
+                                                Packet& reply, Context& context) {
   if (packet.has(Packet::kTraced)) {
     using What = TraceEvent::What;
     context.trace(packet, {packet.at,
@@ -40,8 +60,11 @@ Reception Responder::receive(const Packet& packet, Packet& reply, Context& conte
                            {},
                            packets_placed_});
   }
-  if (reception.placed) place(context.extensions()[packet.extension]);
-  return reception;
+  Extension& extension = context.extensions()[packet.extension];
+  if (reception.placed) place(extension);
+  if (!echoes_header_ || !reception.replies) return context.discard(packet);
+  extension.payload.clear();
+  reply.extension = packet.extension;
 }
 
 void Responder::place(const Extension& extension) {
@@ -55,6 +78,20 @@ void Responder::place(const Extension& extension) {
       messages_.reach(static_cast<std::size_t>(address.message - messages_taken_));
   message.resize(static_cast<std::size_t>(address.message_size.count()));
   std::ranges::copy(extension.payload, message.begin() + address.offset.count());
+}
+
+[[gnu::noinline]] void Responder::note_repair(const Packet& packet) {
+  if (repairs_.empty() || repairs_.back().last + 1 != packet.psn)
+    repairs_.push_back({packet.psn, packet.psn, packet.at});
+  repairs_.back().last = packet.psn;
+  repairs_.back().at = packet.at;
+}
+
+std::optional<Time> Responder::last_repair(std::uint32_t first_psn, std::uint32_t last_psn) const {
+  for (auto repair = repairs_.rbegin(); repair != repairs_.rend(); ++repair) {
+    if (repair->first <= last_psn && repair->last >= first_psn) return repair->at;
+  }
+  return std::nullopt;
 }
 
 bool Responder::notify(const Packet& packet, Packet& cnp) {

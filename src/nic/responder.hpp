@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "core/fifo.hpp"
@@ -14,23 +15,42 @@ class Responder {
  public:
   explicit Responder(const Agreement& agreement);
 
-  /// `reply` is to be sent if the reception says so.
+  /// Uses up the packet's extension. `reply` is to be sent if the reception says so.
   Reception receive(const Packet& packet, Packet& reply, Context& context);
   /// Whether a marked packet draws a CNP. If so it is left in `cnp`.
   bool notify(const Packet& packet, Packet& cnp);
   /// The bytes of the oldest message, once it is complete. Empty unless real bytes are carried.
   std::vector<std::byte> take_message();
 
+  Time kernel_latency() const { return kernel_latency_; }
+  /// When a resend of one of these packets was last placed. Known only in runs with faults.
+  std::optional<Time> last_repair(std::uint32_t first_psn, std::uint32_t last_psn) const;
+
  private:
+  /// Consecutive resent packets, and when the last of them was placed.
+  struct Repair {
+    std::uint32_t first = 0;
+    std::uint32_t last = 0;
+    Time at;
+  };
+
+  void use_extension(const Packet& packet, const Reception& reception, Packet& reply,
+                     Context& context);
   void place(const Extension& extension);
+  void note_repair(const Packet& packet);
 
   std::unique_ptr<Receiver> receiver_;
+  std::unique_ptr<ReceiverHook> hook_;
   Framing framing_;
+  bool echoes_header_;
+  bool notes_repairs_;
   Time cnp_gap_;
   Time next_cnp_;
+  Time kernel_latency_;
   std::int64_t packets_placed_ = 0;
   std::int64_t messages_taken_ = 0;
   Fifo<std::vector<std::byte>> messages_;
+  std::vector<Repair> repairs_;
 };
 
 }  // namespace weft

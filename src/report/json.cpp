@@ -35,6 +35,33 @@ Json fabric_json(const Graph& graph) {
       {"hosts", graph.hosts()}, {"switches", graph.switches()}, {"links", graph.links().size()}};
 }
 
+void add_flow_spreads(Json& json, const Spread& fct, const Spread& goodput) {
+  json["fct_us"] = {
+      {"min", fct.min}, {"mean", fct.mean}, {"p50", fct.p50}, {"p99", fct.p99}, {"max", fct.max}};
+  json["goodput_gbps"] = {
+      {"min", goodput.min}, {"p01", goodput.p01}, {"mean", goodput.mean}, {"max", goodput.max}};
+}
+
+Json tenant_json(const TenantResult& tenant) {
+  Json json = {{"hosts", tenant.hosts},
+               {"jobs", tenant.jobs},
+               {"flows", tenant.flows},
+               {"bytes", tenant.bytes.count()},
+               {"retransmits", tenant.retransmits}};
+  add_flow_spreads(json, tenant.fct_us, tenant.goodput_gbps);
+  return json;
+}
+
+Json fault_json(const FaultResult& fault) {
+  return {{"kind", fault.kind},
+          {"at_us", in_us(fault.at)},
+          {"lost_packets", fault.lost_packets},
+          {"lost_bytes", fault.lost_bytes.count()},
+          {"connections_hit", fault.connections_hit},
+          {"bypass_us", in_us(fault.bypass)},
+          {"recovery_us", fault.recovery ? Json(in_us(*fault.recovery)) : Json()}};
+}
+
 Json job_json(const JobResult& job) {
   Json json = {{"completed", job.completed}};
   if (!job.completed) json["reason"] = job.reason;
@@ -46,16 +73,14 @@ Json job_json(const JobResult& job) {
   for (const Time iteration : job.iterations) iterations.push_back(in_us(iteration));
   json["flows"] = job.flows.size();
   json["bytes"] = job.bytes.count();
-  const Spread& fct = job.fct_us;
-  json["fct_us"] = {
-      {"min", fct.min}, {"mean", fct.mean}, {"p50", fct.p50}, {"p99", fct.p99}, {"max", fct.max}};
-  const Spread& goodput = job.goodput_gbps;
-  json["goodput_gbps"] = {
-      {"min", goodput.min}, {"p01", goodput.p01}, {"mean", goodput.mean}, {"max", goodput.max}};
+  add_flow_spreads(json, job.fct_us, job.goodput_gbps);
   const Histogram& latency = job.packet_latency;
   json["packet_latency_us"] = {{"p50", in_us(Time(latency.quantile(0.5)))},
                                {"p99", in_us(Time(latency.quantile(0.99)))},
                                {"max", in_us(Time(latency.max()))}};
+  const Histogram& distance = job.reorder_distance;
+  json["reorder_distance"] = {
+      {"p50", distance.quantile(0.5)}, {"p99", distance.quantile(0.99)}, {"max", distance.max()}};
   json["algbw_GBps"] = job.algbw_gbytes;
   json["busbw_GBps"] = job.busbw_gbytes;
   return json;
@@ -89,6 +114,9 @@ std::string results_json(const Scenario& scenario, const Results& results, bool 
                {"simulated_us", in_us(results.simulated)},
                {"fabric", fabric_json(scenario.graph)}};
   for (const JobResult& job : results.jobs) json["jobs"][job.name] = job_json(job);
+  for (const TenantResult& tenant : results.tenants)
+    json["tenants"][tenant.name] = tenant_json(tenant);
+  for (const FaultResult& fault : results.faults) json["faults"][fault.name] = fault_json(fault);
   for (const auto& [name, count] : named_counters(results.counters)) json["counters"][name] = count;
   json["integrity"] = {{"checked_bytes", results.checked.count()},
                        {"corrupt_bytes", results.corrupt.count()}};

@@ -71,9 +71,9 @@ std::string table(const Params& params) {
                               rows(params, "");
 }
 
-std::string sections(const Param& parent, const std::string& path) {
+std::string sections(const Params& params, const std::string& path) {
   std::string text;
-  for (const Param& param : parent.fields) {
+  for (const Param& param : params) {
     if (!has_section(param)) continue;
     const std::string here = child_path(path, param.key);
     const Param& keys = inner(param);
@@ -81,7 +81,8 @@ std::string sections(const Param& parent, const std::string& path) {
     for (const Kind& kind : keys.kinds)
       text +=
           fmt::format("\n### {}: {}\n\n{}.\n{}", here, kind.name, kind.help, table(kind.params));
-    text += sections(keys, here);
+    text += sections(keys.fields, here);
+    for (const Kind& kind : keys.kinds) text += sections(kind.params, here);
   }
   return text;
 }
@@ -93,7 +94,9 @@ std::string presets() {
   text +=
       "\n| Model | Capacity | Fastest port | A port takes at least | Settings |\n| --- | --- | --- "
       "| --- | --- |\n";
-  for (const Model& model : switch_models()) {
+  std::vector<Model> models = switch_models();
+  models.insert(models.end(), nic_models().begin(), nic_models().end());
+  for (const Model& model : models) {
     text += fmt::format("| `{}` | {} | {} | {} | `{}` |\n", model.name,
                         Value(model.ports.capacity).text(), Value(model.ports.fastest_port).text(),
                         Value(model.ports.least_port).text(), model.settings);
@@ -108,7 +111,7 @@ std::string reference_page(const Param& schema) {
          "`weft reference` prints this page from the parameter tables, and `make docs` saves it.\n"
          "[Scenarios](scenarios.md) explains units, choices and the order in which settings "
          "apply.\n" +
-         table(schema.fields) + sections(schema, "") + presets();
+         table(schema.fields) + sections(schema.fields, "") + presets();
 }
 
 }  // namespace weft

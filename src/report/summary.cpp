@@ -57,9 +57,10 @@ std::string mechanisms(const Scenario& scenario) {
       controls.insert(scenario.nic_config(job, host).control_name);
     }
   }
-  return fmt::format("routing {}, flow control {}, transport {}, cc {}\n", of_switches("routing"),
-                     of_switches("flow_control"), fmt::join(transports, " and "),
-                     fmt::join(controls, " and "));
+  return fmt::format(
+      "routing {}, flow control {}, transport {}, cc {}{}\n", of_switches("routing"),
+      of_switches("flow_control"), fmt::join(transports, " and "), fmt::join(controls, " and "),
+      scenario.graph.planes() > 1 ? ", " + counted(scenario.graph.planes(), "plane") : "");
 }
 
 std::string job_table(const Results& results) {
@@ -134,6 +135,29 @@ std::vector<std::string> hottest_links(const Graph& graph, const Results& result
   return lines;
 }
 
+template <class Item, class Describe>
+std::vector<std::string> first_few(const std::vector<Item>& items, Describe describe) {
+  std::vector<std::string> lines;
+  for (const Item& item : items) {
+    if (lines.size() < kLinksShown) lines.push_back(printable(describe(item)));
+  }
+  if (items.size() > lines.size())
+    lines.push_back(fmt::format("and {} more, which --json lists", items.size() - lines.size()));
+  return lines;
+}
+
+std::string fault_line(const FaultResult& fault) {
+  const std::string what = fmt::format("{} from {}: {} lost", fault.description, rounded(fault.at),
+                                       counted(fault.lost_packets, "packet"));
+  if (fault.connections_hit == 0) return what;
+  return what + (fault.recovery ? ", recovered in " + rounded(*fault.recovery) : ", not recovered");
+}
+
+std::string tenant_line(const TenantResult& tenant) {
+  return fmt::format("{}: {} in {}, the slowest at {:.4g} Gb/s", tenant.name, rounded(tenant.bytes),
+                     counted(tenant.flows, "flow"), tenant.goodput_gbps.min);
+}
+
 std::vector<std::string> nonzero_counters(const Counters& counters) {
   std::vector<std::string> items;
   for (const auto& [name, count] : named_counters(counters)) {
@@ -156,6 +180,8 @@ std::string summary_text(const Scenario& scenario, const Results& results) {
                                  mechanisms(scenario), job_table(results));
   text += section("Slowest flow", slowest_flow(graph, results));
   text += section("Hottest links", hottest_links(graph, results), true);
+  text += section("Faults", first_few(results.faults, fault_line), true);
+  text += section("Tenants", first_few(results.tenants, tenant_line), true);
   text += section("Counters", nonzero_counters(results.counters));
   if (scenario.verify) {
     text += section("Integrity", {counted(results.checked.count(), "byte") + " checked",

@@ -130,10 +130,24 @@ Fleet<SwitchConfig> make_switches(const Value& keys, const Param& device, const 
                     catalog, make_switch_config);
 }
 
+NicConfig configure_nic(const Value& keys, const Catalog& catalog) {
+  NicConfig config = make_nic_config(keys, catalog);
+  const Model* model = find_preset(nic_models(), keys["model"].text());
+  if (model == nullptr || model->reorders || !config.transport.takes_any_order) return config;
+  if (config.transport_name != "ddp") {
+    refuse(keys["model"].where(),
+           "{} cannot place packets out of order, as transport {} needs; choose another model",
+           model->name, config.transport_name);
+  }
+  Value in_order = keys;
+  in_order.edit("transport") = Value(Value::Map{{"kind", Value(std::string("go-back-n"))}});
+  return make_nic_config(in_order, catalog);
+}
+
 Fleet<NicConfig> make_nics(const Value& keys, const Param& device, const Graph& graph,
                            const Catalog& catalog) {
-  return make_fleet(keys, device, graph, {"hosts", 0, graph.hosts(), {}, select_hosts}, catalog,
-                    make_nic_config);
+  return make_fleet(keys, device, graph, {"hosts", 0, graph.hosts(), nic_models(), select_hosts},
+                    catalog, configure_nic);
 }
 
 }  // namespace weft

@@ -10,6 +10,9 @@ Fleet<SwitchConfig> make_switches(const Value& keys, const Param& device, const 
 Fleet<NicConfig> make_nics(const Value& keys, const Param& device, const Graph& graph,
                            const Catalog& catalog);
 
+/// A model that cannot reorder falls back from `ddp` to `go-back-n`.
+NicConfig configure_nic(const Value& keys, const Catalog& catalog);
+
 /// Expands a key that lists hosts by number or name. An absent one lists them all.
 std::vector<HostId> select_hosts(const Graph& graph, const Value& members, const std::string& key);
 

@@ -25,8 +25,14 @@ NicConfigs nics_for(const Value& job, const Fleet<NicConfig>& fleet, const Param
   const std::string path = "jobs." + printable(job["name"].text());
   NicConfigs configs;
   for (const auto& variant : fleet.variants) {
-    const Value keys = resolve(overlay(variant.keys, changes, nic_param, path), nic_param, path);
-    configs.push_back(std::make_shared<const NicConfig>(make_nic_config(keys, catalog)));
+    Value keys = resolve(overlay(variant.keys, changes, nic_param, path), nic_param, path);
+    const std::string usual_control = catalog.transports.make(keys["transport"]).default_control;
+    if (keys["transport"].kind() != variant.keys["transport"].kind() && !usual_control.empty()) {
+      // The NIC's own control is for its own transport, so the job's keys start from the new one's.
+      keys.edit("cc") = Value(Value::Map{{"kind", Value(usual_control)}});
+      keys = resolve(overlay(keys, changes, nic_param, path), nic_param, path);
+    }
+    configs.push_back(std::make_shared<const NicConfig>(configure_nic(keys, catalog)));
   }
   return configs;
 }
@@ -52,9 +58,37 @@ void link_predecessors(std::vector<Job>& jobs, const Value& keys) {
   }
 }
 
+/// These two can talk to each other, in order.
+bool is_rdma(const NicConfig& nic) {
+  return nic.transport.feedback == Transport::Feedback::cumulative;
+}
+
+bool has_datagrams(const Job& job) {
+  return std::ranges::any_of(job.nics, [](const auto& nic) {
+    return nic->transport.feedback == Transport::Feedback::none;
+  });
+}
+
 void check_paths(const Job& job, const Scenario& scenario) {
   const Graph& graph = scenario.graph;
   job.workload->for_each_pair([&](HostId from, HostId to) {
+    const Tenants& tenants = scenario.tenants;
+    if (tenants.of(from) != tenants.of(to)) {
+      refuse(job.where,
+             "job {} sends from {} in {} to {} in {}, but tenants cannot reach each other; keep "
+             "its hosts within one",
+             in_quotes(job.name), printable(graph.name(from)), tenants.describe(from),
+             printable(graph.name(to)), tenants.describe(to));
+    }
+    const NicConfig& sender = scenario.nic_config(job, from);
+    const NicConfig& receiver = scenario.nic_config(job, to);
+    if (sender.transport_name != receiver.transport_name &&
+        (!is_rdma(sender) || !is_rdma(receiver))) {
+      refuse(job.where,
+             "job {} sends from {} with {} to {} with {}; give the job a transport of its own",
+             in_quotes(job.name), printable(graph.name(from)), sender.transport_name,
+             printable(graph.name(to)), receiver.transport_name);
+    }
     const auto leads_there = [&](const Graph::End& end) {
       return scenario.routes->reaches(end.peer, to);
     };
@@ -69,7 +103,7 @@ void check_paths(const Job& job, const Scenario& scenario) {
 /// Adds up what the jobs ask for, and refuses the one that passes a limit.
 class Budget {
  public:
-  explicit Budget(const Scenario& scenario) : verify_(scenario.verify) {
+  explicit Budget(const Scenario& scenario) {
     for (const Link& link : scenario.graph.links()) slowest_ = std::min(slowest_, link.cable.rate);
   }
 
@@ -85,7 +119,7 @@ class Budget {
              "hosts, qps or iterations",
              in_quotes(job.name), flows_, with_commas(limits::kFlows));
     }
-    memory_ += verify_ ? volume.verify_memory : 0;
+    memory_ += job.repetition.verify ? volume.verify_memory : 0;
     if (memory_ > limits::kVerifiedBytes.real()) {
       refuse(job.where,
              "verify would hold {:.3g} GB of real bytes, past the limit of {}; use smaller sizes "
@@ -105,7 +139,6 @@ class Budget {
   }
 
  private:
-  bool verify_;
   Rate slowest_ = Rate::max();
   double flows_ = 0;
   double memory_ = 0;
@@ -145,11 +178,19 @@ std::vector<Job> make_jobs(const Scenario& scenario, const Param& nic_param, con
     // Seeded by name, so that a job's traffic stays the same when others are added.
     job.repetition = {keys["iterations"].integer(), keys["compute"].time(), scenario.barrier,
                       scenario.verify, scenario.seeds().of(job.name)};
-    site.repetition = job.repetition;
-    job.workload = kinds.make(keys, site);
     job.nics = keys["transport"].given() || keys["cc"].given()
                    ? nics_for(keys, scenario.nics, nic_param, catalog)
                    : usual_nics;
+    job.datagrams = has_datagrams(job);
+    if (job.datagrams) job.repetition.verify = false;
+    site.repetition = job.repetition;
+    job.workload = kinds.make(keys, site);
+    if (job.datagrams && job.workload->waits_for_arrivals()) {
+      refuse(job.where,
+             "job {} waits for its messages to arrive, which udp does not promise; choose another "
+             "transport",
+             in_quotes(job.name));
+    }
     budget.charge(job);
     check_paths(job, scenario);
   }

@@ -162,6 +162,17 @@ Value apply_assignments(const Value& file, const std::vector<std::string>& texts
   return written;
 }
 
+Value listed_plugins(const Value& file, const std::vector<std::string>& texts,
+                     const Param& schema) {
+  Value plugins = entry_named(file, "plugins");
+  for (const std::string& text : texts) {
+    const Assignment assignment = parse_assignment(text);
+    if (assignment.path.size() == 1 && same_name(assignment.path[0], "plugins"))
+      plugins = assignment.value;
+  }
+  return resolve(plugins, *find_field(schema, "", "plugins"), "plugins");
+}
+
 Value overlay_device(const Value& base, const Value& changes, const Param& device,
                      const std::vector<Model>& models, const std::string& path) {
   const Model* model = find_preset(models, resolved_word(changes, device, "model", path));
@@ -176,12 +187,14 @@ Value resolve_scenario(const Value& written, const Param& schema) {
   layered.edit("switch") =
       overlay_device(platform["switch"], written["switch"], *find_field(schema, "", "switch"),
                      switch_models(), "switch");
-  layered.edit("nic") =
-      overlay_device(platform["nic"], written["nic"], *find_field(schema, "", "nic"), {}, "nic");
-  const std::vector<std::string> names = job_names(written["jobs"]);
-  for (std::size_t index = 0; index < names.size(); ++index) {
-    Value& name = layered.edit("jobs").edit_items()[index].edit("name");
-    if (!name.given()) name = Value(names[index], name.where());
+  layered.edit("nic") = overlay_device(platform["nic"], written["nic"],
+                                       *find_field(schema, "", "nic"), nic_models(), "nic");
+  for (const char* list : {"jobs", "faults"}) {
+    const std::vector<std::string> names = job_names(written[list]);
+    for (std::size_t index = 0; index < names.size(); ++index) {
+      Value& name = layered.edit(list).edit_items()[index].edit("name");
+      if (!name.given()) name = Value(names[index], name.where());
+    }
   }
   return resolve(layered, schema, "");
 }

@@ -15,6 +15,9 @@ namespace weft {
 Value apply_assignments(const Value& file, const std::vector<std::string>& texts,
                         const Param& schema, std::vector<std::string>& warnings);
 
+/// The scenario's `plugins`, which must be loaded before its other keys make sense.
+Value listed_plugins(const Value& file, const std::vector<std::string>& texts, const Param& schema);
+
 /// Puts the platform and the models under what the user wrote, and fills in the defaults.
 Value resolve_scenario(const Value& written, const Param& schema);
 
@@ -22,7 +25,7 @@ Value resolve_scenario(const Value& written, const Param& schema);
 Value overlay_device(const Value& base, const Value& changes, const Param& device,
                      const std::vector<Model>& models, const std::string& path);
 
-/// The names that jobs have, or get from their kinds.
+/// The names that jobs or faults have, or get from their kinds.
 std::vector<std::string> job_names(const Value& jobs);
 
 }  // namespace weft

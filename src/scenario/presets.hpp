@@ -25,10 +25,12 @@ struct Model {
   std::string name;
   PortLimits ports;
   std::string settings;  ///< YAML, as under `switch` or `nic`
+  bool reorders = true;  ///< for a NIC: whether it can place packets out of order
 };
 
 const std::vector<Platform>& platforms();
 const std::vector<Model>& switch_models();
+const std::vector<Model>& nic_models();
 
 template <class Preset>
 std::vector<std::string> names_of(const std::vector<Preset>& presets) {

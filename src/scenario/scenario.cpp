@@ -40,9 +40,10 @@ std::vector<int> Scenario::priorities() const {
 
 Bytes Scenario::largest_frame() const {
   Bytes largest;
-  for (const auto& variant : nics.variants)
-    largest = std::max(largest, variant.config.framing.frame());
-  return largest;
+  for (const Job& job : jobs) {
+    for (const auto& nic : job.nics) largest = std::max(largest, nic->framing.frame());
+  }
+  return largest + (tenants.names().empty() ? 0_B : kTunnelHeader);
 }
 
 Scenario make_scenario(Value settings, const Catalog& catalog, const JobFiles& files) {
@@ -60,7 +61,9 @@ Scenario make_scenario(Value settings, const Catalog& catalog, const JobFiles& f
   scenario.switches =
       make_switches(keys["switch"], *find_field(schema, "", "switch"), scenario.graph, catalog);
   scenario.nics = make_nics(keys["nic"], nic_param, scenario.graph, catalog);
-  scenario.routes = std::make_unique<const Routes>(scenario.graph);
+  scenario.routes = std::make_shared<const Routes>(scenario.graph);
+  scenario.tenants = Tenants(keys["tenants"], scenario.graph);
+  scenario.faults = read_faults(keys["faults"], scenario.graph, scenario.seeds().of("faults"));
   scenario.jobs = make_jobs(scenario, nic_param, catalog, files);
   scenario.warnings = find_warnings(scenario);
   fill_in_timeout(scenario);

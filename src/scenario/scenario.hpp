@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "control/faults.hpp"
 #include "nic/config.hpp"
+#include "scenario/tenants.hpp"
 #include "switch/config.hpp"
 #include "topology/graph.hpp"
 #include "topology/routes.hpp"
@@ -33,6 +35,7 @@ struct Job {
   Time start;
   std::optional<JobId> after;
   bool background = false;
+  bool datagrams = false;  ///< nothing acknowledges its packets
   int priority = 0;
   std::uint32_t queue_pairs = 1;
   Repetition repetition;
@@ -50,10 +53,12 @@ struct Scenario {
   Time barrier;
   bool verify = false;
   Graph graph;
-  std::unique_ptr<const Routes> routes;
+  std::shared_ptr<const Routes> routes;
+  Tenants tenants;
   Fleet<SwitchConfig> switches;
   Fleet<NicConfig> nics;
   std::vector<Job> jobs;
+  std::vector<Fault> faults;
   std::vector<std::string> warnings;
 
   const SwitchConfig& switch_config(NodeId node) const { return switches[node - graph.hosts()]; }
@@ -63,6 +68,7 @@ struct Scenario {
   Seed seeds() const { return Seed(mix(static_cast<std::uint64_t>(seed))); }
   /// The priorities that jobs use, rising. A lane is an index into these.
   std::vector<int> priorities() const;
+  /// Between switches, so with any tunnel.
   Bytes largest_frame() const;
 };
 

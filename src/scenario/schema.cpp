@@ -1,9 +1,11 @@
 #include "scenario/schema.hpp"
 
+#include "control/faults.hpp"
 #include "core/limits.hpp"
 #include "nic/algorithms.hpp"
 #include "nic/config.hpp"
 #include "scenario/presets.hpp"
+#include "scenario/tenants.hpp"
 #include "switch/algorithms.hpp"
 #include "switch/config.hpp"
 #include "topology/builders.hpp"
@@ -38,7 +40,7 @@ Param device_param(const char* key, const char* help, const Params& own,
       "overrides",
       fmt::format("For mixed fleets: each has `{}`, and the keys that differ there", selector),
       param::patch("", ""))};
-  return param::group(key, help, (models.empty() ? own : model + own) + overrides);
+  return param::group(key, help, model + own + overrides);
 }
 
 }  // namespace
@@ -48,12 +50,23 @@ Catalog builtin_catalog() {
   add_ecmp_routing(catalog);
   add_random_routing(catalog);
   add_adaptive_routing(catalog);
+  add_flowlet_routing(catalog);
   add_dynamic_buffer(catalog);
+  add_static_buffer(catalog);
+  add_rate_buffer(catalog);
   add_go_back_n(catalog);
   add_ddp(catalog);
+  add_tcp(catalog);
+  add_udp(catalog);
   add_no_control(catalog);
   add_dcqcn(catalog);
   add_dcqcn_paper(catalog);
+  add_spectrum_x_control(catalog);
+  add_switch_rate_control(catalog);
+  add_hpcc(catalog);
+  add_timely(catalog);
+  add_dctcp(catalog);
+  add_cubic(catalog);
   return catalog;
 }
 
@@ -79,7 +92,9 @@ Param scenario_schema(const Catalog& catalog) {
                       "true result"),
        topology_param(),
        device_param("switch", "Every switch", switch_params(catalog), switch_models(), "switches"),
-       device_param("nic", "Every NIC", nic_params(catalog), {}, "hosts"), jobs_param()});
+       device_param("nic", "Every NIC", nic_params(catalog), nic_models(), "hosts"),
+       tenants_param(), jobs_param(), faults_param(),
+       param::list("plugins", "Shared libraries that add algorithms", param::path("", ""))});
 }
 
 }  // namespace weft

@@ -34,6 +34,13 @@ std::optional<std::string> short_headroom(const Scenario& scenario) {
   return warning;
 }
 
+std::optional<std::string> unverified(const Scenario& scenario) {
+  const auto job = std::ranges::find_if(scenario.jobs, &Job::datagrams);
+  if (!scenario.verify || job == scenario.jobs.end()) return std::nullopt;
+  return fmt::format("verify leaves out job {}, as udp does not promise to deliver",
+                     in_quotes(job->name));
+}
+
 std::optional<std::string> reordering(const Scenario& scenario) {
   if (std::ranges::none_of(scenario.switches.variants, [](const auto& variant) {
         return variant.config.routing.reorders_all;
@@ -42,12 +49,12 @@ std::optional<std::string> reordering(const Scenario& scenario) {
   }
   for (const Job& job : scenario.jobs) {
     const auto needs_order = [&](HostId host) {
-      return !scenario.nic_config(job, host).transport.takes_any_order;
+      return !job.datagrams && !scenario.nic_config(job, host).transport.takes_any_order;
     };
     if (std::ranges::none_of(job.workload->hosts(), needs_order)) continue;
     return fmt::format(
-        "the routing reorders packets, which go-back-n in job {} takes for losses; nic.transport: "
-        "ddp avoids the resends",
+        "the routing reorders packets, which the transport of job {} takes for losses; use "
+        "transport ddp, or adaptive routing with eligible: reordering",
         in_quotes(job.name));
   }
   return std::nullopt;
@@ -58,7 +65,7 @@ std::optional<std::string> reordering(const Scenario& scenario) {
 std::vector<std::string> find_warnings(const Scenario& scenario) {
   std::vector<std::string> warnings;
   for (const std::optional<std::string>& warning :
-       {short_headroom(scenario), reordering(scenario)}) {
+       {short_headroom(scenario), reordering(scenario), unverified(scenario)}) {
     if (warning) warnings.push_back(*warning);
   }
   return warnings;

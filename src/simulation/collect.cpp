@@ -25,6 +25,8 @@ Spread spread_of(const std::vector<FlowResult>& flows, Measure measure) {
           quantile(0.5),   quantile(0.99), samples.back()};
 }
 
+double fct_us(const FlowResult& flow) { return in_us(flow.completion_time()); }
+
 Time ideal_of(const FlowRecord& flow, const EmptyFabric& empty) {
   if (flow.messages <= 1) return empty.completion(flow.src, flow.dst, flow.bytes);
   // Each burst of a connection pays a round trip of its own.
@@ -76,12 +78,41 @@ JobResult collect_job(const FinishedRun& run, JobId id, Time end) {
   add_bandwidth(result, job);
   result.flows = collect_flows(run, id, empty);
   for (const FlowResult& flow : result.flows) result.bytes += flow.record.bytes;
-  result.fct_us =
-      spread_of(result.flows, [](const FlowResult& flow) { return in_us(flow.completion_time()); });
+  result.fct_us = spread_of(result.flows, fct_us);
   result.goodput_gbps = spread_of(result.flows, &FlowResult::goodput_gbps);
-  for (const Ledger* ledger : run.ledgers)
-    result.packet_latency.merge(ledger->jobs[id].packet_latency);
+  for (const Ledger* ledger : run.ledgers) {
+    result.packet_latency.merge(ledger->jobs[id].arrivals.latency);
+    result.reorder_distance.merge(ledger->jobs[id].arrivals.reorder_distance);
+  }
   return result;
+}
+
+std::vector<TenantResult> collect_tenants(const Scenario& scenario,
+                                          const std::vector<JobResult>& jobs) {
+  std::vector<TenantResult> tenants;
+  for (const std::string& name : scenario.tenants.names()) tenants.push_back({name});
+  if (tenants.empty()) return tenants;
+  for (HostId host = 0; host < scenario.graph.hosts(); ++host) {
+    if (const auto index = scenario.tenants.of(host)) ++tenants[*index].hosts;
+  }
+  std::vector<std::vector<FlowResult>> flows(tenants.size());
+  for (const JobResult& job : jobs) {
+    for (const FlowResult& flow : job.flows) {
+      const auto index = scenario.tenants.of(flow.record.src);
+      if (!index) continue;
+      TenantResult& tenant = tenants[*index];
+      if (tenant.jobs.empty() || tenant.jobs.back() != job.name) tenant.jobs.push_back(job.name);
+      ++tenant.flows;
+      tenant.bytes += flow.record.bytes;
+      tenant.retransmits += flow.record.retransmits;
+      flows[*index].push_back(flow);
+    }
+  }
+  for (std::size_t index = 0; index < tenants.size(); ++index) {
+    tenants[index].fct_us = spread_of(flows[index], fct_us);
+    tenants[index].goodput_gbps = spread_of(flows[index], &FlowResult::goodput_gbps);
+  }
+  return tenants;
 }
 
 void collect_ports(const FinishedRun& run, Results& results) {
@@ -123,6 +154,11 @@ Results collect_results(const FinishedRun& run) {
   }
   results.completed = std::ranges::all_of(
       results.jobs, [](const JobResult& job) { return job.completed || job.background; });
+  for (std::size_t index = 0; index < run.losses.size(); ++index) {
+    results.faults.push_back(
+        run.losses[index].summarise(run.scenario.faults[index], run.fabric, results.jobs));
+  }
+  results.tenants = collect_tenants(run.scenario, results.jobs);
   collect_ports(run, results);
   collect_nics(run.fabric, results.counters);
   for (const Ledger* ledger : run.ledgers) {

@@ -2,7 +2,7 @@
 
 #include "simulation/coordinator.hpp"
 #include "simulation/fabric.hpp"
-#include "simulation/results.hpp"
+#include "simulation/losses.hpp"
 #include "topology/path_costs.hpp"
 
 namespace weft {
@@ -14,6 +14,7 @@ struct FinishedRun {
   const Fabric& fabric;
   const Coordinator& coordinator;
   std::vector<const Ledger*> ledgers;
+  std::vector<Losses> losses;  ///< by fault
   Time stopped_at;
   std::string why_stopped;  ///< for the jobs that had neither completed nor failed
 };

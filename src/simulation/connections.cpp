@@ -1,37 +1,103 @@
 #include "simulation/connections.hpp"
 
+#include <map>
+
 namespace weft {
+namespace {
+
+constexpr std::size_t kMostHooks = 200;
+
+FabricFacts facts_of(const Scenario& scenario, const PathCosts& costs) {
+  FabricFacts facts;
+  Time slowest_nic;
+  Bytes ack;
+  for (const auto& variant : scenario.nics.variants) {
+    slowest_nic = std::max(slowest_nic, variant.config.latency);
+    ack = std::max(ack, variant.config.framing.ack());
+  }
+  const PathCost longest = costs.longest();
+  facts.longest_rtt = longest.of(scenario.largest_frame()) + longest.of(ack) + slowest_nic * 4;
+  for (HostId host = 0; host < scenario.graph.hosts(); ++host) {
+    for (const Graph::End& end : scenario.graph.ports(host))
+      facts.fastest_host_link = std::max(facts.fastest_host_link, scenario.graph.cable(end).rate);
+  }
+  return facts;
+}
+
+}  // namespace
+
+Connections::Connections(const Scenario& scenario, const PathCosts& costs,
+                         std::optional<JobId> traced_job)
+    : scenario_(scenario),
+      costs_(costs),
+      traced_job_(traced_job),
+      fabric_(facts_of(scenario, costs)) {
+  // Controls with the same settings share their state in a switch.
+  std::map<std::string, std::uint8_t> by_settings;
+  for (const Job& job : scenario.jobs) {
+    for (const auto& nic : job.nics) {
+      if (!nic->control.make_switch_hook) continue;
+      const auto [entry, added] = by_settings.emplace(nic->control_settings, hooks_.size());
+      if (added) hooks_.push_back(&nic->control);
+      if (hooks_.size() > kMostHooks)
+        refuse(job.where,
+               "over {} different congestion controls use the switches; let jobs share settings",
+               kMostHooks);
+      hook_of_[nic.get()] = entry->second;
+    }
+  }
+}
 
 Agreement Connections::agree(const ConnectionId& id) const {
   const Job& job = scenario_.jobs[id.job];
   const NicConfig& sender = scenario_.nic_config(job, id.src);
   const NicConfig& receiver = scenario_.nic_config(job, id.dst);
-  // A pair tolerates reordering only if both ends do, and then the window is the receiver's.
-  const Transport& transport =
-      sender.transport.takes_any_order ? receiver.transport : sender.transport;
+  const Transport& transport = agreed_config(sender, receiver).transport;
   const bool traced = traced_job_ == id.job;
-  return {.transport = &transport,
-          .control = &sender.control,
-          .framing = {std::min(sender.framing.mtu, receiver.framing.mtu), sender.framing.header},
-          .retry = {sender.timeout.value_or(transport.default_timeout), sender.retries},
-          .ack_every = sender.ack_every,
-          .flags = static_cast<std::uint16_t>((transport.takes_any_order ? Packet::kSprayable : 0) |
-                                              (traced ? Packet::kTraced : 0)),
-          .addressed = traced || scenario_.verify};
+  const auto flag_if = [](bool condition, Packet::Flag flag) {
+    return condition ? unsigned{flag} : 0U;
+  };
+  const auto hook = hook_of_.find(&sender);
+  Agreement agreement{
+      .transport = &transport,
+      .control = &sender.control,
+      .framing = {std::min(sender.framing.mtu, receiver.framing.mtu), sender.framing.header},
+      .retry = {sender.timeout.value_or(transport.default_timeout), sender.retries},
+      .ack_every = sender.ack_every,
+      .max_rate = transport.max_rate,
+      .planes = sender.planes,
+      .flags = static_cast<std::uint16_t>(
+          flag_if(transport.takes_any_order, Packet::kSprayable) |
+          flag_if(traced, Packet::kTraced) |
+          flag_if(scenario_.tenants.of(id.src).has_value(), Packet::kTenant) |
+          flag_if(transport.kernel_latency > Time{}, Packet::kKernel)),
+      .hook = hook == hook_of_.end() ? Packet::kNoHook : hook->second,
+      .addressed = traced || job.repetition.verify || sender.control.header.has_value(),
+      .notes_repairs = !scenario_.faults.empty()};
+  // Planes differ in delay, so a connection that needs its order keeps to one.
+  if (!transport.takes_any_order) agreement.planes.balancing = Balancing::hash;
+  return agreement;
 }
 
 std::vector<PathPlan> Connections::paths(const ConnectionId& id) const {
-  const Framing framing = agree(id).framing;
-  const Time pipelines = (scenario_.nics[id.src].latency + scenario_.nics[id.dst].latency) * 2;
+  const Agreement agreement = agree(id);
+  const Framing& framing = agreement.framing;
+  const Time pipelines = (scenario_.nics[id.src].latency + scenario_.nics[id.dst].latency +
+                          agreement.transport->kernel_latency) *
+                         2;
   const std::span<const Graph::End> ports = scenario_.graph.ports(id.src);
+  FabricFacts fabric = fabric_;
+  fabric.longest_rtt += agreement.transport->kernel_latency * 2;
   std::vector<PathPlan> usable;
   for (std::size_t port = 0; port < ports.size(); ++port) {
     if (const std::optional<PathCost> cost = costs_.from_port(ports[port], id.dst)) {
-      usable.push_back({static_cast<PortId>(port),
-                        cost->of(framing.frame()) + cost->of(framing.ack()) + pipelines});
+      const Time base_rtt = cost->of(framing.frame()) + cost->of(framing.ack()) + pipelines;
+      usable.push_back(
+          {static_cast<PortId>(port),
+           {scenario_.graph.cable(ports[port]).rate, base_rtt, framing.frame(), fabric}});
     }
   }
-  return {usable[pick(mix(entropy(id)), usable.size())]};
+  return usable;
 }
 
 std::uint32_t Connections::entropy(const ConnectionId& id) const {

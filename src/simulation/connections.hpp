@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_map>
+
 #include "nic/connection.hpp"
 #include "scenario/scenario.hpp"
 #include "topology/path_costs.hpp"
@@ -9,17 +11,23 @@ namespace weft {
 /// Settles each connection's terms from the scenario.
 class Connections final : public Directory {
  public:
-  Connections(const Scenario& scenario, const PathCosts& costs, std::optional<JobId> traced_job)
-      : scenario_(scenario), costs_(costs), traced_job_(traced_job) {}
+  Connections(const Scenario& scenario, const PathCosts& costs, std::optional<JobId> traced_job);
 
   Agreement agree(const ConnectionId& id) const override;
   std::vector<PathPlan> paths(const ConnectionId& id) const override;
   std::uint32_t entropy(const ConnectionId& id) const override;
 
+  const FabricFacts& fabric() const { return fabric_; }
+  /// The congestion controls that have a part in switches, by `Packet::hook`.
+  std::span<const CongestionScheme* const> hooks() const { return hooks_; }
+
  private:
   const Scenario& scenario_;
   const PathCosts& costs_;
   std::optional<JobId> traced_job_;
+  FabricFacts fabric_;
+  std::vector<const CongestionScheme*> hooks_;
+  std::unordered_map<const NicConfig*, std::uint8_t> hook_of_;
 };
 
 PathCosts make_path_costs(const Scenario& scenario);

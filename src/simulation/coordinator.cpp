@@ -4,6 +4,23 @@
 
 namespace weft {
 
+namespace {
+
+std::string explain(const Scenario& scenario, const Notice& failure) {
+  const Graph& graph = scenario.graph;
+  std::string reason = fmt::format("{} gave up on {}: {}", graph.name(failure.host),
+                                   graph.name(static_cast<HostId>(failure.number)), failure.reason);
+  constexpr int kFaultsNamed = 3;
+  int named = 0;
+  for (const Fault& fault : scenario.faults) {
+    if (!fault.is_active(failure.at) || named == kFaultsNamed) continue;
+    reason += (named++ == 0 ? ", while " : " and ") + fault.description;
+  }
+  return reason;
+}
+
+}  // namespace
+
 Coordinator::Coordinator(const Scenario& scenario, Command command)
     : scenario_(scenario), command_(std::move(command)), jobs_(scenario.jobs.size()) {
   for (std::size_t index = 0; index < jobs_.size(); ++index) {
@@ -21,12 +38,8 @@ void Coordinator::take(const Notice& notice) {
   JobState& state = jobs_[notice.job];
   if (state.progress.settled != kNever || notice.at > end_) return;
   if (notice.what == Notice::What::iteration) return finish_rank(notice);
-  if (notice.what == Notice::What::failure) {
-    const Graph& graph = scenario_.graph;
-    return settle(notice.job, notice.at,
-                  fmt::format("{} gave up on {}: {}", graph.name(notice.host),
-                              graph.name(static_cast<HostId>(notice.number)), notice.reason));
-  }
+  if (notice.what == Notice::What::failure)
+    return settle(notice.job, notice.at, explain(scenario_, notice));
   for (const Trigger::Waiter& waiter :
        state.triggers->fire(static_cast<std::uint32_t>(notice.number))) {
     tell(waiter.host, notice.job, PacketKind::release_flow, notice.at + scenario_.barrier,

@@ -4,7 +4,7 @@
 
 namespace weft {
 
-Fabric::Fabric(const Scenario& scenario, const Directory& directory,
+Fabric::Fabric(const Scenario& scenario, const Connections& directory,
                const std::function<Seating(NodeId)>& seat) {
   const Graph& graph = scenario.graph;
   const std::vector<int> priorities = scenario.priorities();
@@ -12,20 +12,25 @@ Fabric::Fabric(const Scenario& scenario, const Directory& directory,
     nodes_.push_back(&hosts_.emplace_back(host, port_setups(scenario, host), priorities.size(),
                                           directory, seat(host).ledger, seat(host).context));
   }
+  const Bytes largest_frame = scenario.largest_frame();
   const Seed seeds = scenario.seeds().of("switches");
   for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) {
     const SwitchConfig& config = scenario.switch_config(node);
     SwitchSetup setup{node,
+                      graph.hosts(),
                       config,
                       {},
                       port_setups(scenario, node),
-                      *scenario.routes,
-                      scenario.largest_frame(),
+                      scenario.routes,
+                      directory.hooks(),
+                      directory.fabric(),
+                      largest_frame,
                       seeds.of(node)};
     for (const int priority : priorities)
       setup.lanes.push_back(&config.classes.at(static_cast<std::size_t>(priority)));
     nodes_.push_back(&switches_.emplace_back(setup, seat(node).context));
   }
+  for (Switch& node : switches_) node.start();
 
   std::array<Lane, kPriorities> lane_of_priority{};
   for (std::size_t lane = 0; lane < priorities.size(); ++lane) {

@@ -5,6 +5,7 @@
 
 #include "host/host.hpp"
 #include "scenario/scenario.hpp"
+#include "simulation/connections.hpp"
 #include "switch/switch.hpp"
 
 namespace weft {
@@ -18,10 +19,11 @@ struct Seating {
 /// The nodes of a scenario, wired up. It knows nothing of what drives them.
 class Fabric {
  public:
-  Fabric(const Scenario& scenario, const Directory& directory,
+  Fabric(const Scenario& scenario, const Connections& directory,
          const std::function<Seating(NodeId)>& seat);
 
   Node& node(NodeId id) { return *nodes_[id]; }
+  Switch& switch_at(NodeId id) { return switches_[id - hosts_.size()]; }
   const std::deque<Host>& hosts() const { return hosts_; }
   const std::deque<Switch>& switches() const { return switches_; }
   const Port& port(NodeId node, PortId port) const {

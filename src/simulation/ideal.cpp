@@ -8,6 +8,7 @@ EmptyFabric::EmptyFabric(const Scenario& scenario, const PathCosts& costs, const
     : scenario_(scenario),
       costs_(costs),
       queue_pairs_(job.queue_pairs),
+      datagrams_(job.datagrams),
       framing_{0_B, Bytes::max()},
       least_mtu_(Bytes::max()),
       largest_frame_(scenario.largest_frame()) {
@@ -33,6 +34,7 @@ Time EmptyFabric::overlap(HostId host) const {
 
 /// The last packet needs its whole path after the others have left, and so does the last full one.
 Time EmptyFabric::one_way(HostId from, HostId to, Bytes size) const {
+  if (datagrams_) return std::max(occupancy(from, size), 1_ps);
   const PathCost path = *costs_.between(from, to);
   const auto ending_with = [&](Bytes wire_bytes, Bytes last_frame) {
     const auto queued = [&](HostId host) {
@@ -52,6 +54,7 @@ Time EmptyFabric::one_way(HostId from, HostId to, Bytes size) const {
 }
 
 Time EmptyFabric::reply(HostId from, HostId to) const {
+  if (datagrams_) return {};
   return costs_.between(to, from)->of(framing_.ack()) + pipelines(from, to);
 }
 

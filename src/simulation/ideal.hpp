@@ -14,6 +14,7 @@ class EmptyFabric final : public IdealNetwork {
   Time reply(HostId from, HostId to) const override;
   Time occupancy(HostId host, Bytes size) const override;
   Time overlap(HostId host) const override;
+  bool confirms_arrival() const override { return !datagrams_; }
 
  private:
   Time pipelines(HostId from, HostId to) const {
@@ -25,6 +26,7 @@ class EmptyFabric final : public IdealNetwork {
   const Scenario& scenario_;
   const PathCosts& costs_;
   std::int64_t queue_pairs_;
+  bool datagrams_;
   /// In a mixed fleet, the most favourable of each.
   Framing framing_;
   Bytes least_mtu_;

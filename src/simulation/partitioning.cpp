@@ -3,30 +3,23 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace weft {
 
 std::vector<unsigned> partition_nodes(const Graph& graph, unsigned threads) {
   std::vector<unsigned> partition(graph.nodes());
   if (threads == 1) return partition;
-  constexpr int kUnreached = -1;
-  std::vector<int> tier(graph.nodes(), kUnreached);
-  std::vector<NodeId> order;
-  for (HostId host = 0; host < graph.hosts(); ++host) {
-    partition[host] = static_cast<unsigned>(std::uint64_t{host} * threads / graph.hosts());
-    tier[host] = 0;
-    order.push_back(host);
-  }
-  for (std::size_t done = 0; done < order.size(); ++done) {
-    const NodeId node = order[done];
+  const std::vector<int> height = graph.heights();
+  std::vector<NodeId> order(graph.nodes());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&height](NodeId node) { return height[node]; });
+  for (const NodeId node : order) {
+    if (graph.is_host(node))
+      partition[node] = static_cast<unsigned>(std::uint64_t{node} * threads / graph.hosts());
     std::vector<unsigned> below;
     for (const Graph::End& end : graph.ports(node)) {
-      if (tier[end.peer] == kUnreached) {
-        tier[end.peer] = tier[node] + 1;
-        order.push_back(end.peer);
-      } else if (tier[end.peer] < tier[node]) {
-        below.push_back(partition[end.peer]);
-      }
+      if (height[end.peer] < height[node]) below.push_back(partition[end.peer]);
     }
     // Switches that sit above several threads spread over them in proportion.
     if (!below.empty()) partition[node] = below[pick(node * kGoldenRatio, below.size())];

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -46,7 +47,32 @@ struct JobResult {
   Spread fct_us;
   Spread goodput_gbps;
   Histogram packet_latency;
+  Histogram reorder_distance;
   std::vector<FlowResult> flows;
+};
+
+struct FaultResult {
+  std::string name;
+  std::string kind;
+  std::string description;
+  Time at;
+  std::int64_t lost_packets = 0;
+  Bytes lost_bytes;
+  std::int64_t connections_hit = 0;
+  Time bypass;  ///< from its beginning until the last data packet that it destroyed
+  /// Until the last of those had arrived after all. Nothing if some job never got there.
+  std::optional<Time> recovery;
+};
+
+struct TenantResult {
+  std::string name;
+  std::int64_t hosts = 0;
+  std::vector<std::string> jobs = {};
+  std::int64_t flows = 0;
+  Bytes bytes = {};
+  std::int64_t retransmits = 0;
+  Spread fct_us = {};
+  Spread goodput_gbps = {};
 };
 
 struct PortResult {
@@ -82,6 +108,8 @@ struct Results {
   bool completed = false;  ///< every job that is not in the background
   Time simulated;
   std::vector<JobResult> jobs;
+  std::vector<FaultResult> faults;
+  std::vector<TenantResult> tenants;
   Counters counters;
   Bytes checked;
   Bytes corrupt;

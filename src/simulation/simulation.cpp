@@ -9,6 +9,7 @@
 #include "simulation/audit.hpp"
 #include "simulation/collect.hpp"
 #include "simulation/connections.hpp"
+#include "simulation/fault_driver.hpp"
 #include "simulation/partitioning.hpp"
 
 namespace weft {
@@ -19,8 +20,12 @@ using PacketEngine = Engine<Packet, Extension>;
 /// What the nodes of one thread see of the engine.
 class Worker final : public Context {
  public:
-  Worker(PacketEngine::Partition& partition, std::size_t jobs)
-      : ledger(jobs), partition_(partition) {}
+  Worker(PacketEngine::Partition& partition, const Scenario& scenario, const LinkStates& links)
+      : ledger(scenario.jobs.size()),
+        losses(scenario.faults.size()),
+        partition_(partition),
+        graph_(scenario.graph),
+        links_(links) {}
 
   [[gnu::flatten]] void send(NodeId node, PortId port, Time at, const Packet& packet) override {
     partition_.send(node, port, at, packet);
@@ -30,12 +35,19 @@ class Worker final : public Context {
     journeys.push_back({packet.src, packet.dst, packet.connection, packet.psn, packet.sent_at,
                         extensions()[packet.extension].address, event});
   }
+  void count_loss(const Packet& packet, Time at, NodeId node, PortId port) override {
+    if (const auto fault = links_.culprit(graph_.ports(node)[port].link, at))
+      losses[*fault].add(packet, at);
+  }
 
   Ledger ledger;
+  std::vector<Losses> losses;
   std::vector<TraceRecord> journeys;
 
  private:
   PacketEngine::Partition& partition_;
+  const Graph& graph_;
+  const LinkStates& links_;
 };
 
 unsigned thread_count(const Scenario& scenario, const RunOptions& options) {
@@ -52,6 +64,7 @@ class Run {
         partition_of_(partition_nodes(scenario.graph, threads_)),
         engine_(partition_of_, threads_,
                 std::max(lookahead(scenario) / options.window_divisor, 1_ps), scenario.seeds()),
+        links_(scenario.graph, scenario.faults, scenario.seeds().of("loss")),
         workers_(make_workers()),
         costs_(make_path_costs(scenario)),
         connections_(scenario, costs_, options.traced_job),
@@ -59,16 +72,19 @@ class Run {
                 [this](NodeId node) {
                   return Seating{worker_of(node), worker_of(node).ledger};
                 }),
-        coordinator_(scenario, [this](HostId host, const Packet& command) {
-          engine_.inject(host, command);
-        }) {}
+        coordinator_(scenario,
+                     [this](HostId host, const Packet& command) { engine_.inject(host, command); }),
+        faults_(scenario, links_, fabric_,
+                [this](NodeId node, Time at) { engine_.wake(node, at); }) {}
 
   Results run() {
+    for (NodeId node = scenario_.graph.hosts(); node < scenario_.graph.nodes(); ++node)
+      engine_.wake(node, Time{});
     engine_.run([this](NodeId node, std::span<Packet* const> arrivals,
                        Time until) { return fabric_.node(node).run(arrivals, until); },
                 [this] { return between_windows(); });
-    FinishedRun finished{scenario_, costs_,        fabric_,      coordinator_,
-                         {},        engine_.now(), why_stopped()};
+    FinishedRun finished{scenario_, costs_,         fabric_,       coordinator_,
+                         {},        merge_losses(), engine_.now(), why_stopped()};
     for (const Worker& worker : workers_) finished.ledgers.push_back(&worker.ledger);
     Results results = collect_results(finished);
     InFlight in_flight;
@@ -85,7 +101,7 @@ class Run {
   std::deque<Worker> make_workers() {
     std::deque<Worker> workers;
     for (unsigned number = 0; number < threads_; ++number)
-      workers.emplace_back(engine_.partition(number), scenario_.jobs.size());
+      workers.emplace_back(engine_.partition(number), scenario_, links_);
     return workers;
   }
   Worker& worker_of(NodeId node) { return workers_[partition_of_[node]]; }
@@ -107,7 +123,9 @@ class Run {
     notices_.clear();
     if (options_.on_progress) report_progress();
     const Time stop = stop_time();
-    return engine_.now() < stop ? std::optional(stop) : std::nullopt;
+    if (engine_.now() >= stop) return std::nullopt;
+    faults_.advance(engine_.now());
+    return std::min(stop, faults_.next_change());
   }
 
   void report_progress() {
@@ -130,6 +148,15 @@ class Run {
     return "the run reached the end of weft's clock, at 30 days";
   }
 
+  std::vector<Losses> merge_losses() const {
+    std::vector<Losses> all(scenario_.faults.size());
+    for (const Worker& worker : workers_) {
+      for (std::size_t fault = 0; fault < all.size(); ++fault)
+        all[fault].merge(worker.losses[fault]);
+    }
+    return all;
+  }
+
   std::vector<TraceRecord> merge_journeys() {
     std::vector<TraceRecord> all;
     for (const Worker& worker : workers_)
@@ -146,11 +173,13 @@ class Run {
   unsigned threads_;
   std::vector<unsigned> partition_of_;
   PacketEngine engine_;
+  LinkStates links_;
   std::deque<Worker> workers_;
   PathCosts costs_;
   Connections connections_;
   Fabric fabric_;
   Coordinator coordinator_;
+  FaultDriver faults_;
   std::vector<Notice> notices_;
   unsigned windows_ = 0;
   Clock::time_point last_report_ = Clock::now();

@@ -125,6 +125,11 @@ Params switch_params(const Catalog& catalog) {
                     {param::size("size", "160MB", "The pool"), alpha_param("1")}),
       param::choice("routing", "ecmp", "How a switch chooses among the paths of fewest hops",
                     catalog.routing.kinds()),
+      param::time("convergence", "100ms",
+                  "How long routes and weights take to follow a change in a link elsewhere"),
+      param::boolean(
+          "in_band_telemetry", "true",
+          "It takes part in congestion controls that use switches, by stamping their packets"),
       flow_control_param(),
       ecn_param(),
       classes_param()};
@@ -133,9 +138,13 @@ Params switch_params(const Catalog& catalog) {
 SwitchConfig make_switch_config(const Value& keys, const Catalog& catalog) {
   const Value& flow_control = keys["flow_control"];
   SwitchConfig config{.latency = keys["latency"].time(),
+                      .convergence = keys["convergence"].time(),
+                      .in_band_telemetry = keys["in_band_telemetry"].boolean(),
                       .pool = keys["buffer"]["size"].bytes(),
                       .buffering = catalog.buffers.make(keys["buffer"]),
                       .routing = catalog.routing.make(keys["routing"]),
+                      .buffering_name = keys["buffer"].kind(),
+                      .routing_name = keys["routing"].kind(),
                       .fixed_pause = read_fixed_pause(flow_control),
                       .classes = {}};
   config.classes.fill({.lossless = flow_control.kind() != "none",

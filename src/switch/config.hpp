@@ -38,11 +38,18 @@ struct PauseThresholds {
   std::optional<Bytes> xon;
 };
 
+/// What VXLAN over IPv4 adds to a tenant's packet between two switches.
+inline constexpr Bytes kTunnelHeader = 50_B;
+
 struct SwitchConfig {
   Time latency;
+  Time convergence;
+  bool in_band_telemetry = true;
   Bytes pool;
   Buffering buffering;
   Routing routing;
+  std::string buffering_name;
+  std::string routing_name;
   std::optional<PauseThresholds> fixed_pause;
   std::array<ClassConfig, kPriorities> classes;
 };

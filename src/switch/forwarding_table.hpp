@@ -5,17 +5,23 @@
 #include <span>
 #include <vector>
 
-#include "link/port.hpp"
 #include "topology/routes.hpp"
-#include "wire/router.hpp"
+#include "wire/switch_view.hpp"
 
 namespace weft {
 
 /// One switch's view of the routes: from a destination to the ports that lead there.
 class ForwardingTable {
  public:
-  /// `routes` must outlive its use here.
-  void install(const Routes& routes, NodeId node, std::span<const PortSetup> ports);
+  struct PortState {
+    NodeId peer = 0;
+    bool up = true;
+  };
+
+  /// `routes` must outlive it.
+  ForwardingTable(const Routes& routes, NodeId node, std::span<const PortState> ports);
+
+  std::uint32_t edge_of(HostId host) const { return edge_of_host_[host]; }
 
   /// With no ports where there is no route.
   const NextHops& find(HostId host) const {

@@ -39,7 +39,7 @@ bool SharedBuffer::release_paused(Account& account, const Packet& packet, Switch
   free_ += packet.size() - from_headroom;
   account.paused =
       account.headroom > 0_B ||
-      (account.shared > 0_B && account.shared + resume_gap_ > pause_threshold(packet, view));
+      (account.shared > 0_B && account.shared + resume_gap_ > pause_threshold(packet, 0_B, view));
   return !account.paused;
 }
 

@@ -23,17 +23,20 @@ class SharedBuffer {
   SharedBuffer(const SwitchConfig& config, std::span<const ClassConfig* const> lanes,
                std::span<const PortSetup> ports, Bytes largest_frame);
 
+  BufferPolicy& policy() { return *policy_; }
   bool lossless(Lane lane) const { return lanes_[lane]->lossless; }
 
   Admission admit(const Packet& packet, PortId egress, Bytes egress_queue, SwitchView& view) {
     if (!lossless(packet.lane)) {
-      const bool fits = packet.size() <= free_ &&
-                        egress_queue + packet.size() <= limit(egress, packet.lane, view);
+      const bool fits =
+          packet.size() <= free_ &&
+          egress_queue + packet.size() <= limit(egress, packet.lane, packet.size(), view);
       if (fits) free_ -= packet.size();
       return {.admitted = fits};
     }
     Account& account = account_of(packet);
-    if (packet.size() > free_ || account.shared + packet.size() > pause_threshold(packet, view)) {
+    if (packet.size() > free_ ||
+        account.shared + packet.size() > pause_threshold(packet, packet.size(), view)) {
       return admit_to_headroom(account, packet.size());
     }
     account.shared += packet.size();
@@ -68,12 +71,12 @@ class SharedBuffer {
   Account& account_of(const Packet& packet) {
     return accounts_[packet.port * lane_count_ + packet.lane];
   }
-  Bytes limit(PortId port, Lane lane, SwitchView& view) {
-    return policy_->limit({port, lane, lanes_[lane]->lossless, lanes_[lane]->alpha, pool_, free_},
-                          view);
+  Bytes limit(PortId port, Lane lane, Bytes arriving, SwitchView& view) {
+    return policy_->limit(
+        {port, lane, lanes_[lane]->lossless, lanes_[lane]->alpha, arriving, pool_, free_}, view);
   }
-  Bytes pause_threshold(const Packet& packet, SwitchView& view) {
-    return fixed_ ? fixed_->xoff : limit(packet.port, packet.lane, view);
+  Bytes pause_threshold(const Packet& packet, Bytes arriving, SwitchView& view) {
+    return fixed_ ? fixed_->xoff : limit(packet.port, packet.lane, arriving, view);
   }
   static Admission admit_to_headroom(Account& account, Bytes size);
   bool release_paused(Account& account, const Packet& packet, SwitchView& view);

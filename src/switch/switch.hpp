@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "link/packet_pool.hpp"
+#include "switch/algorithm_slots.hpp"
 #include "switch/departures.hpp"
 #include "switch/forwarding_table.hpp"
 #include "switch/lane_arbiter.hpp"
@@ -13,10 +14,14 @@ namespace weft {
 
 struct SwitchSetup {
   NodeId id = 0;
+  std::uint32_t hosts = 0;
   const SwitchConfig& config;
   std::vector<const ClassConfig*> lanes;
   std::vector<PortSetup> ports;
-  const Routes& routes;
+  std::shared_ptr<const Routes> routes;
+  /// The congestion controls that have a part in switches, by `Packet::hook`.
+  std::span<const CongestionScheme* const> hooks;
+  FabricFacts fabric;
   Bytes largest_frame;
   Seed seed;
 };
@@ -30,6 +35,10 @@ class Switch final : public Node, private SwitchView {
   Switch(const SwitchSetup& setup, Context& context);
 
   Time run(std::span<Packet* const> arrivals, Time until) override;
+  void set_condition(Time now, PortId port, const PortCondition& condition) override;
+  /// At time 0, before the first run.
+  void start() { slots_.start(*this); }
+  void install(std::shared_ptr<const Routes> routes);
 
   const Port& port(PortId id) const { return ports_[id].link; }
   /// Checks the buffer's books against its queues, and gives the number of packets in them.
@@ -60,36 +69,62 @@ class Switch final : public Node, private SwitchView {
 
   Time now() const override { return now_; }
   std::size_t ports() const override { return ports_.size(); }
+  std::size_t lanes() const override { return lanes_; }
   Rate rate(PortId port) const override { return ports_[port].link.rate(); }
   Bytes queue(PortId port) const override { return ports_[port].queued; }
   bool busy(PortId port) const override { return ports_[port].link.free_at() > now_; }
+  bool leads_to_host(PortId port) const override { return ports_[port].link.setup().peer < hosts_; }
+  Bytes sent(PortId port) const override { return ports_[port].link.counters.tx_bytes; }
+  std::uint32_t edge_of(HostId host) const override { return healthy_table().edge_of(host); }
+  const NextHops& healthy_hops(HostId host) const override { return healthy_table().find(host); }
+  std::vector<std::byte>* header(const Packet& packet) override;
+  void tell(PortId port, Note note) override;
+  void set_timer(Time at) override { slots_.set_timer(std::max(at, now_ + 1_ps)); }
 
   LaneQueue& lane_queue(PortId port, Lane lane) { return queues_[port * lanes_ + lane]; }
+  const ForwardingTable& healthy_table() const { return healthy_ ? *healthy_ : table_; }
 
+  // The packet path, in switch.cpp.
   void advance(Time time);
   void forward(Packet& packet);
   void enqueue(const Packet& packet, PortId out);
-  void serve(PortId port);
-  void serve_lane(PortId port, Lane lane);
   void schedule(PortId port);
+  void serve(PortId port);
+  Packet& dequeue(PortId port, Lane lane);
   void mark(Packet& packet, const LaneQueue& queue, PortId port);
+  void transmit(PortId port, Packet& packet);
+
+  // What is rare, in switch_events.cpp.
+  /// True if the packet is to be forwarded.
+  bool receive_rare(Packet& packet);
+  void rewrite(Packet& packet, PortId port);
   void set_pause(PortId port, Lane lane, bool paused);
-  void handle_link_frame(const Packet& frame);
   void drop(const Packet& packet, PortId port);
+  void lose_to_fault(const Packet& packet, PortId port);
+  ForwardingTable make_table() const;
+  void refresh_table();
 
   Context& context_;
   NodeId id_;
+  std::uint32_t hosts_;
   Time now_;
   std::size_t lanes_;
+  std::size_t choices_without_router_;  // a set with up to this many ports needs no router
+  PacketKind first_rare_kind_ = PacketKind::pause;  // every kind, once a fault has touched a port
   std::vector<Egress> ports_;
   std::vector<LaneQueue> queues_;
   PacketPool pool_;
   Departures departures_;
+  AlgorithmSlots slots_;
+  std::shared_ptr<const Routes> routes_;
   ForwardingTable table_;
   std::unique_ptr<Router> router_;
   SharedBuffer buffer_;
   LaneArbiter arbiter_;
   Random marking_;
+  std::vector<std::unique_ptr<SwitchHook>> hooks_;
+  std::unique_ptr<const ForwardingTable> healthy_;  // once `table_` has changed
+  bool table_is_stale_ = false;
 };
 
 }  // namespace weft

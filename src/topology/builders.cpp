@@ -18,6 +18,21 @@ Registry<Wiring> topologies() {
   return registry;
 }
 
+/// Copies the switches and every link once for each plane. The hosts are shared.
+Wiring in_planes(Wiring one, std::uint32_t planes) {
+  if (planes == 1) return one;
+  Wiring all{one.hosts, one.host_names, {}, {}, planes};
+  for (std::uint32_t plane = 0; plane < planes; ++plane) {
+    const auto offset = static_cast<NodeId>(all.switch_names.size());
+    const auto copy_of = [&](NodeId node) { return node < one.hosts ? node : node + offset; };
+    for (const std::string& name : one.switch_names)
+      all.switch_names.push_back(fmt::format("p{}-{}", plane, name));
+    for (const Link& link : one.links)
+      all.links.push_back({copy_of(link.a), copy_of(link.b), link.cable});
+  }
+  return all;
+}
+
 void check_ports(const Graph& graph, const Where& where) {
   for (NodeId node = 0; node < graph.nodes(); ++node) {
     const std::int64_t limit = graph.is_host(node) ? limits::kHostPorts : limits::kSwitchPorts;
@@ -43,6 +58,10 @@ Param topology_param() {
                            cable_params("400Gbps", "1us")),
               param::group("uplink", "Links between switches, where they differ from `link`",
                            cable_params()),
+              param::integer("planes", "1",
+                             "Copies of the switches, called `p0-leaf0` and so on. Each host has a "
+                             "link into each")
+                  .range(1, limits::kHostPorts),
               param::list("overrides", "Single links that differ",
                           param::group("", "", link_selector_params() + cable_params()))})
       .required();
@@ -77,9 +96,11 @@ std::vector<LinkId> select_links(const Graph& graph, const Value& selector) {
 
 Graph build_graph(const Value& topology) {
   Wiring wiring = topologies().make(topology);
-  check_fabric_size(topology.where(), wiring.hosts, static_cast<double>(wiring.switch_names.size()),
-                    static_cast<double>(wiring.links.size()));
-  Graph graph(std::move(wiring));
+  const auto planes = static_cast<std::uint32_t>(topology["planes"].integer());
+  check_fabric_size(topology.where(), wiring.hosts,
+                    static_cast<double>(wiring.switch_names.size() * planes),
+                    static_cast<double>(wiring.links.size() * planes));
+  Graph graph(in_planes(std::move(wiring), planes));
   check_ports(graph, topology.where());
   for (const Value& change : topology["overrides"].items()) {
     for (const LinkId link : select_links(graph, change))

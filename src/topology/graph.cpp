@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <numeric>
 
 #include "core/spelling.hpp"
@@ -34,6 +35,26 @@ std::vector<LinkId> Graph::links_between(NodeId a, NodeId b) const {
     if (end.peer == b) found.push_back(end.link);
   }
   return found;
+}
+
+PortId Graph::port_of(NodeId node, LinkId link) const {
+  return static_cast<PortId>(std::ranges::lower_bound(ports(node), link, {}, &End::link) -
+                             ports(node).begin());
+}
+
+std::vector<int> Graph::heights() const {
+  std::vector<int> height(nodes(), std::numeric_limits<int>::max());
+  std::fill_n(height.begin(), hosts(), 0);
+  std::vector<NodeId> order(hosts());
+  std::iota(order.begin(), order.end(), 0);
+  for (std::size_t done = 0; done < order.size(); ++done) {
+    for (const End& end : ports(order[done])) {
+      if (height[end.peer] <= height[order[done]] + 1) continue;
+      height[end.peer] = height[order[done]] + 1;
+      order.push_back(end.peer);
+    }
+  }
+  return height;
 }
 
 Rate Graph::total_rate(NodeId node) const {

@@ -29,6 +29,7 @@ struct Wiring {
   std::vector<std::string> host_names;  ///< empty where they are host0, host1, ...
   std::vector<std::string> switch_names;
   std::vector<Link> links;
+  std::uint32_t planes = 1;  ///< equal runs of the switches
 };
 
 /// Hosts, switches and the cables between them. A node's ports are in the order of its links.
@@ -46,6 +47,7 @@ class Graph {
   std::uint32_t hosts() const { return wiring_.hosts; }
   std::uint32_t switches() const { return static_cast<std::uint32_t>(wiring_.switch_names.size()); }
   std::uint32_t nodes() const { return hosts() + switches(); }
+  std::uint32_t planes() const { return wiring_.planes; }
   bool is_host(NodeId node) const { return node < hosts(); }
 
   const std::vector<Link>& links() const { return wiring_.links; }
@@ -55,6 +57,9 @@ class Graph {
     return {ends_.data() + first_end_[node], ends_.data() + first_end_[node + 1]};
   }
   std::vector<LinkId> links_between(NodeId a, NodeId b) const;
+  PortId port_of(NodeId node, LinkId link) const;
+  /// Each node's hops from the nearest host.
+  std::vector<int> heights() const;
   /// The sum over a node's links.
   Rate total_rate(NodeId node) const;
 

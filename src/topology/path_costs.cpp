@@ -98,6 +98,32 @@ std::optional<PathCost> PathCosts::from_port(const Graph::End& first, HostId to)
   return if_any(onward + PathCost{cable.delay, crossing(first).picos_per_byte});
 }
 
+PathCost PathCosts::longest() const {
+  const auto widen = [](PathCost& most, const PathCost& cost) {
+    if (cost.fixed != kNever)
+      most = {std::max(most.fixed, cost.fixed), std::max(most.picos_per_byte, cost.picos_per_byte)};
+  };
+  PathCost middle;
+  std::vector<std::size_t> leaves_in_row(rows_.size());
+  for (const NodeId leaf : leaves_) ++leaves_in_row[row_[leaf - graph_.hosts()]];
+  for (std::size_t row = 0; row < rows_.size(); ++row) {
+    for (std::size_t column = 0; column < leaves_.size(); ++column) {
+      const bool to_itself =
+          row_[leaves_[column] - graph_.hosts()] == row && leaves_in_row[row] == 1;
+      if (!to_itself) widen(middle, rows_[row][column]);
+    }
+  }
+  PathCost last;
+  Time first_delay;
+  for (HostId host = 0; host < graph_.hosts(); ++host) {
+    for (const Graph::End& end : graph_.ports(host)) {
+      widen(last, crossing(end));
+      first_delay = std::max(first_delay, graph_.cable(end).delay);
+    }
+  }
+  return PathCost{first_delay, last.picos_per_byte} + middle + last;
+}
+
 std::optional<PathCost> PathCosts::between(HostId from, HostId to) const {
   PathCost cost = kNoPath;
   for (const Graph::End& first : graph_.ports(from))

@@ -29,6 +29,9 @@ class PathCosts {
   std::optional<PathCost> from_port(const Graph::End& first, HostId to) const;
   std::optional<PathCost> between(HostId from, HostId to) const;
 
+  /// No pair of hosts that has a path costs more.
+  PathCost longest() const;
+
  private:
   using Entries = std::vector<std::pair<NodeId, PathCost>>;
 

@@ -13,16 +13,16 @@ struct BufferClaim {
   Lane lane = 0;
   bool lossless = false;  ///< if so `port` is where the packets came in, else where they leave
   double alpha = 1;
+  Bytes arriving;  ///< the packet's size, or 0 when a paused port asks whether it may resume
   Bytes pool;
   Bytes free;
 };
 
 /// Shares one switch's pool among its queues.
-class BufferPolicy {
+class BufferPolicy : public SwitchAlgorithm {
  public:
-  virtual ~BufferPolicy() = default;
-
-  /// What the queue may hold now. Past it a lossy queue drops and a lossless one pauses.
+  /// What the queue may hold now. Past it a lossy queue drops and a lossless one pauses. Only
+  /// packets that have to wait ask.
   virtual Bytes limit(const BufferClaim& claim, SwitchView& view) = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "core/random.hpp"
 #include "core/store.hpp"
 #include "wire/packet.hpp"
 
@@ -19,6 +20,14 @@ struct TraceEvent {
   std::int64_t order = 0;  ///< how many of the connection's packets were placed before it
 };
 
+/// What faults do to one end of a link.
+struct PortCondition {
+  bool up = true;
+  Rate rate;
+  double loss = 0;  ///< of what arrives
+  Seed seed;
+};
+
 /// All that a node sees of the world outside it.
 class Context {
  public:
@@ -28,6 +37,8 @@ class Context {
   virtual void send(NodeId node, PortId port, Time at, const Packet& packet) = 0;
   virtual Store<Extension>& extensions() = 0;
   virtual void trace(const Packet& packet, const TraceEvent& event) = 0;
+  /// A packet is lost to a fault, or to the want of a route, at this port.
+  virtual void count_loss(const Packet& packet, Time at, NodeId node, PortId port) = 0;
 
   /// Ends the life of a packet that is not sent on.
   void discard(const Packet& packet) {
@@ -43,6 +54,8 @@ class Node {
   /// Handles `arrivals`, which are in order, and its own timers before `until`. Timers go before
   /// arrivals of the same time. Gives the time of its next timer.
   virtual Time run(std::span<Packet* const> arrivals, Time until) = 0;
+  /// Between runs, when all before `now` has happened. It sends nothing, and must run at `now`.
+  virtual void set_condition(Time now, PortId port, const PortCondition& condition) = 0;
 };
 
 }  // namespace weft

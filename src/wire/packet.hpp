@@ -24,12 +24,15 @@ using Lane = std::uint8_t;
 enum class PacketKind : std::uint8_t {
   // From host to host, in a lane.
   data = 0x00,
+  probe,  ///< draws an ACK, and has no sequence number
   // From host to host, ahead of every lane.
-  ack = 0x10,
+  trimmed = 0x10,  ///< the header of a data packet whose payload a switch cut off
+  ack,
   nak,
   cnp,
   // Over one link. A pause has the paused lanes, as bits, in `signal`.
   pause = 0x40,
+  note,
   // To a host, from the job named in `port`. A release has its flow in `signal`.
   begin_job = 0xc0,
   release_flow,
@@ -44,6 +47,21 @@ struct alignas(64) Packet {
     kResent = 1 << 3,
     kSprayable = 1 << 4,  ///< both NICs tolerate reordering
     kTraced = 1 << 5,
+    kProbe = 1 << 6,   ///< measures the path; always draws an ACK
+    kHooked = 1 << 7,  ///< switches show it to the congestion control `hook`
+    kTenant = 1 << 8,  ///< travels in a tunnel between switches
+    kKernel = 1 << 9,  ///< passes a kernel when it arrives
+    kTrimmed = 1 << 10,
+    /// What a reply keeps of the packet that drew it.
+    kEchoed = kMarked | kResent | kProbe | kTenant | kKernel | kTrimmed,
+  };
+
+  static constexpr std::uint8_t kNoHook = 0xff;
+
+  /// Which of 64 packets have arrived, from `offset` beyond the first gap.
+  struct Sack {
+    std::int64_t offset = 0;
+    std::uint64_t bits = 0;
   };
 
   Time at;       ///< when it leaves the receiving node's pipeline
@@ -64,13 +82,24 @@ struct alignas(64) Packet {
   PacketKind kind = PacketKind::data;
   Lane lane = 0;
   std::uint8_t path = 0;  ///< which of the connection's paths the data took
+  std::uint8_t hook = kNoHook;
 
   Bytes size() const { return Bytes(wire_bytes); }
   void resize(Bytes size) { wire_bytes = static_cast<std::uint16_t>(size.count()); }
   bool has(Flag flag) const { return (flags & flag) != 0; }
   void set(Flag flag) { flags |= flag; }
 
-  bool in_lane() const { return kind < PacketKind::ack; }
+  // A selective transport's replies need no stream, count or job, so a SACK takes their place.
+  Sack sack() const { return {job, std::uint64_t{stream} << 32 | count}; }
+  void set_sack(const Sack& sack) {
+    job = static_cast<JobId>(sack.offset);
+    stream = static_cast<std::uint32_t>(sack.bits >> 32);
+    count = static_cast<std::uint32_t>(sack.bits);
+  }
+
+  bool in_lane() const { return kind < PacketKind::trimmed; }
+  /// From a connection's sender to its receiver.
+  bool is_request() const { return kind < PacketKind::ack; }
   bool end_to_end() const { return kind < PacketKind::pause; }
   unsigned precedence() const { return static_cast<unsigned>(kind) >> 6; }
 };
@@ -87,10 +116,12 @@ struct Address {
 struct Extension {
   Address address;
   std::vector<std::byte> payload;
+  std::vector<std::byte> header;  ///< the congestion control's own; replies take it back
 
   void clear() {
     address = {};
     payload.clear();
+    header.clear();
   }
 };
 

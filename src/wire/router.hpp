@@ -2,25 +2,18 @@
 
 #include <functional>
 #include <memory>
-#include <vector>
 
 #include "wire/switch_view.hpp"
 
 namespace weft {
 
-/// The ports of one switch that lie on shortest paths to some destinations.
-struct NextHops {
-  std::uint32_t id = 0;  ///< small and dense, for state that a router keeps per set
-  std::vector<PortId> ports;
-};
-
 /// Chooses a packet's way out of one switch.
-class Router {
+class Router : public SwitchAlgorithm {
  public:
-  virtual ~Router() = default;
-
-  /// Called when there are two or more ports to choose from.
+  /// Gives one of `hops.ports`.
   virtual PortId choose(const Packet& packet, const NextHops& hops, SwitchView& view) = 0;
+  /// A link has gone down or up, or new routes are in. What was kept by `NextHops::id` is void.
+  virtual void on_routes_changed() {}
 };
 
 struct Routing {
@@ -28,6 +21,8 @@ struct Routing {
   std::function<std::unique_ptr<Router>(Seed)> make;
   /// Whether it reorders the packets of connections that cannot take that.
   bool reorders_all = false;
+  /// Whether `choose` is called even when there is a single port.
+  bool sees_every_packet = false;
 };
 
 }  // namespace weft

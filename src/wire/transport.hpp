@@ -2,9 +2,10 @@
 
 #include <functional>
 #include <memory>
+#include <string>
 #include <utility>
 
-#include "wire/packet.hpp"
+#include "wire/congestion_control.hpp"
 
 namespace weft {
 
@@ -13,35 +14,60 @@ struct RetryPolicy {
   std::int64_t retries = 0;
 };
 
+/// One transmission of one packet.
+struct Transmission {
+  Time sent_at;
+  std::uint32_t entropy = 0;
+  std::uint16_t wire_bytes = 0;
+  std::uint8_t path = 0;
+};
+
+/// Hears from a selective transport what became of each transmission.
+class Settlement {
+ public:
+  virtual ~Settlement() = default;
+
+  virtual void on_delivered(const Transmission& transmission) = 0;
+  virtual void on_lost(const Transmission& transmission, Loss how) = 0;
+};
+
 /// Decides which packet of a connection goes next, and when all before some point have arrived.
 class Sender {
  public:
+  explicit Sender(const RetryPolicy& policy) : policy_(policy) {}
   virtual ~Sender() = default;
 
   /// The packet `next()` is leaving.
   virtual void on_send(Time now, Packet& packet) = 0;
-  virtual void on_reply(Time now, const Packet& reply) = 0;
+  virtual void on_reply(Time now, const Packet& reply, Settlement& settlement) = 0;
   /// The deadline has passed. False when the connection gives up.
-  virtual bool on_timeout(Time now) = 0;
+  virtual bool on_timeout(Time now, Settlement& settlement) = 0;
+
+  /// Starts the timer though nothing has left, as when the link is down.
+  void expect_progress(Time now) { deadline_ = std::min(deadline_, now + policy_.timeout); }
 
   /// It may be past the packets posted so far.
   Psn next() const { return next_; }
+  /// It may not send this packet or a later one yet.
+  Psn limit() const { return limit_; }
   /// Every packet before this one has arrived.
   Psn acknowledged() const { return acknowledged_; }
   Time deadline() const { return deadline_; }
 
  protected:
   Psn next_ = 0;
+  Psn limit_ = std::numeric_limits<Psn>::max();
   Psn acknowledged_ = 0;
   Time deadline_ = kNever;
+  RetryPolicy policy_;
 };
 
 /// A receiver's decision on one packet.
 struct Reception {
   bool placed = false;
-  bool out_of_order = false;
   bool replies = false;
   int messages_completed = 0;
+  std::int64_t distance = 0;  ///< how far beyond the first gap it arrived
 };
 
 /// Decides which packets of a connection to keep, and what to tell the sender.
@@ -49,15 +75,24 @@ class Receiver {
  public:
   virtual ~Receiver() = default;
 
-  /// `reply` comes as an ACK that echoes the packet. It is sent if the reception says so.
+  /// `reply` comes as an ACK that echoes the packet, and may be turned into a NAK.
   virtual Reception on_data(const Packet& packet, Packet& reply) = 0;
+  /// Writes what has arrived into a reply that is about to be sent.
+  virtual void report(Packet& reply) = 0;
 };
 
 struct Transport {
-  std::function<std::unique_ptr<Sender>(const RetryPolicy&)> make_sender;
+  enum class Feedback { none, cumulative, selective };
+
+  std::function<std::unique_ptr<Sender>(const RetryPolicy&, Time base_rtt)> make_sender;
   std::function<std::unique_ptr<Receiver>()> make_receiver;
+  Feedback feedback = Feedback::cumulative;
   bool takes_any_order = false;
   Time default_timeout;
+  /// What a job that chooses this transport gets if it names no congestion control.
+  std::string default_control = {};
+  Time kernel_latency = {};  ///< for each packet that arrives, data or ACK
+  Rate max_rate = Rate::max();
 };
 
 }  // namespace weft

@@ -16,6 +16,7 @@ class Collective final : public Workload {
   const std::vector<HostId>& hosts() const override { return hosts_; }
   std::unique_ptr<Program> program(std::size_t rank) const override;
   bool is_collective() const override { return true; }
+  bool waits_for_arrivals() const override { return true; }
   Volume volume() const override;
   BandwidthBasis bandwidth_basis() const override;
   void for_each_pair(const std::function<void(HostId, HostId)>& visit) const override;

@@ -134,6 +134,11 @@ std::unique_ptr<Program> FlowList::program(std::size_t rank) const {
   return std::make_unique<Sending>(*this, rank);
 }
 
+bool FlowList::waits_for_arrivals() const {
+  return std::ranges::any_of(
+      traffic_.flows, [](const Flow& flow) { return flow.fires_when_received != kNoTrigger; });
+}
+
 unsigned FlowList::extra_priorities() const {
   unsigned bits = 0;
   for (const Flow& flow : traffic_.flows) bits |= flow.priority ? 1U << *flow.priority : 0;
@@ -192,10 +197,12 @@ Time FlowList::ideal_iteration(const IdealNetwork& network) const {
       load.least_round_trip = std::min(load.least_round_trip, round_trip);
       return load.occupancy - network.overlap(host) + load.least_round_trip;
     };
-    bound =
-        std::max(bound, starts[index] + std::max({network.completion(flow.src, flow.dst, flow.size),
-                                                  add_to(sent[rank_of(flow.src)], flow.src),
-                                                  add_to(received[rank_of(flow.dst)], flow.dst)}));
+    bound = std::max(bound,
+                     starts[index] + std::max({network.completion(flow.src, flow.dst, flow.size),
+                                               add_to(sent[rank_of(flow.src)], flow.src),
+                                               network.confirms_arrival()
+                                                   ? add_to(received[rank_of(flow.dst)], flow.dst)
+                                                   : Time{}}));
   }
   return bound;
 }

@@ -31,6 +31,7 @@ class FlowList final : public Workload {
   const std::vector<HostId>& hosts() const override { return hosts_; }
   std::unique_ptr<Program> program(std::size_t rank) const override;
   bool is_collective() const override { return false; }
+  bool waits_for_arrivals() const override;
   const TriggerPlan* triggers() const override { return &traffic_.triggers; }
   unsigned extra_priorities() const override;
   Volume volume() const override;

@@ -23,6 +23,9 @@ class IdealNetwork {
   /// The part of a host's occupancy that may overlap the way of its last packets.
   virtual Time overlap(HostId host) const = 0;
 
+  /// False where a flow is complete once it has left, so that its receiver does not limit it.
+  virtual bool confirms_arrival() const = 0;
+
   Time completion(HostId from, HostId to, Bytes size) const {
     return one_way(from, to, size) + reply(from, to);
   }
@@ -54,6 +57,7 @@ class Workload {
   /// A collective's ranks go on to their next iteration alone, and report by connection. Other
   /// jobs wait at a barrier, and report by message.
   virtual bool is_collective() const = 0;
+  virtual bool waits_for_arrivals() const = 0;
   virtual const TriggerPlan* triggers() const { return nullptr; }
   /// The priorities that single messages ask for, as bits.
   virtual unsigned extra_priorities() const { return 0; }

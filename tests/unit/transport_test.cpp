@@ -24,8 +24,9 @@ TEST(GoBackN, NaksAGapOnceAndAcknowledgesDuplicates) {
   Packet reply;
   EXPECT_FALSE(receiver->on_data(data_packet(0), reply).replies);
   const Reception early = receiver->on_data(data_packet(2), reply);
-  EXPECT_TRUE(early.replies && early.out_of_order && !early.placed);
+  EXPECT_TRUE(early.replies && early.distance == 1 && !early.placed);
   EXPECT_EQ(reply.kind, PacketKind::nak);
+  receiver->report(reply);
   EXPECT_EQ(reply.psn, 1U);
   EXPECT_FALSE(receiver->on_data(data_packet(3), reply).replies);
   EXPECT_EQ(receiver->on_data(data_packet(1, Packet::kLast), reply).messages_completed, 1);
@@ -34,20 +35,21 @@ TEST(GoBackN, NaksAGapOnceAndAcknowledgesDuplicates) {
 }
 
 TEST(GoBackN, RewindsOnANakAndGivesUpAfterItsRetries) {
-  const auto sender = transport("go-back-n").make_sender({10_us, 2});
+  const auto sender = transport("go-back-n").make_sender({10_us, 2}, 1_us);
+  FakeSettlement unused;
   for (std::uint32_t psn = 0; psn < 5; ++psn) {
     EXPECT_EQ(sender->deadline(), kNever) << "no ACK is owed yet";
     Packet packet = data_packet(psn, psn == 4 ? Packet::kAckRequest : 0);
     sender->on_send(1_us, packet);
   }
   EXPECT_EQ(sender->deadline(), 11_us);
-  sender->on_reply(5_us, reply_of(PacketKind::nak, 2));
+  sender->on_reply(5_us, reply_of(PacketKind::nak, 2), unused);
   EXPECT_EQ(sender->next(), 2);
-  EXPECT_TRUE(sender->on_timeout(20_us) && sender->on_timeout(30_us));
-  sender->on_reply(35_us, reply_of(PacketKind::ack, 3));
-  EXPECT_TRUE(sender->on_timeout(50_us) && sender->on_timeout(60_us))
+  EXPECT_TRUE(sender->on_timeout(20_us, unused) && sender->on_timeout(30_us, unused));
+  sender->on_reply(35_us, reply_of(PacketKind::ack, 3), unused);
+  EXPECT_TRUE(sender->on_timeout(50_us, unused) && sender->on_timeout(60_us, unused))
       << "progress resets the count";
-  EXPECT_FALSE(sender->on_timeout(70_us));
+  EXPECT_FALSE(sender->on_timeout(70_us, unused));
 }
 
 TEST(Ddp, PlacesInAnyOrderButCompletesInOrder) {
@@ -55,7 +57,7 @@ TEST(Ddp, PlacesInAnyOrderButCompletesInOrder) {
   Packet reply = reply_of(PacketKind::ack, 0);
   const Reception second =
       receiver->on_data(data_packet(2, Packet::kLast | Packet::kAckRequest), reply);
-  EXPECT_TRUE(second.placed && second.out_of_order && second.messages_completed == 0);
+  EXPECT_TRUE(second.placed && second.distance == 2 && second.messages_completed == 0);
   EXPECT_FALSE(receiver->on_data(data_packet(2), reply).placed);
   EXPECT_FALSE(receiver->on_data(data_packet(4), reply).placed) << "past the window";
   EXPECT_EQ(receiver->on_data(data_packet(1, Packet::kLast), reply).messages_completed, 0);
@@ -63,6 +65,7 @@ TEST(Ddp, PlacesInAnyOrderButCompletesInOrder) {
   EXPECT_EQ(gap.messages_completed, 2);
   EXPECT_TRUE(gap.replies);
   EXPECT_EQ(reply.kind, PacketKind::ack);
+  receiver->report(reply);
   EXPECT_EQ(reply.psn, 3U);
 }
 

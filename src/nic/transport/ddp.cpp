@@ -10,10 +10,11 @@ class PlacingReceiver final : public Receiver {
  public:
   explicit PlacingReceiver(std::int64_t window) : window_(window) {}
 
-  Reception on_data(const Packet& packet, Packet& reply) override {
-    const Reception reception = window_.add(packet);
+  Reception on_data(const Packet& packet, Packet& /*reply*/) override {
+    return window_.add(packet);
+  }
+  void report(Packet& reply) override {
     reply.psn = static_cast<std::uint32_t>(window_.expected());
-    return reception;
   }
 
  private:
@@ -32,15 +33,13 @@ void add_ddp(Catalog& catalog) {
             "How many packets from the first gap on the receiver can track. It drops later ones")
             .range(1, 1 << 24)}},
       [](const Value& keys) {
-        return Transport{
-            .make_sender =
-                [](const RetryPolicy& policy) { return std::make_unique<RewindingSender>(policy); },
-            .make_receiver =
-                [window = keys["window"].integer()] {
-                  return std::make_unique<PlacingReceiver>(window);
-                },
-            .takes_any_order = true,
-            .default_timeout = 1_ms};
+        return Transport{.make_sender = RewindingSender::make,
+                         .make_receiver =
+                             [window = keys["window"].integer()] {
+                               return std::make_unique<PlacingReceiver>(window);
+                             },
+                         .takes_any_order = true,
+                         .default_timeout = 1_ms};
       });
 }
 

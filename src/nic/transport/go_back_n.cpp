@@ -17,14 +17,15 @@ class InOrderReceiver final : public Receiver {
                    .replies = packet.has(Packet::kAckRequest),
                    .messages_completed = packet.has(Packet::kLast) ? 1 : 0};
     } else if (psn > expected_) {
-      reply.kind = PacketKind::nak;
-      reception = {.out_of_order = true, .replies = !std::exchange(nak_sent_, true)};
+      reception = {.replies = !std::exchange(nak_sent_, true), .distance = psn - expected_};
+      if (reception.replies) reply.kind = PacketKind::nak;
     } else {
       reception.replies = true;
     }
-    reply.psn = static_cast<std::uint32_t>(expected_);
     return reception;
   }
+
+  void report(Packet& reply) override { reply.psn = static_cast<std::uint32_t>(expected_); }
 
  private:
   Psn expected_ = 0;
@@ -40,11 +41,9 @@ void add_go_back_n(Catalog& catalog) {
        "is 67ms",
        {}},
       [](const Value&) {
-        return Transport{
-            .make_sender =
-                [](const RetryPolicy& policy) { return std::make_unique<RewindingSender>(policy); },
-            .make_receiver = [] { return std::make_unique<InOrderReceiver>(); },
-            .default_timeout = 67_ms};
+        return Transport{.make_sender = RewindingSender::make,
+                         .make_receiver = [] { return std::make_unique<InOrderReceiver>(); },
+                         .default_timeout = 67_ms};
       });
 }
 

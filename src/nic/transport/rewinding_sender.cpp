@@ -13,7 +13,7 @@ void RewindingSender::on_send(Time now, Packet& packet) {
   if (deadline_ == kNever) deadline_ = now + policy_.timeout;
 }
 
-void RewindingSender::on_reply(Time now, const Packet& reply) {
+void RewindingSender::on_reply(Time now, const Packet& reply, Settlement& /*settlement*/) {
   const Psn expected = unwrap(reply.psn, acknowledged_);
   if (expected > acknowledged_) {
     acknowledged_ = expected;
@@ -24,7 +24,7 @@ void RewindingSender::on_reply(Time now, const Packet& reply) {
   if (reply.kind == PacketKind::nak && expected == acknowledged_) rewind();
 }
 
-bool RewindingSender::on_timeout(Time now) {
+bool RewindingSender::on_timeout(Time now, Settlement& /*settlement*/) {
   rewind();
   // It keeps running, so that a connection whose resend is paused still comes to an end.
   requested_ = acknowledged_ + 1;

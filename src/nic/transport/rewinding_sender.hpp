@@ -11,16 +11,18 @@ namespace weft {
 /// packets that never asked for one.
 class RewindingSender final : public Sender {
  public:
-  explicit RewindingSender(const RetryPolicy& policy) : policy_(policy) {}
+  using Sender::Sender;
+  static std::unique_ptr<Sender> make(const RetryPolicy& policy, Time /*base_rtt*/) {
+    return std::make_unique<RewindingSender>(policy);
+  }
 
   void on_send(Time now, Packet& packet) override;
-  void on_reply(Time now, const Packet& reply) override;
-  bool on_timeout(Time now) override;
+  void on_reply(Time now, const Packet& reply, Settlement& settlement) override;
+  bool on_timeout(Time now, Settlement& settlement) override;
 
  private:
   void rewind();
 
-  RetryPolicy policy_;
   Psn requested_ = 0;  // an ACK is owed for the packets before this one
   std::int64_t timeouts_in_a_row_ = 0;
   bool rewound_ = false;

@@ -1,7 +1,9 @@
 #include <algorithm>
+#include <optional>
 
 #include "switch/algorithms.hpp"
-#include "switch/routing/flow_hash.hpp"
+#include "switch/routing/flowlet_table.hpp"
+#include "switch/routing/neighbour_load.hpp"
 
 namespace weft {
 namespace {
@@ -9,42 +11,109 @@ namespace {
 struct AdaptiveSettings {
   std::vector<Bytes> grades;
   Time refresh;
+  bool sprays_all = true;
+  HashSettings hash;
+  std::optional<FlowletSettings> flowlets = {};
+  std::optional<Time> report_period = {};
 };
 
 /// Each data packet takes a port of the best grade, drawn at random.
+///
+/// With weights it first draws among the ports' distinct weights, in proportion to their totals.
+/// Breaking ties by weight would not do: a far bottleneck never shows in the local queue.
 class Adaptive final : public Router {
  public:
   Adaptive(AdaptiveSettings settings, Seed seed)
-      : settings_(std::move(settings)), hash_(seed), random_(seed.stream()) {}
+      : settings_(std::move(settings)), hash_(seed, settings_.hash), random_(seed.stream()) {
+    if (settings_.flowlets) flowlets_.emplace(*settings_.flowlets, seed);
+    if (settings_.report_period) neighbours_.emplace(*settings_.report_period);
+  }
 
   PortId choose(const Packet& packet, const NextHops& hops, SwitchView& view) override {
-    if (!packet.in_lane()) return hash_.choose(packet, hops);
-    if (hops.id >= samples_.size()) samples_.resize(hops.id + 1);
-    Sample& sample = samples_[hops.id];
-    if (view.now() >= sample.stale_at) refresh(sample, hops, view);
-    return sample.best[random_.below(sample.best.size())];
+    if (!packet.in_lane()) return hash_.choose(packet, hops, view);
+    if (!neighbours_) return choose_for_data(packet, hops, hops.id, view);
+    // What neighbours say differs by destination, where the local queues do not.
+    const std::uint32_t edge = view.edge_of(packet.dst);
+    const bool attached = view.leads_to_host(hops.ports[0]);
+    const PortId out =
+        attached ? hash_.choose(packet, hops, view) : choose_for_data(packet, hops, edge, view);
+    if (!attached) neighbours_->report(packet.port, out, edge, view);
+    return out;
+  }
+
+  void on_note(PortId port, Note note, SwitchView& view) override {
+    if (neighbours_) neighbours_->hear(port, note, view.now());
+  }
+
+  void on_routes_changed() override {
+    samples_.clear();
+    if (flowlets_) flowlets_->on_routes_changed();
   }
 
  private:
+  /// Ports of one weight.
+  struct Tier {
+    float weight = 1;
+    double total = 0;
+    std::vector<PortId> ports = {};
+    std::vector<PortId> best = {};
+  };
   struct Sample {
     Time stale_at;
-    std::vector<PortId> best;
+    double total = 0;
+    std::vector<Tier> tiers;
   };
 
-  std::int64_t grade(PortId port, const SwitchView& view) const {
-    const Bytes queue = view.queue(port);
-    if (settings_.grades.empty()) return queue.count() + (view.busy(port) ? 1 : 0);
-    return std::ranges::upper_bound(settings_.grades, queue) - settings_.grades.begin();
+  PortId choose_for_data(const Packet& packet, const NextHops& hops, std::uint32_t key,
+                         const SwitchView& view) {
+    if (!settings_.sprays_all && !packet.has(Packet::kSprayable)) {
+      return flowlets_ ? flowlets_->choose(packet, hops, view) : hash_.choose(packet, hops, view);
+    }
+    if (key >= samples_.size()) samples_.resize(key + 1);
+    Sample& sample = samples_[key];
+    if (view.now() >= sample.stale_at) refresh(sample, hops, key, view);
+    const Tier* tier = sample.tiers.data();
+    if (sample.tiers.size() > 1) {
+      for (double left = random_.uniform() * sample.total;
+           left >= tier->total && tier != &sample.tiers.back(); ++tier)
+        left -= tier->total;
+    }
+    return tier->best[random_.below(tier->best.size())];
   }
 
-  void refresh(Sample& sample, const NextHops& hops, const SwitchView& view) const {
+  void sort_into_tiers(Sample& sample, const NextHops& hops) const {
+    for (std::size_t i = 0; i < hops.ports.size(); ++i) {
+      const float weight = settings_.hash.weighted && !hops.weights.empty() ? hops.weights[i] : 1;
+      const auto known = std::ranges::find(sample.tiers, weight, &Tier::weight);
+      Tier& tier = known == sample.tiers.end() ? sample.tiers.emplace_back(Tier{weight}) : *known;
+      tier.ports.push_back(hops.ports[i]);
+      tier.total += weight;
+      sample.total += weight;
+    }
+  }
+
+  std::int64_t grade(PortId port, std::uint32_t edge, const SwitchView& view) const {
+    Bytes queue = view.queue(port);
+    if (neighbours_)
+      queue += bytes_in(neighbours_->beyond(port, edge, view.now()), view.rate(port));
+    if (settings_.grades.empty()) return queue.count() + (view.busy(port) ? 1 : 0);
+    std::size_t reached = 0;
+    while (reached < settings_.grades.size() && queue >= settings_.grades[reached]) ++reached;
+    return static_cast<std::int64_t>(reached);
+  }
+
+  void refresh(Sample& sample, const NextHops& hops, std::uint32_t edge,
+               const SwitchView& view) const {
+    if (sample.tiers.empty()) sort_into_tiers(sample, hops);
     sample.stale_at = view.now() + settings_.refresh;
-    std::int64_t best = Bytes::max().count();
-    for (const PortId port : hops.ports) {
-      const std::int64_t own = grade(port, view);
-      if (own < best) sample.best.clear();
-      best = std::min(best, own);
-      if (own == best) sample.best.push_back(port);
+    for (Tier& tier : sample.tiers) {
+      std::int64_t best = Bytes::max().count();
+      for (const PortId port : tier.ports) {
+        const std::int64_t own = grade(port, edge, view);
+        if (own < best) tier.best.clear();
+        best = std::min(best, own);
+        if (own == best) tier.best.push_back(port);
+      }
     }
   }
 
@@ -52,30 +121,49 @@ class Adaptive final : public Router {
   FlowHash hash_;
   Random random_;
   std::vector<Sample> samples_;
+  std::optional<FlowletTable> flowlets_;
+  std::optional<NeighbourLoad> neighbours_;
 };
 
 Routing configure_adaptive(const Value& keys) {
-  AdaptiveSettings settings{.grades = {}, .refresh = keys["refresh"].time()};
+  AdaptiveSettings settings{.grades = {},
+                            .refresh = keys["refresh"].time(),
+                            .sprays_all = keys["eligible"].text() == "all",
+                            .hash = read_hash_settings(keys)};
   for (const Value& depth : keys["grades"].items()) settings.grades.push_back(depth.bytes());
   if (!std::ranges::is_sorted(settings.grades))
     refuse(keys["grades"].where(), "switch.routing.grades must rise; sort them");
+  if (keys["others"].kind() == "flowlet") settings.flowlets = read_flowlet_settings(keys["others"]);
+  if (keys["neighbours"].boolean()) settings.report_period = keys["report_period"].time();
   return {.make = [settings](Seed seed) { return std::make_unique<Adaptive>(settings, seed); },
-          .reorders_all = true};
+          .reorders_all = settings.sprays_all,
+          .sees_every_packet = settings.report_period.has_value()};
 }
 
 }  // namespace
 
 void add_adaptive_routing(Catalog& catalog) {
-  catalog.routing.add(
-      {"adaptive",
-       "Each data packet takes a port whose queue has the best grade",
-       {param::list("grades",
-                    "The queue depths at which a port's grade worsens. `[]` compares exact depths",
-                    param::size("", "", ""), "19.2KB, 192KB, 1.92MB")
-            .source("Spectrum-2's 100, 1,000 and 10,000 cells, of 192 B"),
-        param::time("refresh", "100ns",
-                    "How long grades are kept before the queues are read again")}},
-      configure_adaptive);
+  const Params own = {
+      param::list("grades",
+                  "The queue depths at which a port's grade worsens. `[]` compares exact depths",
+                  param::size("", "", ""), "19.2KB, 192KB, 1.92MB")
+          .source("Spectrum-2's 100, 1,000 and 10,000 cells, of 192 B"),
+      param::time("refresh", "100ns", "How long grades are kept before the queues are read again"),
+      param::boolean("weighted", "false",
+                     "Ports get traffic in proportion to the capacity left behind them"),
+      param::boolean("neighbours", "false",
+                     "The next switches' queues count too, as they report them")
+          .alias("neighbors"),
+      param::time("report_period", "500ns",
+                  "Under `neighbours`, the least time between reports on one link for one leaf"),
+      param::word("eligible", "all", {"all", "reordering"},
+                  "What is sprayed: all data, or only that between NICs that can reorder"),
+      param::choice(
+          "others", "hash", "How data that is not eligible keeps its order",
+          {{"hash", "As under `ecmp`", {}}, {"flowlet", "As under `flowlet`", flowlet_params()}})};
+  catalog.routing.add({"adaptive", "Each data packet takes a port whose queue has the best grade",
+                       own + hash_params()},
+                      configure_adaptive);
 }
 
 }  // namespace weft

@@ -6,10 +6,10 @@ namespace {
 
 class Ecmp final : public Router {
  public:
-  explicit Ecmp(Seed seed) : hash_(seed) {}
+  Ecmp(HashSettings settings, Seed seed) : hash_(seed, settings) {}
 
-  PortId choose(const Packet& packet, const NextHops& hops, SwitchView& /*view*/) override {
-    return hash_.choose(packet, hops);
+  PortId choose(const Packet& packet, const NextHops& hops, SwitchView& view) override {
+    return hash_.choose(packet, hops, view);
   }
 
  private:
@@ -19,10 +19,15 @@ class Ecmp final : public Router {
 }  // namespace
 
 void add_ecmp_routing(Catalog& catalog) {
-  catalog.routing.add(
-      {"ecmp", "A hash of the five-tuple keeps each connection on one path", {}}, [](const Value&) {
-        return Routing{.make = [](Seed seed) { return std::make_unique<Ecmp>(seed); }};
-      });
+  const Params weighted = {param::boolean(
+      "weighted", "false", "Ports get flows in proportion to the capacity left behind them")};
+  catalog.routing.add({"ecmp", "A hash of the five-tuple keeps each connection on one path",
+                       hash_params() + weighted},
+                      [](const Value& keys) {
+                        return Routing{.make = [settings = read_hash_settings(keys)](Seed seed) {
+                          return std::make_unique<Ecmp>(settings, seed);
+                        }};
+                      });
 }
 
 }  // namespace weft

@@ -1,22 +1,48 @@
 #pragma once
 
+#include "core/param.hpp"
+#include "core/value.hpp"
 #include "wire/router.hpp"
 
 namespace weft {
+
+struct HashSettings {
+  std::uint32_t buckets = 0;  ///< 0 without resilient hashing
+  bool weighted = false;
+};
+
+/// `resilient` and `buckets`.
+Params hash_params();
+HashSettings read_hash_settings(const Value& keys);
 
 /// Keeps a flow on one port. Each switch has its own seed, or every tier would repeat the choice
 /// of the tier below and leave most paths unused.
 class FlowHash {
  public:
-  explicit FlowHash(Seed seed) : seed_(seed.of("hash").value()) {}
+  explicit FlowHash(Seed seed, HashSettings settings = {})
+      : seed_(seed.of("hash").value()), settings_(settings) {}
 
   std::uint64_t of(const Packet& packet) const { return mix(seed_ + packet.entropy); }
-  PortId choose(const Packet& packet, const NextHops& hops) const {
-    return hops.ports[pick(of(packet), hops.ports.size())];
+
+  PortId choose(const Packet& packet, const NextHops& hops, const SwitchView& view) const {
+    if (settings_.buckets != 0)
+      return by_bucket(pick(of(packet), settings_.buckets), hops, view.healthy_hops(packet.dst));
+    return by_word(of(packet), hops);
   }
 
  private:
+  bool follows_weights(const NextHops& hops) const {
+    return settings_.weighted && !hops.weights.empty();
+  }
+  PortId by_word(std::uint64_t word, const NextHops& hops) const {
+    return follows_weights(hops) ? by_weight(word, hops)
+                                 : hops.ports[pick(word, hops.ports.size())];
+  }
+  static PortId by_weight(std::uint64_t word, const NextHops& hops);
+  PortId by_bucket(std::uint32_t bucket, const NextHops& hops, const NextHops& healthy) const;
+
   std::uint64_t seed_;
+  HashSettings settings_;
 };
 
 }  // namespace weft

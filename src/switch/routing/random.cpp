@@ -8,9 +8,9 @@ class RandomSpray final : public Router {
  public:
   explicit RandomSpray(Seed seed) : hash_(seed), random_(seed.stream()) {}
 
-  PortId choose(const Packet& packet, const NextHops& hops, SwitchView& /*view*/) override {
+  PortId choose(const Packet& packet, const NextHops& hops, SwitchView& view) override {
     return packet.in_lane() ? hops.ports[random_.below(hops.ports.size())]
-                            : hash_.choose(packet, hops);
+                            : hash_.choose(packet, hops, view);
   }
 
  private:

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/value.hpp"
+#include "wire/catalog.hpp"
+
+namespace weft {
+
+/// Loads a shared library, for the rest of the process, and lets it add to the catalog.
+void load_plugin(const Value& path, Catalog& catalog);
+
+}  // namespace weft

@@ -1,0 +1,140 @@
+// What arrives at a NIC: packets, pauses and faults.
+#include "nic/nic.hpp"
+
+namespace weft {
+namespace {
+
+/// One to one, and mixed because the map takes its keys for hashes.
+std::uint64_t inbound_key(HostId src, std::uint32_t connection) {
+  return mix(std::uint64_t{src} << 32 | connection);
+}
+
+}  // namespace
+
+[[gnu::flatten]] void Nic::receive(const Packet& packet) {
+  if ((impaired_ || !packet.end_to_end() || packet.has(Packet::kKernel)) && !receive_rare(packet))
+      [[unlikely]]
+    return;
+  process(packet);
+}
+
+/// True if the packet is to be processed now.
+[[gnu::noinline]] bool Nic::receive_rare(const Packet& packet) {
+  Egress& egress = ports_[packet.port];
+  if (egress.link.loses(packet)) {
+    if (packet.end_to_end()) lose_to_fault(packet, packet.port);
+    return false;
+  }
+  if (packet.kind == PacketKind::pause) {
+    egress.link.receive_pause(packet);
+    schedule(egress);
+    return false;
+  }
+  if (!packet.has(Packet::kKernel)) return true;
+  const Time latency = packet.is_request()
+                           ? inbound_for(packet).responder.kernel_latency()
+                           : outbound_[packet.connection]->agreement().transport->kernel_latency;
+  in_kernel_.emplace(now_ + latency, packet)->second.at = now_ + latency;
+  add_timer({now_ + latency, Timer::For::kernel});
+  return false;
+}
+
+void Nic::process(const Packet& packet) {
+  ++counters_.packets_received;
+  if (packet.is_request()) return receive_request(packet);
+  receive_reply(packet);
+  context_.discard(packet);
+}
+
+Nic::Inbound& Nic::inbound_for(const Packet& packet) {
+  const std::uint64_t key = inbound_key(packet.src, packet.connection);
+  if (key == last_key_) return *last_inbound_;
+  std::unique_ptr<Inbound>& inbound = inbound_[key];
+  if (!inbound) {
+    const Agreement agreement = directory_.agree({packet.src, host_, packet.job, packet.stream});
+    inbound.reset(new Inbound{Responder(agreement), client_.statistics(packet.job)});
+  }
+  last_key_ = key;
+  last_inbound_ = inbound.get();
+  return *inbound;
+}
+
+void Nic::receive_request(const Packet& packet) {
+  Inbound& inbound = inbound_for(packet);
+  Packet reply;
+  if (packet.has(Packet::kMarked) && inbound.responder.notify(packet, reply)) {
+    ++counters_.cnps;
+    send_reply(packet.port, reply);
+  }
+  const Reception reception = inbound.responder.receive(packet, reply, context_);
+  if (packet.kind == PacketKind::data)
+    inbound.statistics.latency.add((now_ - packet.sent_at).count());
+  if (reception.distance > 0) {
+    ++counters_.out_of_order;
+    inbound.statistics.reorder_distance.add(reception.distance);
+  }
+  if (reception.replies) send_reply(packet.port, reply);
+  for (int done = 0; done < reception.messages_completed; ++done) {
+    client_.on_message_received({packet.src, host_, packet.job, packet.stream},
+                                inbound.responder.take_message());
+  }
+}
+
+void Nic::send_reply(PortId port, const Packet& reply) {
+  Egress& egress = ports_[port];
+  ++counters_.packets_sent;
+  if (!egress.link.up()) [[unlikely]]
+    return lose_to_fault(reply, port);
+  if (egress.due == kNever && egress.link.free_at() <= now_)
+    return egress.link.transmit(context_, now_, reply);
+  pool_.push(egress.replies, reply);
+  schedule(egress);
+}
+
+void Nic::receive_reply(const Packet& reply) {
+  Outbound& outbound = *outbound_[reply.connection];
+  if (outbound.queue_pair().has_failed()) return;
+  outbound.on_reply(now_, reply, context_);
+  watch(outbound, outbound.queue_pair().sender().deadline());
+  retire_messages(outbound);
+  offer_all(outbound);
+}
+
+[[gnu::noinline]] void Nic::lose_to_fault(const Packet& packet, PortId port) {
+  ++ports_[port].link.counters.drops;
+  context_.count_loss(packet, now_, host_, port);
+  if (packet.has(Packet::kTraced))
+    context_.trace(packet, {now_, TraceEvent::What::dropped, host_, port});
+  context_.discard(packet);
+}
+
+void Nic::set_condition(Time now, PortId port, const PortCondition& condition) {
+  now_ = now;
+  impaired_ = true;
+  Egress& egress = ports_[port];
+  const bool was_up = egress.link.up();
+  egress.link.set_condition(now, condition);
+  if (condition.up == was_up) return;
+  while (!egress.replies.empty()) lose_to_fault(pool_.pop(egress.replies), port);
+  for (const auto& outbound : outbound_) {
+    for (Path& path : outbound->paths()) {
+      if (path.port == port) outbound->set_link(path, condition.up);
+    }
+    offer_all(*outbound);
+  }
+  schedule(egress);
+}
+
+const Responder* Nic::responder(HostId src, std::uint32_t connection) const {
+  const auto inbound = inbound_.find(inbound_key(src, connection));
+  return inbound == inbound_.end() ? nullptr : &inbound->second->responder;
+}
+
+std::int64_t Nic::queued_packets() const {
+  std::int64_t count = std::ssize(in_kernel_);
+  for (const Egress& egress : ports_)
+    pool_.for_each(egress.replies, [&count](const Packet&) { ++count; });
+  return count;
+}
+
+}  // namespace weft

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <vector>
+
+#include "nic/path.hpp"
+#include "nic/queue_pair.hpp"
+
+namespace weft {
+
+/// The sending side of one connection: its queue pair, and its paths with the balancer over them.
+/// It decides what may be sent where. The NIC decides when.
+class Outbound final : private Settlement {
+ public:
+  Outbound(const ConnectionId& id, std::uint32_t number, Lane lane, const Directory& directory);
+  Outbound(const Outbound&) = delete;
+  Outbound& operator=(const Outbound&) = delete;
+
+  QueuePair& queue_pair() { return queue_pair_; }
+  const QueuePair& queue_pair() const { return queue_pair_; }
+  const Agreement& agreement() const { return queue_pair_.agreement(); }
+  std::uint32_t number() const { return queue_pair_.header().connection; }
+  Lane lane() const { return queue_pair_.header().lane; }
+  std::span<Path> paths() { return paths_; }
+
+  /// Whether the balancer lets this path take the next packet.
+  bool may_use(const Path& path) const { return (open_ >> path.index & 1U) != 0; }
+  bool is_cut_off() const { return usable_ == 0; }
+  bool is_dead(const Path& path) const {
+    return path.silences >= agreement().planes.probes_to_fail;
+  }
+  /// The path whose turn it is, where paths take turns.
+  Path* next_in_turn() {
+    return agreement().planes.balancing == Balancing::round_robin ? &paths_[turn_] : nullptr;
+  }
+
+  void make_data(Time now, Path& path, Packet& packet, Context& context);
+  void make_probe(Time now, Path& path, Packet& packet, Context& context);
+
+  void on_reply(Time now, const Packet& reply, Context& context);
+  /// False when the connection gives up.
+  bool on_timeout(Time now);
+  /// A path has waited for a reply for the probe timeout.
+  void on_silence(Path& path);
+  void set_link(Path& path, bool up);
+
+  Time timer = kNever;  ///< its earliest entry among the NIC's timers
+  Time busy_since;
+
+ private:
+  Outbound(const ConnectionId& id, std::uint32_t number, Lane lane, const Directory& directory,
+           const std::vector<PathPlan>& plans);
+
+  void on_delivered(const Transmission& transmission) override;
+  void on_lost(const Transmission& transmission, Loss how) override;
+
+  void flag_as_probe(Time now, Path& path, Packet& packet) const;
+  void hear_from(Time now, Path& path, const Packet& reply);
+  void rebalance();
+
+  QueuePair queue_pair_;
+  std::vector<Path> paths_;
+  Time now_;
+  std::uint32_t usable_ = 0;  // paths, as bits
+  std::uint32_t open_ = 0;
+  std::uint8_t home_ = 0;  // the path that the connection hashes to
+  std::uint8_t turn_ = 0;
+};
+
+}  // namespace weft

@@ -1,0 +1,41 @@
+#include "nic/transport/selective_receiver.hpp"
+
+namespace weft {
+
+Reception SelectiveReceiver::on_data(const Packet& packet, Packet& reply) {
+  if (packet.has(Packet::kTrimmed)) {
+    reply.kind = PacketKind::nak;
+    return {.replies = true};
+  }
+  const Psn psn = unwrap(packet.psn, window_.expected());
+  Reception reception = window_.add(packet);
+  unreported_bytes_ += std::max(packet.size(), 1_KiB);
+  if (reception.distance > 0) {
+    oldest_unreported_ = std::min(oldest_unreported_, psn);
+    newest_unreported_ = std::max(newest_unreported_, psn);
+  }
+  const bool outgrows_bitmap =
+      newest_unreported_ - std::max(oldest_unreported_, window_.expected()) >= kBitmap - 1;
+  reception.replies = reception.replies || packet.has(Packet::kMarked) ||
+                      unreported_bytes_ >= policy_.every || outgrows_bitmap ||
+                      (policy_.on_disorder && reception.distance > 0);
+  return reception;
+}
+
+void SelectiveReceiver::report(Packet& reply) {
+  if (reply.kind == PacketKind::nak) return;  // it names the trimmed packet alone
+  const Psn expected = window_.expected();
+  reply.psn = static_cast<std::uint32_t>(expected);
+  // With room to spare the bitmap reaches back, which makes up for a lost SACK.
+  const Psn first = std::max(std::min(oldest_unreported_, window_.end() - kBitmap), expected);
+  reply.set_sack({first - expected, window_.arrived_from(first)});
+  unreported_bytes_ = 0_B;
+  if (newest_unreported_ >= first + kBitmap) {
+    oldest_unreported_ = first + kBitmap;
+  } else {
+    oldest_unreported_ = kNone;
+    newest_unreported_ = 0;
+  }
+}
+
+}  // namespace weft

@@ -1,0 +1,79 @@
+#include "nic/algorithms.hpp"
+#include "nic/transport/selective_receiver.hpp"
+#include "nic/transport/selective_sender.hpp"
+
+namespace weft {
+namespace {
+
+constexpr std::int64_t kTcpSpan = 60'000;
+constexpr Time kLongestRto = 120_s;
+
+/// Loss recovery as Linux does it: SACK with RACK and a tail loss probe (RFC 8985), and the
+/// retransmission timer of RFC 6298, whose floor is the NIC's `timeout`.
+class TcpSender final : public SelectiveSender {
+ public:
+  TcpSender(const RetryPolicy& policy, Time base_rtt)
+      : SelectiveSender(policy, kTcpSpan),
+        least_rtt_(base_rtt),
+        smoothed_rtt_(base_rtt),
+        variation_(base_rtt / 2) {}
+
+  void on_reply(Time now, const Packet& reply, Settlement& settlement) override {
+    const Time rtt = now - reply.sent_at;
+    variation_ += (std::max(rtt - smoothed_rtt_, smoothed_rtt_ - rtt) - variation_) / 4;
+    smoothed_rtt_ += (rtt - smoothed_rtt_) / 8;
+    if (unwrap(reply.psn, acknowledged_) > acknowledged_) probed_ = false;
+    SelectiveSender::on_reply(now, reply, settlement);
+  }
+
+  bool on_timeout(Time now, Settlement& settlement) override {
+    if (!std::exchange(probed_, true) && lose_newest(now, settlement)) return true;
+    return SelectiveSender::on_timeout(now, settlement);
+  }
+
+ private:
+  Time reordering_allowance() const override { return least_rtt_ / 4; }
+
+  Time timeout(std::int64_t earlier) const override {
+    const Time rto = std::max(smoothed_rtt_ + variation_ * 4, policy_.timeout);
+    constexpr Time kTwoTicks = 2_ms;
+    if (!probed_) return std::min(smoothed_rtt_ * 2 + kTwoTicks, rto);
+    return std::max(
+        rto, Time(static_cast<std::int64_t>(
+                 std::min(std::ldexp(rto.real(), static_cast<int>(earlier)), kLongestRto.real()))));
+  }
+
+  Time least_rtt_;
+  Time smoothed_rtt_;
+  Time variation_;
+  bool probed_ = false;
+};
+
+}  // namespace
+
+void add_tcp(Catalog& catalog) {
+  catalog.transports.add({"tcp",
+                          "A kernel's TCP, with SACK. Its timeout, 200ms, is the floor of a timer "
+                          "that follows the RTT and doubles",
+                          {param::time("kernel_latency", "10us",
+                                       "What the two kernels add to each packet, data or ACK")
+                               .range(0_ps, 1_s)}},
+                         [](const Value& keys) {
+                           return Transport{
+                               .make_sender =
+                                   [](const RetryPolicy& policy, Time base_rtt) {
+                                     return std::make_unique<TcpSender>(policy, base_rtt);
+                                   },
+                               .make_receiver =
+                                   [] {
+                                     return std::make_unique<SelectiveReceiver>(
+                                         SackPolicy{.span = kTcpSpan, .on_disorder = true});
+                                   },
+                               .feedback = Transport::Feedback::selective,
+                               .default_timeout = 200_ms,
+                               .default_control = "cubic",
+                               .kernel_latency = keys["kernel_latency"].time()};
+                         });
+}
+
+}  // namespace weft
