@@ -10,8 +10,18 @@ def first_job(results):
     return next(iter(results["jobs"].values()))
 
 
-def ratio(results):
-    return first_job(results)["time_us"] / first_job(results)["ideal_us"]
+def ratio(results, name=None):
+    job = results["jobs"][name] if name else first_job(results)
+    return job["time_us"] / job["ideal_us"]
+
+
+def moved_flows(results):
+    """The first spine of each of leaf0's flows that later took another."""
+    spines = {}
+    for step in sorted(results["trace"], key=lambda step: step["time_us"]):
+        if step["node"] == "leaf0" and step["peer"].startswith("spine"):
+            spines.setdefault((step["src"], step["qp"]), []).append(step["peer"])
+    return [path[0] for path in spines.values() if path[0] != path[-1]]
 
 
 class Examples(WeftTest):
@@ -74,6 +84,85 @@ class Examples(WeftTest):
         self.assertGreater(shallow["counters"]["drops"], 0)
         self.assertEqual(deep["counters"]["drops"], 0)
         self.assertGreater(first_job(deep)["packet_latency_us"]["max"], 4000)
+
+    def test_loop_switch(self):
+        adaptive, ecmp = map(ratio, self.runs())
+        self.assertLess(adaptive, 1.05)
+        self.assertGreater(ecmp, 2)
+
+    def test_loop_switch_remote(self):
+        blind, weighted, neighbours = self.runs()
+        self.assertGreater(ratio(blind), 2)
+        self.assertGreater(blind["counters"]["retransmits"], 0)
+        self.assertEqual(blind["counters"]["drops"], 0)
+        self.assertLess(max(ratio(weighted), ratio(neighbours)), 1.1)
+
+    def test_loop_sender(self):
+        none, dcqcn, *by_telemetry = self.runs()
+        self.assertGreater(ratio(none, "victim"), 5)
+        self.assertGreater(min(run["counters"]["pfc_pauses"] for run in (none, dcqcn)), 0)
+        self.assertGreater(ratio(dcqcn, "gather"), 1.2)
+        for run in by_telemetry:
+            self.assertEqual(run["counters"]["pfc_pauses"], 0)
+            self.assertLess(max(ratio(run, "gather"), ratio(run, "victim")), 1.06)
+            self.assertLess(run["jobs"]["gather"]["packet_latency_us"]["p50"], 20)
+
+    def test_loop_planes(self):
+        adaptive, round_robin, hashed = map(ratio, self.runs())  # the ideal has all four planes
+        self.assertLess(adaptive, 1.15 * 4 / 2.25)
+        self.assertGreater(round_robin, 0.95 * 4 / 0.75)
+        self.assertGreater(hashed, 0.95 * 4)
+
+    def test_resilient_hashing(self):
+        plain, *resilient = map(moved_flows, self.runs())
+        self.assertGreater(len(plain), 24)
+        self.assertGreater(len(set(plain)), 1)
+        self.assertEqual([set(moved) for moved in resilient], [{"spine0"}] * 2)
+
+    def test_mixed_fleet(self):
+        flowlets, hashed, sprayed = self.runs()
+        for run in (flowlets, hashed):
+            self.assertEqual(run["counters"]["retransmits"], 0)
+            self.assertEqual(run["jobs"]["old"]["reorder_distance"]["max"], 0)
+            self.assertGreater(run["jobs"]["new"]["reorder_distance"]["max"], 0)
+            self.assertLess(ratio(run, "new"), 1.05)
+        self.assertLess(ratio(flowlets, "old"), 0.9 * ratio(hashed, "old"))
+        self.assertGreater(sprayed["counters"]["retransmits"], 0)
+        self.assertGreater(ratio(sprayed, "old"), 2 * ratio(hashed, "old"))
+
+    def test_buffer_pooling(self):
+        static, dynamic, rate = self.runs()
+        for run in (static, dynamic):
+            self.assertGreater(run["counters"]["retransmits"], 0)  # UDP never resends
+        self.assertGreater(rate["counters"]["drops"], 0)
+        self.assertEqual(rate["counters"]["retransmits"], 0)
+        self.assertLess(ratio(rate, "burst"), 1.01)
+
+    def test_tenants(self):
+        spectrum_x, ecmp = self.runs()
+        self.assertLess(ratio(spectrum_x, "train"), 1.1)
+        self.assertGreater(ratio(ecmp, "train"), 2)
+        self.assertEqual({name: tenant["jobs"] for name, tenant in ecmp["tenants"].items()},
+                         {"quiet": ["train"], "noisy": ["noise"]})
+        refused = self.weft("run", ROOT / "examples/tenants.yaml", "--set", "jobs.train.hosts=0-1",
+                            exits=(2,))
+        self.assertRegex(refused.stderr, '"quiet".*"noisy"')
+
+    def test_shared_fabric(self):
+        apart, together = self.runs()
+        self.assertGreater(apart["counters"]["drops"], 0)
+        self.assertEqual(apart["counters"]["retransmits"], 0)
+        self.assertEqual(together["counters"]["drops"], 0)
+        self.assertGreater(together["counters"]["pfc_pauses"], 0)
+        self.assertGreater(ratio(together, "roce"), 2 * ratio(apart, "roce"))
+
+    def test_failure(self):
+        slow, fast = (run["faults"]["cable"] for run in self.runs())
+        self.assertGreater(slow["lost_packets"], fast["lost_packets"])
+        self.assert_between(slow["bypass_us"], 1000, 3010)
+        self.assert_between(slow["recovery_us"], 3000, 4500)
+        self.assert_between(fast["bypass_us"], 90, 110)
+        self.assert_between(fast["recovery_us"], 1000, 1500)
 
 
 if __name__ == "__main__":
