@@ -1,0 +1,122 @@
+"""NVIDIA's measurements of Spectrum-X, and of ECMP with DCQCN on the same fabric."""
+from collections.abc import Iterator
+
+from validation.runner import Json, Weft, flows
+from validation.table import Row, Section, at_least, at_most, between, near
+
+BANDWIDTH = 0.05
+LATENCY = 0.25
+
+FABRIC: Json = {"kind": "leaf-spine", "leaves": 8, "spines": 8, "hosts_per_leaf": 8}
+SPECTRUM_X: Json = {"platform": "spectrum-x", "topology": FABRIC, "nic": {"header": 98}}
+BASELINE: Json = {"platform": "roce-ecmp", "topology": FABRIC}
+PLANES: Json = SPECTRUM_X | {
+    "topology": {"kind": "leaf-spine", "leaves": 3, "spines": 2, "parallel": 4, "hosts_per_leaf": 8,
+                 "planes": 4, "link": {"rate": "200Gbps"}}}
+BISECTION: Json = {"kind": "shift", "by": 32, "size": "100MB"}
+CONVERGED = "200ms"
+
+
+def bisection(weft: Weft) -> Iterator[Row]:
+    healthy = weft.run(SPECTRUM_X, jobs=[BISECTION]).job
+    yield Row("64 nodes, all traffic over the spines: p01 bandwidth", near(377, "Gb/s", BANDWIDTH),
+              healthy["goodput_gbps"]["p01"])
+    yield Row("The same: p99 latency", near(14.97, "us", LATENCY),
+              healthy["packet_latency_us"]["p99"],
+              "weft's 7.1 us through empty queues is our assumption, and its senders keep almost "
+              "no queue at full load")
+
+    damaged = weft.run(SPECTRUM_X, jobs=[BISECTION | {"start": CONVERGED}],
+                       faults=[{"kind": "link-down", "links": {"share": 0.1}}]).job
+    yield Row("10% of fabric links down: p01 bandwidth", near(335.31, "Gb/s", BANDWIDTH),
+              damaged["goodput_gbps"]["p01"],
+              "With only 8 spines the loss falls unevenly: the sample leaves one pair of leaves 5 "
+              "of them. The published fall of 11% suggests an even loss")
+    yield Row("The same: p99 latency", near(15.96, "us", LATENCY),
+              damaged["packet_latency_us"]["p99"])
+
+
+def part_load(weft: Weft) -> Iterator[Row]:
+    limits = [{"name": f"limit{host}", "kind": "link-slow", "factor": 0.75, "one_way": True,
+               "link": [f"host{host}", f"leaf{host // 8}"]} for host in range(64)]
+    adaptive, baseline = (
+        weft.run(platform, jobs=[BISECTION], faults=limits).job["packet_latency_us"]["p99"]
+        for platform in (SPECTRUM_X, BASELINE))
+    yield Row("300 Gb/s offered: p99 latency", between(8, 9, "us", LATENCY), adaptive)
+    yield Row("The same, baseline", between(13, 22, "us", LATENCY), baseline)
+
+
+def all_to_all(weft: Weft) -> Iterator[Row]:
+    def bus_bandwidth(platform: Json, *jobs: Json) -> float:
+        return float(weft.run(platform, jobs=jobs).job["busbw_GBps"])
+
+    everyone = {"kind": "alltoall", "size": "256MiB"}
+    yield Row("All-to-all on a quiet fabric", near(49.3, "GB/s", BANDWIDTH),
+              bus_bandwidth(SPECTRUM_X, everyone))
+    yield Row("The same, baseline", near(43, "GB/s", BANDWIDTH), bus_bandwidth(BASELINE, everyone),
+              "DCQCN at mlx5's defaults cuts too far: with `cc: none` weft gives 42.2 GB/s. The "
+              "testbed's tuning is not known")
+
+    victim = {"name": "victim", "kind": "alltoall", "hosts": "0-63/4", "size": "128MiB"}
+    noise = {"name": "noise", "kind": "alltoall", "size": "16GiB", "background": True,
+             "hosts": [host for host in range(64) if host % 4]}
+    yield Row("16 nodes beside 48 noisy ones: share of their quiet bandwidth",
+              at_least(95, "%", "almost no loss"),
+              100 * bus_bandwidth(SPECTRUM_X, victim, noise) / bus_bandwidth(SPECTRUM_X, victim))
+    yield Row("The same, baseline: bandwidth", at_most(10.9, "GB/s"),
+              bus_bandwidth(BASELINE, victim, noise))
+
+
+def lost_plane(weft: Weft) -> Iterator[Row]:
+    run = weft.run(PLANES, jobs=[flows("stream", [(0, 8)], "100MB", iterations=12)],
+                   faults=[{"name": "cut", "kind": "link-down", "link": ["host8", "p0-leaf1"],
+                            "at": "1500us"}])
+    times = run.job["iterations_us"]
+    yield Row("One of four planes lost: bandwidth left", near(75, "%", BANDWIDTH),
+              100 * times[0] / times[-1])
+    yield Row("The same: time until all losses are repaired", at_most(3, "ms"),
+              run.results["faults"]["cut"]["recovery_us"] / 1000)
+
+
+def uneven_planes(weft: Weft) -> Iterator[Row]:
+    pairs = [(host, host + 8 * leaf) for host in range(8) for leaf in (1, 2)]
+    jobs = [flows("one-to-many", pairs, "200MB", start=CONVERGED)]
+    cuts = [{"name": f"cut{plane}{spine}", "kind": "link-down", "index": "1-3",
+             "link": [f"p{plane}-leaf{plane + 1}", f"p{plane}-spine{spine}"]}
+            for plane in (0, 1) for spine in (0, 1)]
+    yield Row("One-to-many over four planes", near(94.5, "GB/s", BANDWIDTH),
+              weft.run(PLANES, jobs=jobs).job["algbw_GBps"])
+    yield Row("The same, two leaves cut to a quarter of their uplinks",
+              near(93.7, "GB/s", BANDWIDTH),
+              weft.run(PLANES, jobs=jobs, faults=cuts).job["algbw_GBps"])
+
+
+def rows(weft: Weft) -> Iterator[Row]:
+    for experiment in (bisection, part_load, all_to_all, lost_plane, uneven_planes):
+        yield from experiment(weft)
+
+
+SECTION = Section(
+    "Spectrum-X",
+    'Khashab et al., "High-speed Networking for Giga-Scale AI Factories", arXiv:2605.21187. The '
+    "figures are second-hand, from its abstract and a summary that omits most of the set-up. The "
+    "baseline is ECMP with DCQCN.",
+    rows,
+    assumptions=[
+        "The 64 nodes sit on 8 leaves under 8 spines, at 400 Gb/s, with weft's default delays. "
+        "Latency is one way, from NIC to NIC. Sprayed packets carry 16 B more header.",
+        "Traffic over the spines is one 100 MB flow from each host to the host 32 further on. It "
+        "is held to 300 Gb/s by slowing each host's link in the sending direction.",
+        "Failed links are a seeded sample, and traffic starts after routes have converged.",
+        "Victims and noise are both all-to-alls, with two victims on each leaf. Every connection "
+        "has one queue pair.",
+        "Planes are four of 200 Gb/s, with 3 leaves of 8 hosts. A plane is lost at the receiver's "
+        "link, so the sender has to find out by probes.",
+        "In one-to-many each host of one leaf sends to a host on each of the other two. Each of "
+        "those leaves is cut in one plane, and not in the same one."],
+    not_set_up=[
+        "Failover by the software plane balancer (1.08 s), and one-to-many with congestion state "
+        "shared between planes (47.3 GB/s). weft models neither.",
+        'The queue depths of a 576-NIC cluster in Khashab et al., "NSX: Large-Scale Network '
+        'Simulation on an AI Server" (2025), and those of NVIDIA\'s simulator. The workload is not '
+        "stated, and weft reports peak queues but not sampled ones."])
