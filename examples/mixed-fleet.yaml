@@ -1,6 +1,7 @@
-# Old and new NICs on one fabric. BlueField-3 places packets in any order, so its traffic is sprayed.
-# ConnectX-7 cannot, so its flows keep their order: by a hash, which repeats the same collisions in
-# every iteration, or by flowlets, which move in the pauses. Spraying everything makes it resend.
+# Old and new NICs on one fabric. BlueField-3 places packets in any order, so its traffic is
+# sprayed. ConnectX-7 cannot, so its flows keep their order: by a hash, which repeats the same
+# collisions in every iteration, or by flowlets, which move in the pauses. Spraying everything makes
+# it resend.
 #
 #   weft run examples/mixed-fleet.yaml
 #   weft run examples/mixed-fleet.yaml --set switch.routing.others=hash

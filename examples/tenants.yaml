@@ -1,6 +1,6 @@
 # Two tenants share the leaves and spines, each in a VRF of its own, with results of its own. Under
-# ECMP the noisy tenant's flows collide with the other's all-reduce. Spectrum-X keeps it close to its
-# ideal time. A job with hosts of both tenants is refused.
+# ECMP the noisy tenant's flows collide with the other's all-reduce. Spectrum-X keeps it close to
+# its ideal time. A job with hosts of both tenants is refused.
 #
 #   weft run examples/tenants.yaml
 #   weft run examples/tenants.yaml --set platform=roce-ecmp
