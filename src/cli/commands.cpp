@@ -131,7 +131,8 @@ Exit import_command(const Arguments& arguments) {
     check_output_folder(arguments.out, files);
     write_output_folder(arguments.out, files);
   }
-  fmt::print("{}", arguments.json ? scenario_json(parse_yaml(text, {})) : text);
+  fmt::print("{}",
+             arguments.json ? scenario_json(load_scenario_text(text, {}, {}).settings) : text);
   return Exit::done;
 }
 

@@ -42,6 +42,15 @@ std::vector<Rate> LinkStates::capacity(Time time) const {
   return capacity;
 }
 
+std::set<Time> LinkStates::capacity_changes() const {
+  std::set<Time> times;
+  for (const Fault& fault : faults_) {
+    if (fault.down || fault.factor != 1) times.insert({fault.at, fault.until});
+  }
+  times.erase(kNever);
+  return times;
+}
+
 std::optional<std::size_t> LinkStates::culprit(LinkId link, Time time) const {
   if (const auto own = faults_on_.find(link); own != faults_on_.end()) {
     for (const std::size_t index : own->second) {

@@ -16,6 +16,11 @@ Param Param::optional() && {
   return std::move(*this);
 }
 
+Param Param::implied() && {
+  is_implied = true;
+  return std::move(*this);
+}
+
 Param Param::range(double least, double most) && {
   low = least;
   high = most;

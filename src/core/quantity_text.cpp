@@ -183,7 +183,8 @@ Rate parse_rate(std::string_view text) {
     if (reading.number == 0) return {};
     bad(text, "has no unit; write {0}Gbps or {0}Mbps", reading.digits);
   }
-  if (reading.unit.ends_with("Bps") || reading.unit.ends_with("B/s")) {
+  if (reading.unit.ends_with("Bps") || reading.unit.ends_with("B/s") ||
+      reading.unit.ends_with("BPS")) {
     bad(text, "could mean bytes a second; rates are bits, so write it like 400Gbps");
   }
   std::string prefix = lower_case(reading.unit);

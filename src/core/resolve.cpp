@@ -71,13 +71,18 @@ Value chosen_kind(const Value& base, const Value& top, const Param& choice,
   if (const Value* written = written_kind(top)) {
     const std::string name(trimmed(written->text()));
     for (const Kind& kind : choice.kinds) {
-      if (same_name(kind.name, name)) return Value(kind.name, written->where());
+      const bool turns_off =
+          kind.name == "none" && (same_name(name, "off") || same_name(name, "false"));
+      if (same_name(kind.name, name) || turns_off) return Value(kind.name, written->where());
+    }
+    if (top.is_scalar() && std::isdigit(name[0] & 0x7f) != 0 && !choice.fields.empty()) {
+      refuse(written->where(), "{} takes a kind or keys; did you mean {{{}: {}}}?", path,
+             choice.fields[0].key, printable(name));
     }
     refuse(written->where(), "{}: unknown kind {}; {}", path, in_quotes(name),
            suggest(name, kind_names(choice)));
   }
-  // Keys without a kind turn a mechanism back on.
-  const bool revived = base.kind() == "none" && !top.entries().empty() && !choice.fallback.empty();
+  const bool revived = base.kind() == "none" && !top.entries().empty() && choice.is_implied;
   if (base["kind"].given() && !revived) return base["kind"];
   if (!choice.fallback.empty()) return Value(choice.fallback, top.where());
   refuse(top.where(), "{} needs a \"kind\"; {}", path, suggest("", kind_names(choice)));
@@ -87,7 +92,10 @@ Value overlay_keys(const Value& base, const Value& top, const Param& param,
                    const std::string& path) {
   const bool is_choice = param.type == Type::choice;
   if (!top.is<Value::Map>() && !(is_choice && top.is_scalar())) {
-    refuse(top.where(), "{} must be {}keys with values, like {{key: value}}", subject(path),
+    if (path.empty())
+      refuse(top.where(),
+             "a scenario is keys with values; for another tool's file, use weft import");
+    refuse(top.where(), "{} must be {}keys with values, like {{key: value}}", path,
            is_choice ? "a name, or " : "");
   }
   Value merged(Value::Map{}, top.where());

@@ -88,6 +88,8 @@ std::string in_quotes(std::string_view text) {
   return '"' + printable(text.substr(0, cut)) + "...\"";
 }
 
-std::string with_commas(std::int64_t count) { return fmt::to_string(fmt::group_digits(count)); }
+std::string with_commas(std::int64_t count) {
+  return fmt::format("{}{}", count < 0 ? "-" : "", fmt::group_digits(std::abs(count)));
+}
 
 }  // namespace weft

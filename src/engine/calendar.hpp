@@ -50,6 +50,12 @@ class Calendar {
     return pool_.append(list(node, window));
   }
 
+  /// The same where that takes no bookkeeping, which is nearly always; else null.
+  Message* try_post(std::uint32_t node, Time at) {
+    const Window window = window_of(at);
+    return is_near(window) ? Pool::try_append(inboxes_[node][slot(window)]) : nullptr;
+  }
+
   void wake(std::uint32_t node, Time at) {
     if (at == kNever) return;
     const Window window = window_of(at);
@@ -99,15 +105,16 @@ class Calendar {
     }
   }
 
+  /// Calls `visit(node, message)`.
   template <class Visit>
   void for_each_message(Visit visit) const {
-    for (const auto& ring : inboxes_) {
-      for (const Inbox& inbox : ring) {
-        Pool::for_each(inbox, [&](std::uint32_t, const Message& message) { visit(message); });
+    for (std::uint32_t node = 0; node < inboxes_.size(); ++node) {
+      for (const Inbox& inbox : inboxes_[node]) {
+        Pool::for_each(inbox, [&](std::uint32_t, const Message& message) { visit(node, message); });
       }
     }
     for (const auto& [window, work] : far_) {
-      for (const auto& [message, node] : work.messages) visit(message);
+      for (const auto& [message, node] : work.messages) visit(node, message);
     }
   }
 
@@ -158,8 +165,10 @@ class Calendar {
       sorted_.resize(2 * size);
     }
     Message** const posted = posted_.data();
-    Pool::for_each(inbox,
-                   [posted](std::uint32_t index, Message& message) { posted[index] = &message; });
+    Pool::for_each(inbox, [posted](std::uint32_t index, Message& message) {
+      __builtin_prefetch(&message);
+      posted[index] = &message;
+    });
     // What came over a single link is in order already.
     const auto out_of_order = [](const Message* a, const Message* b) { return a->at >= b->at; };
     if (std::adjacent_find(posted, posted + size, out_of_order) == posted + size)

@@ -47,12 +47,10 @@ class Engine {
     /// `at` must be at least the lookahead after the sender's time.
     void send(NodeId node, PortId port, Time at, const Message& message) {
       const Seat seat = seats_[node];
-      if (seat.partition != number_) [[unlikely]]
-        return send_away(seat, port, at, message);
-      Message& copy = calendar_.post(seat.index, at);
-      copy = message;
-      copy.at = at;
-      copy.port = port;
+      Message* copy = seat.partition == number_ ? calendar_.try_post(seat.index, at) : nullptr;
+      if (copy == nullptr) [[unlikely]]
+        return send_slowly(seat, port, at, message);
+      address(*copy = message, port, at);
     }
 
     Store<Extension>& extensions() { return extensions_; }
@@ -60,11 +58,17 @@ class Engine {
    private:
     friend Engine;
 
-    [[gnu::noinline]] void send_away(Seat seat, PortId port, Time at, const Message& message) {
+    static void address(Message& message, PortId port, Time at) {
+      message.at = at;
+      message.port = port;
+    }
+
+    [[gnu::noinline]] void send_slowly(Seat seat, PortId port, Time at, const Message& message) {
+      if (seat.partition == number_)
+        return address(calendar_.post(seat.index, at) = message, port, at);
       Outbox& outbox = outboxes_[side_][seat.partition];
       Message& copy = outbox.messages.emplace_back(message, seat.index).first;
-      copy.at = at;
-      copy.port = port;
+      address(copy, port, at);
       earliest_sent_ = std::min(earliest_sent_, at);
       if (message.extension == 0) return;
       outbox.extensions.push_back(std::move(extensions_[message.extension]));
@@ -151,23 +155,37 @@ class Engine {
     run_rounds(static_cast<unsigned>(partitions_.size()), plan, work);
   }
 
-  /// Visits the messages that have been sent and have not arrived.
+  /// Calls `visit(node, message)` for each message that has been sent and has not arrived.
   template <class Visit>
   void for_each_in_flight(Visit visit) const {
     for (const auto& partition : partitions_) {
-      partition->calendar_.for_each_message(visit);
-      for (const Outbox& outbox : partition->outboxes_[side_]) {
-        for (const auto& [message, index] : outbox.messages) visit(message);
+      const auto visit_own = [&](std::uint32_t index, const Message& message) {
+        visit(partition->nodes_[index], message);
+      };
+      partition->calendar_.for_each_message(visit_own);
+      for (const auto& sender : partitions_) {
+        for (const auto& [message, index] : sender->outboxes_[side_][partition->number_].messages)
+          visit_own(index, message);
       }
     }
   }
 
+  /// Nothing happens before this time. kNever if nothing is left to happen.
+  Time idle_until() const {
+    const Window next = next_window();
+    return next == kNoWindow ? kNever : std::max(length_ * next, now_);
+  }
+
  private:
-  void plan_round(Time stop) {
-    Window next = stop.count() / length_.count();
+  Window next_window() const {
+    Window next = kNoWindow;
     for (const auto& partition : partitions_) next = std::min(next, partition->next_window());
-    window_ = next;
-    now_ = std::min(length_ * (next + 1), stop);
+    return next;
+  }
+
+  void plan_round(Time stop) {
+    window_ = std::min(next_window(), stop.count() / length_.count());
+    now_ = std::min(length_ * (window_ + 1), stop);
     side_ ^= 1U;
     for (const auto& partition : partitions_) partition->side_ = side_;
   }

@@ -28,6 +28,14 @@ class InboxPool {
     bool due = false;  ///< its node is listed to run in this inbox's window
   };
 
+  /// Null where `append` would need a new chunk.
+  static Message* try_append(Inbox& inbox) {
+    const std::uint32_t slot = inbox.size % kChunkSize;
+    if (slot == 0) return nullptr;
+    ++inbox.size;
+    return &inbox.newest->messages[slot];
+  }
+
   Message& append(Inbox& inbox) {
     const std::uint32_t slot = inbox.size++ % kChunkSize;
     if (slot == 0) {

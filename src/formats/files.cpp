@@ -62,7 +62,9 @@ void check_output_folder(const fs::path& folder, const std::vector<OutputFile>& 
   for (const OutputFile& file : files) {
     if (file.write && fs::exists(folder / file.name) &&
         !starts_with(folder / file.name, file.signature)) {
-      refuse(where, "it has a {} that weft did not write; choose another folder, or move that file",
+      refuse(where,
+             "its {} is not this command's own earlier output, and would be lost; choose another "
+             "folder, or move that file",
              file.name);
     }
   }

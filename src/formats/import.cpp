@@ -112,6 +112,10 @@ std::string import_files(const std::vector<std::filesystem::path>& paths,
     if (ns3 && !is_matrix) job.edit("node_ids") = Value(to_ranges(ns3->host_ids()));
     if (!traffic.lines.empty()) jobs.edit_items().push_back(std::move(job));
   }
+  if (!inputs.topology && !jobs.given()) {
+    refuse(Where(printable(paths[0].string())).at_line(1),
+           "this has neither a topology nor any flow; import config.txt, or a file that has some");
+  }
   if (!inputs.topology) assume_topology(hosts, draft);
   if (from_htsim) {
     if (!inputs.topology) draft.set("switch.latency", Time{});

@@ -17,19 +17,30 @@ std::string upper_case(std::string_view word) {
   return upper;
 }
 
-/// The keys of a config.txt, each with the rest of its line. The last of a name wins.
+/// The keys of a config.txt, each with the values that follow it. As in ns-3, line breaks mean
+/// nothing and the last of a name wins.
 class Config {
  public:
-  explicit Config(const SourceFile& file) : words_(file, Words::Comments::kept) {
-    while (!words_.at_end()) {
-      std::string key = upper_case(words_.take(""));
-      const bool commented = key == "#" && words_.line_goes_on();
-      if (commented) key = std::string(words_.take(""));
-      Entry entry{words_.where(), {}, commented};
-      while (words_.line_goes_on() && !words_.peek().starts_with('#'))
-        entry.values.emplace_back(words_.take(""));
-      words_.skip_line();
-      if (!key.starts_with('#') && !entry.values.empty()) entries_[key] = std::move(entry);
+  explicit Config(const SourceFile& file) {
+    SourceFile spaced = file;
+    std::ranges::replace(spaced.text, '=', ' ');
+    Words words(spaced, Words::Comments::kept);
+    for (bool commented = false; !words.at_end();) {
+      commented = commented && words.line_goes_on();
+      const std::string_view word = words.take("");
+      const std::string key =
+          commented ? std::string(word) : upper_case(word);  // prose in a comment sets nothing
+      Entry entry{words.where(), {}, commented};
+      commented = commented || word.starts_with('#');
+      if (key.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ_2") != std::string::npos) continue;
+      if (key.ends_with("_FILE") && !words.at_end()) entry.values.emplace_back(words.take(""));
+      while (!words.at_end() && words.peek().find_first_of("0123456789.-+") == 0) {
+        std::string& value = entry.values.emplace_back(words.take(""));
+        if (words.line_goes_on() && (words.peek().ends_with("ps") || words.peek().ends_with("/s")))
+          value += words.take("");
+      }
+      const bool looks_like_a_key = key.find('_') != std::string::npos && !commented;
+      if (!entry.values.empty() || looks_like_a_key) entries_[key] = std::move(entry);
     }
   }
 
@@ -42,8 +53,7 @@ class Config {
     if (!has(key)) return parse(fallback);
     Entry& entry = entries_.at(key);
     entry.used = true;
-    if (index >= entry.values.size())
-      refuse(entry.where, "{} has too few values; add the rest on this line", key);
+    if (index >= entry.values.size()) refuse(entry.where, "{} lacks a number here; add it", key);
     try {
       return parse(entry.values[index]);
     } catch (const BadText& problem) {
@@ -51,7 +61,24 @@ class Config {
     }
   }
   double number(const std::string& key, const std::string& fallback, std::size_t index = 0) {
-    return get(key, fallback, parse_number, index);
+    const double value = get(key, fallback, parse_number, index);
+    const double most = key.starts_with('K') ? 1e9 : 1;  // all others are shares
+    if (value < 0 || value > most)
+      refuse(where(key), "{} is out of range; it must be 0 to {}", key, most);
+    return value;
+  }
+  std::int64_t within(const std::string& key, const std::string& fallback, std::int64_t least,
+                      std::int64_t most) {
+    const std::int64_t value = integer(key, fallback);
+    if (value < least || value > most)
+      refuse(where(key), "{} is out of range; it must be {} to {}", key, least, most);
+    return value;
+  }
+  Time period(const std::string& key, const std::string& fallback) {
+    const Time value = time(key, fallback);
+    if (value < 10_ns || value > 10_s)
+      refuse(where(key), "{} is out of range; it must be 0.01 to 10,000,000 us", key);
+    return value;
   }
   std::int64_t integer(const std::string& key, const std::string& fallback, std::size_t index = 0) {
     const std::int64_t value = get(key, fallback, parse_integer, index);
@@ -93,21 +120,20 @@ class Config {
     bool used = false;
   };
 
-  Words words_;
   std::map<std::string, Entry> entries_;
 };
 
 Value dcqcn_keys(Config& config) {
   constexpr double kFixedPointOne = 1024;
   return map_of({{"kind", std::string("dcqcn")},
-                 {"rpg_time_reset", config.time("RP_TIMER", "300")},
+                 {"rpg_time_reset", config.period("RP_TIMER", "300")},
                  {"rpg_byte_reset", std::int64_t{0}},
                  {"rpg_threshold", config.integer("FAST_RECOVERY_TIMES", "5")},
                  {"rpg_ai_rate", config.rate("RATE_AI", "20Mb/s")},
                  {"rpg_hai_rate", config.rate("RATE_HAI", "200Mb/s")},
                  {"rpg_min_rate", config.rate("MIN_RATE", "100Mb/s")},
-                 {"rate_reduce_monitor_period", config.time("RATE_DECREASE_INTERVAL", "4")},
-                 {"dce_tcp_rtt", config.time("ALPHA_RESUME_INTERVAL", "55")},
+                 {"rate_reduce_monitor_period", config.period("RATE_DECREASE_INTERVAL", "4")},
+                 {"dce_tcp_rtt", config.period("ALPHA_RESUME_INTERVAL", "55")},
                  {"dce_tcp_g", kFixedPointOne * (1 - config.number("EWMA_GAIN", "0"))},
                  {"initial_alpha_value", kFixedPointOne},
                  {"clamp_tgt_rate", config.integer("CLAMP_TARGET_RATE", "0") != 0},
@@ -148,10 +174,11 @@ std::pair<Value, Bytes> control_of(Config& config) {
 
 void import_nic(Config& config, Draft& draft) {
   const auto [control, header] = control_of(config);
-  draft.at("nic") = map_of({{"latency", Time{}},
-                            {"mtu", Bytes(config.integer("PACKET_PAYLOAD_SIZE", "1000"))},
-                            {"header", header},
-                            {"ack_every", std::int64_t{1}}});
+  draft.at("nic") =
+      map_of({{"latency", Time{}},
+              {"mtu", Bytes(config.within("PACKET_PAYLOAD_SIZE", "1000", 16, 60'000))},
+              {"header", header},
+              {"ack_every", std::int64_t{1}}});
   draft.at("nic.cc") = control;
   const bool has_window = control.kind() == "hpcc" || control.kind() == "dctcp";
   if ((config.integer("HAS_WIN", has_window ? "1" : "0") != 0) != has_window) {

@@ -1,29 +1,50 @@
 #include "formats/size_cdf.hpp"
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 
 #include "core/limits.hpp"
+#include "core/spelling.hpp"
 
 namespace weft {
 
-SizeDistribution read_size_cdf(const SourceFile& file, std::optional<Bytes> unit) {
-  SourceFile spaced = file;
-  // Where spaces part the columns, a comma is a decimal mark or groups digits, and is refused
-  // below.
-  const bool has_semicolons = file.text.find(';') != std::string::npos;
-  if (has_semicolons ||
-      file.text.find_first_of(" \t", file.text.rfind('\n', file.text.find_last_not_of(" \t\n")) +
-                                         1) == std::string::npos) {
-    std::ranges::replace(spaced.text, has_semicolons ? ';' : ',', ' ');
+namespace {
+
+/// A comma parts columns only where nothing else does. Any that stays is refused with its number.
+std::string with_spaces_between_columns(const std::string& text) {
+  std::string spaced;
+  for (std::string line : split(text, '\n')) {
+    line = trimmed(line.substr(0, line.find('#')));
+    boost::algorithm::replace_all(line, ", ", ",");
+    const char separator = line.find_first_of("; \t") == std::string::npos ? ',' : ';';
+    std::ranges::replace(line, separator, ' ');
+    spaced += line + '\n';
   }
+  return spaced;
+}
+
+double parse_size(std::string_view word) {
+  const std::size_t point = word.find('.');
+  if (point <= 3 && word.size() == point + 4 && word[0] != '0') {
+    throw BadText(in_quotes(word) +
+                  " has a point, which could be a decimal mark or group digits; leave it out");
+  }
+  return parse_number(word);
+}
+
+}  // namespace
+
+SizeDistribution read_size_cdf(const SourceFile& file, std::optional<Bytes> unit) {
+  const SourceFile spaced{file.path, with_spaces_between_columns(file.text)};
   Words words(spaced);
   SizeDistribution sizes;
   std::size_t columns = 0;
   while (!words.at_end()) {
     std::vector<std::string_view> row = {words.take("")};
     while (words.line_goes_on()) row.push_back(words.take(""));
-    if (columns == 0 && std::isdigit(row[0][0] & 0x7f) == 0) continue;  // a title or a heading
+    if (columns == 0 && std::isdigit(row[0][0] & 0x7f) == 0 && !is_bare_number(row[0]))
+      continue;  // a title or a heading
     if (columns == 0) columns = row.size();
     if (row.size() != columns || columns < 2 || columns > 3)
       refuse(words.where(), "write each row as a size and a cumulative share, like \"10000 15\"");
@@ -32,7 +53,7 @@ SizeDistribution read_size_cdf(const SourceFile& file, std::optional<Bytes> unit
           words.where(),
           "files of three columns usually count packets; state the unit, like sizes_unit: 1460B");
     const double size =
-        words.parsed(row.front(), "the size", parse_number) * unit.value_or(1_B).real();
+        words.parsed(row.front(), "the size", parse_size) * unit.value_or(1_B).real();
     if (size < 0 || size > limits::kMessageSize.real())
       refuse(words.where(), "the size is out of range; it must be 0 to {}",
              to_text(limits::kMessageSize));

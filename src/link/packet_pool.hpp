@@ -32,6 +32,7 @@ class PacketPool {
   Packet& pop(Queue& queue) {
     const std::uint32_t slot = queue.head;
     queue.head = next_[slot];
+    if (!queue.empty()) __builtin_prefetch(&packets_[queue.head]);
     next_[slot] = free_;
     free_ = slot;
     return packets_[slot];

@@ -10,6 +10,7 @@ Port::Port(const PortSetup& setup)
       peer_port_(setup.peer_port),
       setup_(setup) {
   set_rate(setup.rate);
+  if (setup.credits.lanes > 0) credits_ = std::make_unique<Credits>(setup.credits);
 }
 
 void Port::set_rate(Rate rate) {
@@ -40,20 +41,49 @@ void Port::set_paused(Time now, unsigned lanes) {
   paused_ = static_cast<std::uint8_t>(lanes);
 }
 
-void Port::set_condition(Time now, const PortCondition& condition) {
-  if (condition.up && !up_) up_since_ = now;
-  if (!condition.up) set_paused(now, 0);
-  up_ = condition.up;
+void Port::receive_credit(const Packet& frame, unsigned waiting) {
+  const unsigned starved = credits_->gain(frame.lane, frame.signal);
+  if ((paused_ & ~starved & waiting) != 0) ++counters.credit_stalls;
+  set_paused(frame.at, starved);
+}
+
+void Port::return_credit(Context& context, Time now, Lane lane, Bytes size) {
+  send_credit(context, now, lane, credits_->free(lane, size));
+}
+
+void Port::send_credit(Context& context, Time now, Lane lane, std::int64_t blocks) const {
+  Packet frame;
+  frame.kind = PacketKind::credit;
+  frame.lane = lane;
+  frame.signal = static_cast<std::uint32_t>(blocks);
+  signal(context, now, frame);
+}
+
+void Port::set_condition(Context& context, Time now, const PortCondition& condition) {
+  const bool was_up = std::exchange(up_, condition.up);
   set_rate(condition.rate);
   loss_ = condition.loss;
   random_ = condition.seed.stream();
+  if (!up_) set_paused(now, credits_ ? credits_->forfeit() : 0);
+  if (!up_ || was_up) return;
+  up_since_ = now;
+  for (Lane lane = 0; lane < setup_.credits.lanes; ++lane)
+    send_credit(context, now, lane, credits_->room(lane));
 }
 
-bool Port::loses(const Packet& packet) {
-  if (!up_) return true;
-  const Time pipelines = packet.end_to_end() ? setup_.pipeline_in : Time{};
-  if (packet.at - pipelines - setup_.delay < up_since_) return true;
-  return loss_ > 0 && packet.end_to_end() && random_.chance(loss_);
+bool Port::admit(Context& context, const Packet& packet) {
+  if (!up_) return false;
+  if (up_since_ > Time{}) {
+    const Time before_cable = packet.end_to_end()
+                                  ? setup_.pipeline_in + wire_time(packet.size(), setup_.rate)
+                                  : wire_time(1_B, setup_.rate);
+    if (packet.at - setup_.delay - before_cable < up_since_) return false;
+  }
+  const bool credited = packet.has(Packet::kCredited);
+  if (credited) credits_->hold(packet);
+  if (loss_ == 0 || !packet.end_to_end() || !random_.chance(loss_)) return true;
+  if (credited) return_credit(context, packet.at, packet.lane, packet.size());  // a loss leaks none
+  return false;
 }
 
 PortCounters Port::read(Time now) const {

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <memory>
+
 #include "core/random.hpp"
+#include "link/credits.hpp"
 #include "wire/context.hpp"
 
 namespace weft {
@@ -16,6 +19,7 @@ struct PortSetup {
   Time delay;
   Time pipeline_out;  ///< what packets that leave here spend in the two ends' pipelines
   Time pipeline_in;
+  CreditTerms credits = {};
 };
 
 struct PortCounters {
@@ -27,10 +31,14 @@ struct PortCounters {
   std::int64_t headroom_drops = 0;  ///< among `drops`, at the port where the packet came in
   std::int64_t pauses_sent = 0;
   std::int64_t pauses_received = 0;
+  std::int64_t trims = 0;
+  std::int64_t credit_stalls = 0;
+  std::int64_t pause_storms = 0;
   Time paused_time;  ///< during which the peer held at least one lane
 };
 
-/// One end of a link: it serialises frames, obeys pauses, and loses what a fault would lose.
+/// One end of a link: it serialises frames, obeys pauses or credits, and loses what a fault would
+/// lose.
 ///
 /// PFC follows IEEE 802.1Qbb, but a pause holds until it is lifted. Refresh frames would add
 /// events and change nothing unless one were lost.
@@ -58,9 +66,19 @@ class Port {
   /// Sends a small frame beside the traffic, without taking the wire.
   void signal(Context& context, Time now, const Packet& frame) const;
 
-  void set_condition(Time now, const PortCondition& condition);
-  /// Whether an arrival never got here: its flight overlapped an outage, or the link lost it.
-  bool loses(const Packet& packet);
+  /// Under credits: pays for a packet that is about to leave.
+  void spend_credit(Time now, const Packet& packet) { set_paused(now, credits_->spend(packet)); }
+  /// `waiting` has a bit for each lane that has something to send.
+  void receive_credit(const Packet& frame, unsigned waiting);
+  /// A packet that arrived here has left the buffer.
+  void return_credit(Context& context, Time now, Lane lane, Bytes size);
+  /// Null without credits.
+  const Credits* credits() const { return credits_.get(); }
+
+  void set_condition(Context& context, Time now, const PortCondition& condition);
+  /// Takes in an arrival. False if it never got here: its flight overlapped an outage, or the link
+  /// lost it.
+  bool admit(Context& context, const Packet& packet);
 
   /// The counters, with a pause that still holds counted up to `now`.
   PortCounters read(Time now) const;
@@ -72,6 +90,7 @@ class Port {
     constexpr std::int64_t kRoundUp = (1 << kFractionBits) - 1;
     free_at_ = now + Time((size.count() * byte_time_ + kRoundUp) >> kFractionBits);
   }
+  void send_credit(Context& context, Time now, Lane lane, std::int64_t blocks) const;
   void set_rate(Rate rate);
   void set_paused(Time now, unsigned lanes);
 
@@ -94,6 +113,7 @@ class Port {
   Time up_since_;
   double loss_ = 0;
   Random random_;
+  std::unique_ptr<Credits> credits_;
 };
 
 /// The bytes that can still arrive after a port decides to pause its peer.

@@ -20,6 +20,7 @@ struct Agreement {
   const CongestionScheme* control = nullptr;
   Framing framing;
   RetryPolicy retry;
+  Time cnp_gap;
   std::int64_t ack_every = 1;
   Rate max_rate;
   PlanePolicy planes;

@@ -203,9 +203,11 @@ bool Nic::send_from(Egress& egress, Path& path) {
   QueuePair& queue_pair = outbound.queue_pair();
   path.control->catch_up(now_);
   Packet packet;
-  if (path.probe_due) [[unlikely]] {
-    path.probe_due = false;
-    if (!queue_pair.has_work() || !path.link_up) return false;
+  if (path.wants_probe(now_)) [[unlikely]] {
+    if (!queue_pair.has_work() || !path.link_up) {
+      path.probe_due = false;
+      return false;
+    }
     outbound.make_probe(now_, path, packet, context_);
   } else {
     if (!queue_pair.has_packet() || !outbound.may_use(path) || path.window_is_full()) return false;
@@ -219,6 +221,8 @@ bool Nic::send_from(Egress& egress, Path& path) {
     if (Path* next = outbound.next_in_turn(); next != nullptr && next != &path) offer(*next);
   }
   ++counters_.packets_sent;
+  if (packet.has(Packet::kCredited)) [[unlikely]]
+    egress.link.spend_credit(now_, packet);
   egress.link.transmit(context_, now_, packet);
   if (packet.has(Packet::kProbe)) watch_silence(path);
   // With no ACK to wait for, a message is done when its last bit has left.

@@ -59,6 +59,7 @@ class Nic {
   const QueuePair& queue_pair(std::uint32_t connection) const {
     return outbound_[connection]->queue_pair();
   }
+  std::uint32_t connections() const { return static_cast<std::uint32_t>(outbound_.size()); }
   /// Null if nothing has arrived on that connection.
   const Responder* responder(HostId src, std::uint32_t connection) const;
   const Port& port(PortId id) const { return ports_[id].link; }

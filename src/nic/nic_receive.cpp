@@ -12,8 +12,9 @@ std::uint64_t inbound_key(HostId src, std::uint32_t connection) {
 }  // namespace
 
 [[gnu::flatten]] void Nic::receive(const Packet& packet) {
-  if ((impaired_ || !packet.end_to_end() || packet.has(Packet::kKernel)) && !receive_rare(packet))
-      [[unlikely]]
+  if ((impaired_ || !packet.end_to_end() ||
+       (packet.flags & (Packet::kKernel | Packet::kCredited)) != 0) &&
+      !receive_rare(packet)) [[unlikely]]
     return;
   process(packet);
 }
@@ -21,15 +22,18 @@ std::uint64_t inbound_key(HostId src, std::uint32_t connection) {
 /// True if the packet is to be processed now.
 [[gnu::noinline]] bool Nic::receive_rare(const Packet& packet) {
   Egress& egress = ports_[packet.port];
-  if (egress.link.loses(packet)) {
+  if (!egress.link.admit(context_, packet)) {
     if (packet.end_to_end()) lose_to_fault(packet, packet.port);
     return false;
   }
-  if (packet.kind == PacketKind::pause) {
-    egress.link.receive_pause(packet);
+  if (!packet.end_to_end()) {
+    if (packet.kind == PacketKind::pause) egress.link.receive_pause(packet);
+    if (packet.kind == PacketKind::credit) egress.link.receive_credit(packet, egress.waiting);
     schedule(egress);
     return false;
   }
+  if (packet.has(Packet::kCredited))
+    egress.link.return_credit(context_, now_, packet.lane, packet.size());
   if (!packet.has(Packet::kKernel)) return true;
   const Time latency = packet.is_request()
                            ? inbound_for(packet).responder.kernel_latency()
@@ -113,7 +117,7 @@ void Nic::set_condition(Time now, PortId port, const PortCondition& condition) {
   impaired_ = true;
   Egress& egress = ports_[port];
   const bool was_up = egress.link.up();
-  egress.link.set_condition(now, condition);
+  egress.link.set_condition(context_, now, condition);
   if (condition.up == was_up) return;
   while (!egress.replies.empty()) lose_to_fault(pool_.pop(egress.replies), port);
   for (const auto& outbound : outbound_) {

@@ -9,6 +9,15 @@ namespace {
 /// Paths that no congestion control probes are still checked this many base RTTs apart.
 constexpr std::int64_t kRttsBetweenChecks = 8;
 
+/// So many lost packets with no reply between them mean that the plane is gone, not one path in it.
+constexpr int kLossesToFail = 8;
+
+/// No other path avoids the receiver's own link, so a trim there says nothing against this one.
+Spray::Echo echo_of(const Packet& reply) {
+  if (reply.has(Packet::kTrimmed) && !reply.has(Packet::kLastHop)) return Spray::Echo::trimmed;
+  return reply.has(Packet::kMarked) ? Spray::Echo::marked : Spray::Echo::clear;
+}
+
 Time slowest_rtt(const std::vector<PathPlan>& plans) {
   Time slowest;
   for (const PathPlan& plan : plans) slowest = std::max(slowest, plan.facts.base_rtt);
@@ -28,6 +37,10 @@ Outbound::Outbound(const ConnectionId& id, std::uint32_t number, Lane lane,
     Path& path = paths_[index];
     path.owner = this;
     path.control = agreement().control->make(plans[index].facts);
+    if (agreement().transport->make_spray) {
+      path.spray = agreement().transport->make_spray(Seed(queue_pair_.header().entropy).of(index),
+                                                     plans.size());
+    }
     path.port = plans[index].port;
     path.index = static_cast<std::uint8_t>(index);
     path.base_rtt = plans[index].facts.base_rtt;
@@ -59,6 +72,7 @@ void Outbound::make_data(Time now, Path& path, Packet& packet, Context& context)
   CongestionControl& control = *path.control;
   queue_pair_.take_packet(now, packet, context);
   packet.path = path.index;
+  if (path.spray) packet.entropy = path.spray->next();
   if (now >= path.next_probe && path.probe_sent == kNever) flag_as_probe(now, path, packet);
   path.sent += packet.size();
   if (path.window_is_full() || path.sent - path.requested >= control.window() / 4)
@@ -85,9 +99,14 @@ void Outbound::make_probe(Time now, Path& path, Packet& packet, Context& context
   packet.count = static_cast<std::uint32_t>(path.sent.count());
   packet.resize(agreement().framing.ack());
   if (agreement().control->header) packet.extension = context.extensions().acquire();
-  flag_as_probe(now, path, packet);
-  path.probe_due = false;
-  path.requested = path.sent;
+  packet.set(Packet::kEmpty);
+  if (std::exchange(path.probe_due, false)) {
+    if (path.spray) packet.entropy = path.spray->next();
+    flag_as_probe(now, path, packet);
+    path.requested = path.sent;
+  } else {
+    packet.entropy = path.spray->take_test(now);
+  }
   path.control->on_send(now, packet,
                         packet.extension == 0 ? nullptr : &context.extensions()[packet.extension]);
 }
@@ -108,6 +127,11 @@ void Outbound::hear_from(Time now, Path& path, const Packet& reply) {
                                  : reply.sent_at - path.base_rtt * 2 > path.probe_sent;
   if (probe_is_done) path.probe_sent = kNever;
   path.silent_at = path.probe_sent == kNever ? kNever : now + agreement().planes.probe_timeout;
+  path.losses = 0;
+  if (path.spray) {
+    if (is_dead(path)) path.spray->forget();
+    path.spray->on_echo(~reply.entropy, echo_of(reply));
+  }
   if (std::exchange(path.silences, 0) > 0) rebalance();
 }
 
@@ -150,6 +174,12 @@ void Outbound::on_lost(const Transmission& transmission, Loss how) {
   path.settled += Bytes(transmission.wire_bytes);
   path.control->catch_up(now_);
   path.control->on_loss(now_, how, Bytes(transmission.wire_bytes), path.in_flight());
+  if (how == Loss::trimmed || !path.spray) return;
+  path.spray->on_lost(now_, transmission.entropy);
+  if (++path.losses != kLossesToFail || paths_.size() == 1) return;
+  path.silences = agreement().planes.probes_to_fail;
+  path.probe_due = path.link_up;
+  rebalance();
 }
 
 bool Outbound::on_timeout(Time now) {
@@ -177,6 +207,7 @@ void Outbound::on_silence(Path& path) {
 
 void Outbound::set_link(Path& path, bool up) {
   path.link_up = up;
+  if (up && path.spray) path.spray->forget();
   path.probe_due = up && (path.in_flight() > 0_B || is_dead(path)) &&
                    agreement().transport->feedback != Transport::Feedback::none;
   rebalance();

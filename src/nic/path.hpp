@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "wire/congestion_control.hpp"
+#include "wire/transport.hpp"
 
 namespace weft {
 
@@ -13,6 +13,7 @@ class Outbound;
 struct Path {
   Outbound* owner = nullptr;
   std::unique_ptr<CongestionControl> control;
+  std::unique_ptr<Spray> spray;  ///< for multipath transports
   Path* next_in_queue = nullptr;
   PortId port = 0;
   std::uint8_t index = 0;
@@ -20,6 +21,7 @@ struct Path {
   bool probe_due = false;  ///< it must send a probe without data
   bool link_up = true;
   int silences = 0;  ///< probe timeouts in a row
+  int losses = 0;    ///< in a row, where the transport knows of each
 
   Time last_send;
   Bytes last_size;
@@ -40,6 +42,7 @@ struct Path {
   Time silence_timer = kNever;
 
   Bytes in_flight() const { return sent - settled; }
+  bool wants_probe(Time now) const { return probe_due || (spray && spray->next_test() <= now); }
   bool window_is_full() const { return in_flight() >= control->window(); }
   /// Whether the ACKs that it has asked for would leave the window full.
   bool is_stuck() const { return sent - requested >= control->window(); }

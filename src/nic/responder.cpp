@@ -27,14 +27,14 @@ Responder::Responder(const Agreement& agreement)
       framing_(agreement.framing),
       echoes_header_(agreement.control->header.has_value()),
       notes_repairs_(agreement.notes_repairs),
-      cnp_gap_(agreement.control->cnp_gap),
+      cnp_gap_(agreement.cnp_gap),
       kernel_latency_(agreement.transport->kernel_latency) {}
 
 Reception Responder::receive(const Packet& packet, Packet& reply, Context& context) {
   turn_round(packet, PacketKind::ack, framing_.ack(), reply);
   Reception reception =
       packet.kind == PacketKind::probe ? Reception{} : receiver_->on_data(packet, reply);
-  if (packet.has(Packet::kProbe)) reception.replies = true;
+  if ((packet.flags & (Packet::kProbe | Packet::kEmpty)) != 0) reception.replies = true;
   if (hook_) [[unlikely]] {
     if (hook_->on_data(packet,
                        echoes_header_ ? &context.extensions()[packet.extension].header : nullptr,

@@ -5,25 +5,28 @@
 namespace weft {
 
 std::vector<std::pair<const char*, std::int64_t>> named_counters(const Counters& counters) {
-  // No modelled platform trims, counts credits or has bit errors, but scripts rely on the keys.
+  // Bit errors are not modelled, but scripts rely on their keys.
   return {{"data_packets", counters.data_packets},
           {"retransmits", counters.retransmits},
           {"out_of_order", counters.out_of_order},
           {"timeouts", counters.timeouts},
           {"drops", counters.drops},
           {"headroom_drops", counters.headroom_drops},
-          {"trims", 0},
+          {"trims", counters.trims},
           {"ecn_marks", counters.ecn_marks},
           {"cnps", counters.cnps},
           {"pfc_pauses", counters.pfc_pauses},
-          {"credit_stalls", 0},
+          {"pfc_storms", counters.pause_storms},
+          {"credit_stalls", counters.credit_stalls},
+          {"table_updates", counters.table_updates},
           {"fec_corrected", 0},
           {"fec_uncorrectable", 0},
           {"peak_queue_bytes", counters.peak_queue.count()}};
 }
 
 const char* name_of(TraceEvent::What what) {
-  constexpr std::array kNames = {"sent", "resent", "forwarded", "dropped", "placed", "discarded"};
+  constexpr std::array kNames = {"sent",    "resent", "forwarded", "trimmed",
+                                 "dropped", "placed", "discarded"};
   return kNames.at(static_cast<std::size_t>(what));
 }
 

@@ -209,8 +209,8 @@ std::string journeys_text(const Graph& graph, const Results& results) {
       what = fmt::format("placed at byte {} of message {}, as number {}",
                          step.address.offset.count(), step.address.message, event.order);
     } else {
-      what = event.what == What::dropped ? "dropped at " + port
-                                         : "discarded: out of order, or a duplicate";
+      what = event.what == What::discarded ? "discarded: out of order, trimmed, or a duplicate"
+                                           : fmt::format("{} at {}", name_of(event.what), port);
     }
     text += printable(fmt::format("  {:10.3f} us  {:10} {}", in_us(event.at),
                                   graph.name(event.node), what)) +

@@ -41,16 +41,16 @@ void write_flows_csv(std::ostream& out, const Results& results) {
 void write_ports_csv(std::ostream& out, const Graph& graph, const Results& results) {
   out << "node,port,peer,tx_bytes,tx_packets,peak_queue_bytes,drops,ecn_marks,pfc_pauses,pfc_"
          "pauses_received,paused_us,"
-         "headroom_drops,rate_gbps,utilisation\n";
+         "headroom_drops,rate_gbps,utilisation,trims,credit_stalls\n";
   for (const PortResult& port : results.ports) {
     const PortCounters& counters = port.counters;
-    fmt::print(out, "{},{},{},{},{},{},{},{},{},{},{},{},{},{:.4f}\n", cell(graph.name(port.node)),
-               port.port, cell(peer_name(graph, port.node, port.port)), counters.tx_bytes.count(),
-               counters.tx_packets, counters.peak_queue.count(), counters.drops, counters.ecn_marks,
-               counters.pauses_sent, counters.pauses_received, in_us(counters.paused_time),
-               counters.headroom_drops,
+    fmt::print(out, "{},{},{},{},{},{},{},{},{},{},{},{},{},{:.4f},{},{}\n",
+               cell(graph.name(port.node)), port.port, cell(peer_name(graph, port.node, port.port)),
+               counters.tx_bytes.count(), counters.tx_packets, counters.peak_queue.count(),
+               counters.drops, counters.ecn_marks, counters.pauses_sent, counters.pauses_received,
+               in_us(counters.paused_time), counters.headroom_drops,
                in_gbps(graph.cable(graph.ports(port.node)[port.port]).rate),
-               utilisation(graph, port, results.simulated));
+               utilisation(graph, port, results.simulated), counters.trims, counters.credit_stalls);
   }
 }
 

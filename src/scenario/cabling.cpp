@@ -2,6 +2,23 @@
 
 namespace weft {
 
+namespace {
+
+/// A NIC has the buffer of the switch that it hangs off. Its pipelines are part of the time on the
+/// link here, but lie outside a real credit loop, so credits for what they hold are added.
+std::int32_t credit_blocks(const Scenario& scenario, NodeId from, NodeId to, Rate rate) {
+  const Graph& graph = scenario.graph;
+  const NodeId owner = graph.is_host(to) ? from : to;
+  const Bytes buffer =
+      (graph.is_host(owner) ? scenario.credits() : scenario.switch_config(owner).credits)->buffer;
+  Time in_nics;
+  for (const NodeId node : {from, to})
+    in_nics += graph.is_host(node) ? scenario.nics[node].latency : Time{};
+  return static_cast<std::int32_t>(std::min(buffer + bytes_in(in_nics, rate), 100_GB).count() / 64);
+}
+
+}  // namespace
+
 std::vector<PortSetup> port_setups(const Scenario& scenario, NodeId node) {
   const Graph& graph = scenario.graph;
   const auto pipeline = [&](NodeId from, NodeId to) {
@@ -13,6 +30,11 @@ std::vector<PortSetup> port_setups(const Scenario& scenario, NodeId node) {
     const Cable& cable = graph.cable(end);
     ports.push_back({end.peer, end.peer_port, cable.rate, cable.delay, pipeline(node, end.peer),
                      pipeline(end.peer, node)});
+    if (!scenario.credits()) continue;
+    ports.back().credits = {credit_blocks(scenario, end.peer, node, cable.rate),
+                            credit_blocks(scenario, node, end.peer, cable.rate),
+                            static_cast<std::int16_t>(blocks_of(scenario.largest_frame)),
+                            static_cast<std::uint8_t>(scenario.lanes())};
   }
   return ports;
 }

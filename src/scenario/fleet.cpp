@@ -33,8 +33,8 @@ std::vector<NodeId> select_switches(const Graph& graph, const Value& members,
           chosen.push_back(node);
       }
       if (chosen.size() == before)
-        refuse(item.where(), "{}: {} matches no switch; write it like \"spine*\"", key,
-               in_quotes(pattern));
+        refuse(item.where(), "{}: {} matches no switch; {}", key, in_quotes(pattern),
+               graph.suggest_name(pattern));
     }
   }
   return chosen;

@@ -32,7 +32,7 @@ std::size_t find_item(const Value& list, const std::string& name, const Where& w
   for (std::size_t index = 0; index < names.size(); ++index) {
     if (name == std::to_string(index)) return index;
   }
-  refuse(where, "{} has no entry {}; {}, or give its position from 0", path, in_quotes(name),
+  refuse(where, "{} has no entry {}, by name or by position from 0; {}", path, in_quotes(name),
          suggest(name, names));
 }
 
@@ -104,24 +104,37 @@ Value with_platform_kinds(const Value& file, const Value& platform) {
   return kinds;
 }
 
-void drop_platform_keys(Value& written, const Where& assignment,
-                        std::vector<std::string>& warnings) {
-  std::set<std::pair<std::string, std::string>> keys;
-  for (const Platform& platform : platforms()) {
-    const Value preset = preset_tree(platform.settings);
-    for (const auto& [device, settings] : preset.entries()) {
-      for (const Value::Entry& entry : settings.entries()) keys.emplace(device, entry.key);
-    }
-  }
+void drop_keys(Value& written, const std::set<std::string>& paths, const Where& assignment,
+               std::vector<std::string>& warnings) {
   std::vector<std::string> dropped;
-  for (const auto& [device, key] : keys) {
-    if (!written[device][key].given()) continue;
-    written.edit(device).erase(key);
-    dropped.push_back(child_path(device, key));
+  for (const std::string& path : paths) {
+    const std::vector<std::string> keys = split(path, '.');
+    const Value* value = &written;
+    for (const std::string& key : keys) value = &(*value)[key];
+    if (!value->given()) continue;
+    Value* parent = &written;
+    for (std::size_t i = 0; i + 1 < keys.size(); ++i) parent = &parent->edit(keys[i]);
+    parent->erase(keys.back());
+    dropped.push_back(path);
   }
   if (!dropped.empty())
     warnings.push_back(
         fmt::format("{} drops the file's {}", assignment.text(), fmt::join(dropped, ", ")));
+}
+
+/// Every mechanism that any platform chooses, and the figures in which these two differ.
+std::set<std::string> platform_keys(const Value& before, const Value& after, const Param& schema) {
+  std::set<std::string> paths;
+  for (const Platform& platform : platforms()) {
+    const Value preset = overlay({}, preset_tree(platform.settings), schema, "");
+    for (const auto& [device, settings] : preset.entries()) {
+      for (const auto& [key, value] : settings.entries()) {
+        if (!value.is_scalar() || before[device][key].text() != after[device][key].text())
+          paths.insert(child_path(device, key));
+      }
+    }
+  }
+  return paths;
 }
 
 Assignment parse_assignment(const std::string& text) {
@@ -144,14 +157,23 @@ Value apply_assignments(const Value& file, const std::vector<std::string>& texts
   std::ranges::transform(texts, assignments.begin(), parse_assignment);
   Value written =
       overlay(with_platform_kinds(file, platform_layer(file, schema)), file, schema, "");
-  // The platform goes first wherever it stands, so that it drops no other assignment.
+  // Presets drop the file's keys first, wherever they stand, so that they drop no assignment.
   const auto sets_platform = [](const Assignment& assignment) {
     return same_name(assignment.path[0], "platform");
   };
   for (const Assignment& assignment : assignments) {
     if (!sets_platform(assignment)) continue;
+    const Value before = platform_layer(written, schema);
     written = assign(written, assignment.path, assignment.value, schema, "");
-    drop_platform_keys(written, assignment.value.where(), warnings);
+    drop_keys(written, platform_keys(before, platform_layer(written, schema), schema),
+              assignment.value.where(), warnings);
+  }
+  for (const Assignment& assignment : assignments) {
+    const bool sets_chip = assignment.path.size() == 2 && same_name(assignment.path[0], "switch") &&
+                           same_name(assignment.path[1], "model");
+    if (sets_chip)
+      drop_keys(written, {"switch.buffer.size", "switch.latency"}, assignment.value.where(),
+                warnings);
   }
   const Value platform = platform_layer(written, schema);
   for (const Assignment& assignment : assignments) {
@@ -195,6 +217,12 @@ Value resolve_scenario(const Value& written, const Param& schema) {
       Value& name = layered.edit(list).edit_items()[index].edit("name");
       if (!name.given()) name = Value(names[index], name.where());
     }
+  }
+  const bool has_virtual_lanes = layered["switch"]["flow_control"].kind() == "credit";
+  for (std::size_t index = 0; has_virtual_lanes && index < written["jobs"].items().size();
+       ++index) {
+    Value& priority = layered.edit("jobs").edit_items()[index].edit("priority");
+    if (!priority.given()) priority = Value(std::int64_t{0});
   }
   return resolve(layered, schema, "");
 }

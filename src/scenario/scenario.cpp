@@ -6,29 +6,15 @@
 #include "scenario/fleet.hpp"
 #include "scenario/jobs.hpp"
 #include "scenario/schema.hpp"
+#include "scenario/subnet.hpp"
 #include "scenario/warnings.hpp"
 #include "topology/builders.hpp"
 
 namespace weft {
+
 namespace {
 
-/// Shows the timeout that `auto` stands for, where it is the same for every connection.
-void fill_in_timeout(Scenario& scenario) {
-  const NicConfig& usual = scenario.nics.variants[0].config;
-  const auto keeps_transport = [](const Value& keys) {
-    return !keys["transport"].given() && !keys["model"].given();
-  };
-  const Value& settings = scenario.settings;
-  if (usual.timeout || !std::ranges::all_of(settings["jobs"].items(), keeps_transport) ||
-      !std::ranges::all_of(settings["nic"]["overrides"].items(), keeps_transport)) {
-    return;
-  }
-  scenario.settings.edit("nic").edit("timeout") = Value(usual.transport.default_timeout);
-}
-
-}  // namespace
-
-std::vector<int> Scenario::priorities() const {
+std::vector<int> priorities_in_use(const std::vector<Job>& jobs) {
   unsigned used = 0;
   for (const Job& job : jobs) used |= 1U << job.priority | job.workload->extra_priorities();
   std::vector<int> list;
@@ -38,13 +24,15 @@ std::vector<int> Scenario::priorities() const {
   return list;
 }
 
-Bytes Scenario::largest_frame() const {
+Bytes largest_frame(const Scenario& scenario) {
   Bytes largest;
-  for (const Job& job : jobs) {
+  for (const Job& job : scenario.jobs) {
     for (const auto& nic : job.nics) largest = std::max(largest, nic->framing.frame());
   }
-  return largest + (tenants.names().empty() ? 0_B : kTunnelHeader);
+  return largest + (scenario.tenants.names().empty() ? 0_B : kTunnelHeader);
 }
+
+}  // namespace
 
 Scenario make_scenario(Value settings, const Catalog& catalog, const JobFiles& files) {
   const Param schema = scenario_schema(catalog);
@@ -65,8 +53,10 @@ Scenario make_scenario(Value settings, const Catalog& catalog, const JobFiles& f
   scenario.tenants = Tenants(keys["tenants"], scenario.graph);
   scenario.faults = read_faults(keys["faults"], scenario.graph, scenario.seeds().of("faults"));
   scenario.jobs = make_jobs(scenario, nic_param, catalog, files);
+  scenario.priorities = priorities_in_use(scenario.jobs);
+  scenario.largest_frame = largest_frame(scenario);
+  set_up_subnet(scenario);
   scenario.warnings = find_warnings(scenario);
-  fill_in_timeout(scenario);
   return scenario;
 }
 

@@ -54,6 +54,8 @@ struct Scenario {
   bool verify = false;
   Graph graph;
   std::shared_ptr<const Routes> routes;
+  std::shared_ptr<const PortTables>
+      managed_tables;  ///< what `routes` holds, under a subnet manager
   Tenants tenants;
   Fleet<SwitchConfig> switches;
   Fleet<NicConfig> nics;
@@ -66,10 +68,20 @@ struct Scenario {
     return *job.nics[nics.variant_of[host]];
   }
   Seed seeds() const { return Seed(mix(static_cast<std::uint64_t>(seed))); }
-  /// The priorities that jobs use, rising. A lane is an index into these.
-  std::vector<int> priorities() const;
+  /// All switches agree on these two.
+  const std::optional<ManagerSettings>& manager() const {
+    return switches.variants[0].config.routing.manager;
+  }
+  const std::optional<CreditSettings>& credits() const {
+    return switches.variants[0].config.credits;
+  }
+
+  /// The priorities that jobs use, rising. Each has `lanes_per_class` lanes, in this order.
+  std::vector<int> priorities;
+  Lane lanes_per_class = 1;
+  std::size_t lanes() const { return priorities.size() * lanes_per_class; }
   /// Between switches, so with any tunnel.
-  Bytes largest_frame() const;
+  Bytes largest_frame;
 };
 
 /// `settings` comes from `resolve_scenario`.

@@ -21,7 +21,10 @@ Param jobs_param() {
       param::integer("iterations", "1", "How often it runs, over the same connections")
           .range(1, limits::kIterations),
       param::time("compute", "0", "A pause before each iteration"),
-      param::integer("priority", "3", "Its PFC class").range(0, kPriorities - 1),
+      param::integer("priority", "3",
+                     "Its PFC class or virtual lane; 0 by default under credits. An ns-3 flow file "
+                     "has its own")
+          .range(0, kPriorities - 1),
       param::boolean("background", "false", "It stops when the other jobs have finished"),
       param::integer("qps", "1",
                      "Queue pairs for each connection. Every message is split evenly over them")
@@ -51,11 +54,14 @@ Catalog builtin_catalog() {
   add_random_routing(catalog);
   add_adaptive_routing(catalog);
   add_flowlet_routing(catalog);
+  add_source_routing(catalog);
+  add_managed_routing(catalog);
   add_dynamic_buffer(catalog);
   add_static_buffer(catalog);
   add_rate_buffer(catalog);
   add_go_back_n(catalog);
   add_ddp(catalog);
+  add_mrc(catalog);
   add_tcp(catalog);
   add_udp(catalog);
   add_no_control(catalog);
@@ -63,6 +69,8 @@ Catalog builtin_catalog() {
   add_dcqcn_paper(catalog);
   add_spectrum_x_control(catalog);
   add_switch_rate_control(catalog);
+  add_nscc(catalog);
+  add_ib_control(catalog);
   add_hpcc(catalog);
   add_timely(catalog);
   add_dctcp(catalog);

@@ -5,14 +5,15 @@
 #include "core/quantity_text.hpp"
 #include "core/spelling.hpp"
 #include "scenario/cabling.hpp"
+#include "topology/subnet/engines.hpp"
 
 namespace weft {
 namespace {
 
 std::optional<std::string> short_headroom(const Scenario& scenario) {
   const Graph& graph = scenario.graph;
-  const Bytes frame = scenario.largest_frame();
-  const std::vector<int> priorities = scenario.priorities();
+  const Bytes frame = scenario.largest_frame;
+  const std::vector<int>& priorities = scenario.priorities;
   Bytes most_needed;
   std::optional<std::string> warning;
   for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) {
@@ -32,6 +33,39 @@ std::optional<std::string> short_headroom(const Scenario& scenario) {
     }
   }
   return warning;
+}
+
+std::optional<std::string> no_tree(const Scenario& scenario) {
+  if (!scenario.manager() || scenario.manager()->engine != "ftree" || is_tree(scenario.graph))
+    return std::nullopt;
+  return "the fabric is not a tree, so ftree falls back to minhop, as OpenSM does";
+}
+
+std::optional<std::string> idle_trimming(const Scenario& scenario) {
+  if (!scenario.switches.variants[0].config.trimming) return std::nullopt;
+  for (const Job& job : scenario.jobs) {
+    const bool lossy = !scenario.switches.variants[0]
+                            .config.classes.at(static_cast<std::size_t>(job.priority))
+                            .lossless;
+    if (lossy && std::ranges::any_of(job.nics, [](const auto& nic) {
+          return nic->transport.make_spray != nullptr;
+        }))
+      return std::nullopt;
+  }
+  return scenario.jobs.empty()
+             ? std::nullopt
+             : std::optional<std::string>(
+                   "nothing will be trimmed: that takes transport mrc in a lossy class");
+}
+
+std::optional<std::string> uncabled(const Scenario& scenario) {
+  const Graph& graph = scenario.graph;
+  for (HostId host = 0; host < graph.hosts(); ++host) {
+    if (graph.ports(host).empty())
+      return fmt::format("{} has no link; is its name misspelt in topology.links?",
+                         printable(graph.name(host)));
+  }
+  return std::nullopt;
 }
 
 std::optional<std::string> unverified(const Scenario& scenario) {
@@ -65,7 +99,8 @@ std::optional<std::string> reordering(const Scenario& scenario) {
 std::vector<std::string> find_warnings(const Scenario& scenario) {
   std::vector<std::string> warnings;
   for (const std::optional<std::string>& warning :
-       {short_headroom(scenario), reordering(scenario), unverified(scenario)}) {
+       {short_headroom(scenario), reordering(scenario), unverified(scenario), uncabled(scenario),
+        no_tree(scenario), idle_trimming(scenario)}) {
     if (warning) warnings.push_back(*warning);
   }
   return warnings;

@@ -69,6 +69,7 @@ JobResult collect_job(const FinishedRun& run, JobId id, Time end) {
   result.completed = progress.completed();
   if (!result.completed)
     result.reason = progress.settled == kNever ? run.why_stopped : progress.failure;
+  if (!result.completed && !run.deadlock.empty()) result.reason = run.deadlock;
   result.start = std::min(progress.start, end);
   result.time = std::max(std::min(progress.settled, end) - result.start, Time{});
   result.ideal = job.workload->ideal(empty);
@@ -126,6 +127,9 @@ void collect_ports(const FinishedRun& run, Results& results) {
       results.ports.push_back({node, port, counters});
       total.drops += counters.drops;
       total.headroom_drops += counters.headroom_drops;
+      total.trims += counters.trims;
+      total.credit_stalls += counters.credit_stalls;
+      total.pause_storms += counters.pause_storms;
       total.ecn_marks += counters.ecn_marks;
       total.pfc_pauses += counters.pauses_sent;
       total.peak_queue = std::max(total.peak_queue, counters.peak_queue);

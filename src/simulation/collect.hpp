@@ -17,6 +17,7 @@ struct FinishedRun {
   std::vector<Losses> losses;  ///< by fault
   Time stopped_at;
   std::string why_stopped;  ///< for the jobs that had neither completed nor failed
+  std::string deadlock;     ///< if there is one, it is the reason for every unfinished job
 };
 
 Results collect_results(const FinishedRun& run);

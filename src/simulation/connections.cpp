@@ -9,6 +9,7 @@ constexpr std::size_t kMostHooks = 200;
 
 FabricFacts facts_of(const Scenario& scenario, const PathCosts& costs) {
   FabricFacts facts;
+  if (scenario.credits()) facts.lane_buffer = scenario.credits()->buffer;
   Time slowest_nic;
   Bytes ack;
   for (const auto& variant : scenario.nics.variants) {
@@ -16,7 +17,7 @@ FabricFacts facts_of(const Scenario& scenario, const PathCosts& costs) {
     ack = std::max(ack, variant.config.framing.ack());
   }
   const PathCost longest = costs.longest();
-  facts.longest_rtt = longest.of(scenario.largest_frame()) + longest.of(ack) + slowest_nic * 4;
+  facts.longest_rtt = longest.of(scenario.largest_frame) + longest.of(ack) + slowest_nic * 4;
   for (HostId host = 0; host < scenario.graph.hosts(); ++host) {
     for (const Graph::End& end : scenario.graph.ports(host))
       facts.fastest_host_link = std::max(facts.fastest_host_link, scenario.graph.cable(end).rate);
@@ -63,12 +64,16 @@ Agreement Connections::agree(const ConnectionId& id) const {
       .control = &sender.control,
       .framing = {std::min(sender.framing.mtu, receiver.framing.mtu), sender.framing.header},
       .retry = {sender.timeout.value_or(transport.default_timeout), sender.retries},
+      .cnp_gap = receiver.control_name == sender.control_name ? receiver.control.cnp_gap
+                                                              : sender.control.cnp_gap,
       .ack_every = sender.ack_every,
       .max_rate = transport.max_rate,
       .planes = sender.planes,
       .flags = static_cast<std::uint16_t>(
           flag_if(transport.takes_any_order, Packet::kSprayable) |
           flag_if(traced, Packet::kTraced) |
+          flag_if(transport.make_spray != nullptr, Packet::kTrimmable) |
+          flag_if(scenario_.credits().has_value(), Packet::kCredited) |
           flag_if(scenario_.tenants.of(id.src).has_value(), Packet::kTenant) |
           flag_if(transport.kernel_latency > Time{}, Packet::kKernel)),
       .hook = hook == hook_of_.end() ? Packet::kNoHook : hook->second,
@@ -92,9 +97,9 @@ std::vector<PathPlan> Connections::paths(const ConnectionId& id) const {
   for (std::size_t port = 0; port < ports.size(); ++port) {
     if (const std::optional<PathCost> cost = costs_.from_port(ports[port], id.dst)) {
       const Time base_rtt = cost->of(framing.frame()) + cost->of(framing.ack()) + pipelines;
-      usable.push_back(
-          {static_cast<PortId>(port),
-           {scenario_.graph.cable(ports[port]).rate, base_rtt, framing.frame(), fabric}});
+      usable.push_back({static_cast<PortId>(port),
+                        {scenario_.graph.cable(ports[port]).rate, base_rtt, framing.frame(), fabric,
+                         framing.mtu}});
     }
   }
   return usable;

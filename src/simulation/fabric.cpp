@@ -7,12 +7,11 @@ namespace weft {
 Fabric::Fabric(const Scenario& scenario, const Connections& directory,
                const std::function<Seating(NodeId)>& seat) {
   const Graph& graph = scenario.graph;
-  const std::vector<int> priorities = scenario.priorities();
+  const std::vector<int>& priorities = scenario.priorities;
   for (HostId host = 0; host < graph.hosts(); ++host) {
-    nodes_.push_back(&hosts_.emplace_back(host, port_setups(scenario, host), priorities.size(),
+    nodes_.push_back(&hosts_.emplace_back(host, port_setups(scenario, host), scenario.lanes(),
                                           directory, seat(host).ledger, seat(host).context));
   }
-  const Bytes largest_frame = scenario.largest_frame();
   const Seed seeds = scenario.seeds().of("switches");
   for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) {
     const SwitchConfig& config = scenario.switch_config(node);
@@ -20,21 +19,24 @@ Fabric::Fabric(const Scenario& scenario, const Connections& directory,
                       graph.hosts(),
                       config,
                       {},
+                      scenario.lanes_per_class,
                       port_setups(scenario, node),
                       scenario.routes,
                       directory.hooks(),
                       directory.fabric(),
-                      largest_frame,
+                      scenario.largest_frame,
                       seeds.of(node)};
     for (const int priority : priorities)
-      setup.lanes.push_back(&config.classes.at(static_cast<std::size_t>(priority)));
+      setup.lanes.insert(setup.lanes.end(), scenario.lanes_per_class,
+                         &config.classes.at(static_cast<std::size_t>(priority)));
     nodes_.push_back(&switches_.emplace_back(setup, seat(node).context));
   }
   for (Switch& node : switches_) node.start();
 
   std::array<Lane, kPriorities> lane_of_priority{};
   for (std::size_t lane = 0; lane < priorities.size(); ++lane) {
-    lane_of_priority.at(static_cast<std::size_t>(priorities[lane])) = static_cast<Lane>(lane);
+    lane_of_priority.at(static_cast<std::size_t>(priorities[lane])) =
+        static_cast<Lane>(lane * scenario.lanes_per_class);
   }
   for (const Job& job : scenario.jobs) {
     plans_.push_back({static_cast<JobId>(plans_.size()), *job.workload, job.priority,

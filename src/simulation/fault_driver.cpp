@@ -7,17 +7,16 @@ namespace weft {
 FaultDriver::FaultDriver(const Scenario& scenario, const LinkStates& states, Fabric& fabric,
                          Wake wake)
     : scenario_(scenario), states_(states), fabric_(fabric), wake_(std::move(wake)) {
-  std::set<Time> capacity_changes;
   for (const Fault& fault : scenario.faults) {
     for (const Time time : {fault.at, fault.until}) {
       if (time == kNever) continue;
       agenda_.emplace(time, [this, &fault, time] { change_links(fault, time); });
-      if (fault.down || fault.factor != 1) capacity_changes.insert(time);
     }
   }
+  if (scenario.manager()) return;
   std::set<Time> delays;
   for (const auto& variant : scenario.switches.variants) delays.insert(variant.config.convergence);
-  for (const Time seen : capacity_changes) {
+  for (const Time seen : states.capacity_changes()) {
     for (const Time delay : delays)
       agenda_.emplace(seen + delay, [this, seen, delay] { converge(seen, delay); });
   }

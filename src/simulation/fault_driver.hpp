@@ -9,7 +9,7 @@
 namespace weft {
 
 /// Changes the fabric as faults begin and end: the two ends of a link at once, and every switch's
-/// routes one `convergence` later. It acts while no node runs.
+/// routes one `convergence` later, unless a subnet manager sets them. It acts while no node runs.
 class FaultDriver {
  public:
   using Wake = std::function<void(NodeId, Time)>;

@@ -11,7 +11,7 @@ EmptyFabric::EmptyFabric(const Scenario& scenario, const PathCosts& costs, const
       datagrams_(job.datagrams),
       framing_{0_B, Bytes::max()},
       least_mtu_(Bytes::max()),
-      largest_frame_(scenario.largest_frame()) {
+      largest_frame_(scenario.largest_frame) {
   for (const HostId host : job.workload->hosts()) {
     const Framing& own = scenario.nic_config(job, host).framing;
     framing_ = {std::max(framing_.mtu, own.mtu), std::min(framing_.header, own.header)};

@@ -88,6 +88,10 @@ struct Counters {
   std::int64_t timeouts = 0;
   std::int64_t drops = 0;
   std::int64_t headroom_drops = 0;
+  std::int64_t trims = 0;
+  std::int64_t credit_stalls = 0;
+  std::int64_t pause_storms = 0;
+  std::int64_t table_updates = 0;
   std::int64_t ecn_marks = 0;
   std::int64_t cnps = 0;
   std::int64_t pfc_pauses = 0;

@@ -9,7 +9,9 @@
 #include "simulation/audit.hpp"
 #include "simulation/collect.hpp"
 #include "simulation/connections.hpp"
+#include "simulation/deadlock.hpp"
 #include "simulation/fault_driver.hpp"
+#include "simulation/manager_driver.hpp"
 #include "simulation/partitioning.hpp"
 
 namespace weft {
@@ -75,7 +77,8 @@ class Run {
         coordinator_(scenario,
                      [this](HostId host, const Packet& command) { engine_.inject(host, command); }),
         faults_(scenario, links_, fabric_,
-                [this](NodeId node, Time at) { engine_.wake(node, at); }) {}
+                [this](NodeId node, Time at) { engine_.wake(node, at); }),
+        manager_(scenario, links_, fabric_) {}
 
   Results run() {
     for (NodeId node = scenario_.graph.hosts(); node < scenario_.graph.nodes(); ++node)
@@ -83,14 +86,16 @@ class Run {
     engine_.run([this](NodeId node, std::span<Packet* const> arrivals,
                        Time until) { return fabric_.node(node).run(arrivals, until); },
                 [this] { return between_windows(); });
-    FinishedRun finished{scenario_, costs_,         fabric_,       coordinator_,
-                         {},        merge_losses(), engine_.now(), why_stopped()};
+    if (deadlock_.empty()) look_for_deadlock();
+    FinishedRun finished{scenario_,      costs_,        fabric_,       coordinator_, {},
+                         merge_losses(), engine_.now(), why_stopped(), deadlock_};
     for (const Worker& worker : workers_) finished.ledgers.push_back(&worker.ledger);
     Results results = collect_results(finished);
     InFlight in_flight;
     engine_.for_each_in_flight(
-        [&in_flight](const Packet& packet) { in_flight.packets += packet.end_to_end() ? 1 : 0; });
-    audit(fabric_, results, in_flight);
+        [&in_flight](NodeId, const Packet& packet) { in_flight.add(packet); });
+    audit(scenario_, fabric_, results, in_flight);
+    results.counters.table_updates = manager_.updates();
     results.trace = merge_journeys();
     return results;
   }
@@ -125,7 +130,28 @@ class Run {
     const Time stop = stop_time();
     if (engine_.now() >= stop) return std::nullopt;
     faults_.advance(engine_.now());
-    return std::min(stop, faults_.next_change());
+    manager_.advance(engine_.now());
+    if (is_deadlocked()) return std::nullopt;
+    return std::min(
+        {stop, faults_.next_change(), manager_.next_action(engine_.idle_until()), next_look_});
+  }
+
+  void look_for_deadlock() {
+    deadlock_ = find_deadlock(scenario_, fabric_, [this](const InFlightVisitor& visit) {
+      engine_.for_each_in_flight(visit);
+    });
+  }
+
+  /// It looks on a fixed grid, so that the window length does not matter, and skips idle stretches.
+  bool is_deadlocked() {
+    constexpr Time kPeriod = 1_ms;
+    if (engine_.now() == next_look_ && coordinator_.end() == kNever) look_for_deadlock();
+    const Time idle_until = std::min(engine_.idle_until(), faults_.next_change());
+    if (next_look_ == kNever || engine_.now() == next_look_) {
+      next_look_ =
+          idle_until == kNever ? kNever : kPeriod * (idle_until.count() / kPeriod.count() + 1);
+    }
+    return !deadlock_.empty();
   }
 
   void report_progress() {
@@ -180,6 +206,9 @@ class Run {
   Fabric fabric_;
   Coordinator coordinator_;
   FaultDriver faults_;
+  ManagerDriver manager_;
+  Time next_look_ = kNever;
+  std::string deadlock_;
   std::vector<Notice> notices_;
   unsigned windows_ = 0;
   Clock::time_point last_report_ = Clock::now();

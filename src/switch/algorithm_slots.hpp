@@ -13,9 +13,10 @@ class AlgorithmSlots {
  public:
   static constexpr std::uint8_t kRouter = 0;
   static constexpr std::uint8_t kBuffer = 1;
-  static constexpr std::uint8_t kFirstHook = 2;
+  static constexpr std::uint8_t kWatchdog = 2;
+  static constexpr std::uint8_t kFirstHook = 3;
 
-  /// `algorithm` may be null, where a switch leaves a congestion control's hook out.
+  /// `algorithm` may be null, where a switch leaves it out.
   void add(SwitchAlgorithm* algorithm, std::uint32_t tag) { slots_.push_back({algorithm, tag}); }
 
   /// Says on whose behalf the view's `tell` and `set_timer` act.

@@ -9,6 +9,8 @@ void add_ecmp_routing(Catalog& catalog);
 void add_random_routing(Catalog& catalog);
 void add_adaptive_routing(Catalog& catalog);
 void add_flowlet_routing(Catalog& catalog);
+void add_source_routing(Catalog& catalog);
+void add_managed_routing(Catalog& catalog);
 
 void add_dynamic_buffer(Catalog& catalog);
 void add_static_buffer(Catalog& catalog);

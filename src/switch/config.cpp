@@ -1,5 +1,7 @@
 #include "switch/config.hpp"
 
+#include <set>
+
 #include "core/quantity_text.hpp"
 #include "core/ranges.hpp"
 #include "core/resolve.hpp"
@@ -7,26 +9,35 @@
 namespace weft {
 namespace {
 
-Params ecn_profile_params() {
-  constexpr const char* kCumulus = "Cumulus Linux RoCE profile";
+Params ecn_curve_params(bool with_defaults) {
+  const auto usually = [with_defaults](const char* text) { return with_defaults ? text : ""; };
+  const char* source = usually("Cumulus Linux RoCE profile");
   return {
-      param::size("min", "150KB", "The queue at which marking starts").source(kCumulus),
-      param::size("max", "1.5MB", "The queue above which every packet is marked").source(kCumulus),
-      param::number("probability", "1", "The chance of a mark at `max`")
+      param::size(
+          "min", usually("150KB"),
+          "The queue at which marking starts. `auto` is 0.2 of the port's bandwidth-delay product")
+          .or_word("auto")
+          .source(source),
+      param::size("max", usually("1.5MB"),
+                  "The queue above which every packet is marked. `auto` is 0.8 of that product")
+          .or_word("auto")
+          .source(source),
+      param::number("probability", usually("1"), "The chance of a mark at `max`")
           .range(0, 1)
-          .source(kCumulus)};
+          .source(source)};
 }
 
 Param ecn_param() {
   const Param per_rate =
-      param::list("per_rate", "Other thresholds for ports of one rate",
+      param::list("per_rate", "What differs on ports of one rate",
                   param::group("", "",
                                Params{param::rate("rate", "", "The ports' rate").required()} +
-                                   ecn_profile_params()));
+                                   ecn_curve_params(false)));
   return param::choice("ecn", "red", "Marks packets as they leave, by the queue behind them",
                        {{"red", "The chance of a mark rises with the queue",
-                         ecn_profile_params() + Params{per_rate}},
-                        {"none", "No marking", {}}});
+                         ecn_curve_params(true) + Params{per_rate}},
+                        {"none", "No marking", {}}})
+      .implied();
 }
 
 Param flow_control_param() {
@@ -39,8 +50,34 @@ Param flow_control_param() {
          param::size("headroom", "auto",
                      "Room on top of the pool for what arrives after a pause. `auto` sizes it from "
                      "each link")
-             .or_word("auto")}},
+             .or_word("auto"),
+         param::time("watchdog", "off",
+                     "A queue that stays paused this long drops its packets. SONiC takes 200ms")
+             .range(1_us, 3600_s)
+             .or_word("off"),
+         param::time("watchdog_restore", "200ms", "For how long it then drops, if the pause lasts")
+             .range(1_us, 3600_s)
+             .source("SONiC")}},
+       {"credit",
+        "InfiniBand's credits for each link and virtual lane, in place of the shared buffer",
+        {param::size("buffer", "128KiB", "Of each port and lane").range(64_B, 10_GB),
+         param::boolean(
+             "spray_lanes", "false",
+             "Packets take turns over all virtual lanes that keep them free of deadlock")}},
        {"none", "Nothing: a full queue drops", {}}});
+}
+
+Params trimming_params() {
+  return {param::boolean(
+              "trimming", "false",
+              "A full lossy queue forwards the headers of `mrc` packets instead of dropping them"),
+          param::size(
+              "trim_at", "auto",
+              "Under `trimming`, the longest queue. `auto` is the port's bandwidth-delay product")
+              .or_word("auto"),
+          param::size("trim_to", "64", "Under `trimming`, what is left of a packet")
+              .range(64_B, 1_KiB)
+              .source("htsim")};
 }
 
 Param alpha_param(const std::string& fallback) {
@@ -62,25 +99,30 @@ Param classes_param() {
            param::patch("ecn", "Changes to `switch.ecn`")}));
 }
 
-EcnProfile read_ecn_profile(const Value& keys) {
-  const EcnProfile profile{keys["min"].bytes(), keys["max"].bytes(), keys["probability"].number()};
-  if (profile.min > profile.max) {
+std::optional<Bytes> unless_auto(const Value& size) {
+  return size.is<Bytes>() ? std::optional(size.bytes()) : std::nullopt;
+}
+
+EcnConfig::Curve read_ecn_curve(const Value& keys, EcnConfig::Curve curve) {
+  if (keys["min"].given()) curve.min = unless_auto(keys["min"]);
+  if (keys["max"].given()) curve.max = unless_auto(keys["max"]);
+  curve.probability = keys["probability"].value_or(curve.probability);
+  if (curve.min && curve.max && *curve.min > *curve.max) {
     refuse(keys.where(), "ecn: min ({}) is above max ({}); lower min or raise max",
-           to_text(profile.min), to_text(profile.max));
+           to_text(*curve.min), to_text(*curve.max));
   }
-  return profile;
+  return curve;
 }
 
 EcnConfig read_ecn(const Value& keys) {
   if (keys.kind() == "none") return {};
-  EcnConfig ecn{read_ecn_profile(keys), {}};
-  for (const Value& entry : keys["per_rate"].items())
-    ecn.by_port_rate.emplace_back(entry["rate"].rate(), read_ecn_profile(entry));
+  EcnConfig ecn{read_ecn_curve(keys, {}), {}};
+  for (const Value& entry : keys["per_rate"].items()) {
+    if (!ecn.by_port_rate.emplace(entry["rate"].rate(), read_ecn_curve(entry, ecn.usual)).second) {
+      refuse(entry.where(), "ecn.per_rate lists {} twice; keep one", entry["rate"].text());
+    }
+  }
   return ecn;
-}
-
-std::optional<Bytes> unless_auto(const Value& size) {
-  return size.is<Bytes>() ? std::optional(size.bytes()) : std::nullopt;
 }
 
 std::optional<PauseThresholds> read_fixed_pause(const Value& keys) {
@@ -98,6 +140,10 @@ void change_class(ClassConfig& changed, const Value& keys, const Value& switch_k
     refuse(keys["lossless"].where(),
            "{}: no class is lossless without flow control; set switch.flow_control to pfc", path);
   }
+  if (!keys["lossless"].value_or(true) && switch_keys["flow_control"].kind() == "credit") {
+    refuse(keys["lossless"].where(),
+           "{}: every virtual lane is lossless under credits; remove this key", path);
+  }
   changed.lossless = keys["lossless"].value_or(changed.lossless);
   changed.strict = keys["strict"].value_or(changed.strict);
   changed.weight = keys["weight"].value_or(changed.weight);
@@ -110,29 +156,31 @@ void change_class(ClassConfig& changed, const Value& keys, const Value& switch_k
 
 }  // namespace
 
-const EcnProfile& EcnConfig::at(Rate port_rate) const {
-  for (const auto& [rate, profile] : by_port_rate) {
-    if (rate == port_rate) return profile;
-  }
-  return usual;
+EcnProfile EcnConfig::at(Rate port_rate, std::int64_t product, Bytes frame) const {
+  const Curve& curve = by_port_rate.contains(port_rate) ? by_port_rate.at(port_rate) : usual;
+  const Bytes min = curve.min.value_or(frame * divide_up(product, 5));
+  return {min, std::max(min, curve.max.value_or(frame * divide_up(4 * product, 5))),
+          curve.probability};
 }
 
 Params switch_params(const Catalog& catalog) {
-  return {
-      param::time("latency", "600ns", "The pipeline delay").range(0_ps, 1_s),
-      param::choice("buffer", "dynamic", "One pool for each switch, and how its queues share it",
-                    catalog.buffers.kinds(),
-                    {param::size("size", "160MB", "The pool"), alpha_param("1")}),
-      param::choice("routing", "ecmp", "How a switch chooses among the paths of fewest hops",
-                    catalog.routing.kinds()),
-      param::time("convergence", "100ms",
-                  "How long routes and weights take to follow a change in a link elsewhere"),
-      param::boolean(
-          "in_band_telemetry", "true",
-          "It takes part in congestion controls that use switches, by stamping their packets"),
-      flow_control_param(),
-      ecn_param(),
-      classes_param()};
+  return Params{
+             param::time("latency", "600ns", "The pipeline delay").range(0_ps, 1_s),
+             param::choice("buffer", "dynamic",
+                           "One pool for each switch, and how its queues share it",
+                           catalog.buffers.kinds(),
+                           {param::size("size", "160MB", "The pool"), alpha_param("1")}),
+             param::choice("routing", "ecmp", "How a switch chooses among the paths of fewest hops",
+                           catalog.routing.kinds()),
+             param::time("convergence", "100ms",
+                         "How long routes and weights take to follow a change in a link elsewhere"),
+             param::boolean("in_band_telemetry", "true",
+                            "It takes part in congestion controls that use switches, by stamping "
+                            "their packets"),
+             flow_control_param(),
+             ecn_param(),
+             classes_param()} +
+         trimming_params();
 }
 
 SwitchConfig make_switch_config(const Value& keys, const Catalog& catalog) {
@@ -146,14 +194,30 @@ SwitchConfig make_switch_config(const Value& keys, const Catalog& catalog) {
                       .buffering_name = keys["buffer"].kind(),
                       .routing_name = keys["routing"].kind(),
                       .fixed_pause = read_fixed_pause(flow_control),
+                      .watchdog = {},
+                      .credits = {},
+                      .trimming = {},
                       .classes = {}};
+  if (flow_control["watchdog"].is<Time>())
+    config.watchdog = {flow_control["watchdog"].time(), flow_control["watchdog_restore"].time()};
+  if (keys["trimming"].boolean())
+    config.trimming = {unless_auto(keys["trim_at"]), keys["trim_to"].bytes()};
+  if (flow_control.kind() == "credit") {
+    config.credits = {flow_control["buffer"].bytes(), flow_control["spray_lanes"].boolean()};
+    // Credits alone bound what a switch holds, so the pool only keeps count.
+    config.pool = Bytes::max() / 2;
+    config.fixed_pause = {config.pool, {}};
+  }
   config.classes.fill({.lossless = flow_control.kind() != "none",
                        .alpha = keys["buffer"]["alpha"].number(),
                        .headroom = unless_auto(flow_control["headroom"]),
                        .ecn = read_ecn(keys["ecn"])});
+  std::set<std::uint32_t> changed;
   for (const auto& [priorities, changes] : keys["classes"].entries()) {
     for (const std::uint32_t priority : expand_members(
              Value(priorities, changes.where()), "switch.classes", "priorities", kPriorities)) {
+      if (!changed.insert(priority).second)
+        refuse(changes.where(), "switch.classes has priority {} twice; keep one", priority);
       change_class(config.classes.at(priority), changes, keys, "switch.classes." + priorities);
     }
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -18,10 +19,18 @@ struct EcnProfile {
 };
 
 struct EcnConfig {
-  EcnProfile usual;
-  std::vector<std::pair<Rate, EcnProfile>> by_port_rate;
+  /// A threshold that is absent follows the port's bandwidth-delay product.
+  struct Curve {
+    std::optional<Bytes> min = Bytes::max();
+    std::optional<Bytes> max = Bytes::max();
+    double probability = 0;
+  };
 
-  const EcnProfile& at(Rate port_rate) const;
+  Curve usual;
+  std::map<Rate, Curve> by_port_rate;
+
+  /// `product` is the port's bandwidth-delay product, in whole `frame`s.
+  EcnProfile at(Rate port_rate, std::int64_t product = 0, Bytes frame = {}) const;
 };
 
 struct ClassConfig {
@@ -38,6 +47,21 @@ struct PauseThresholds {
   std::optional<Bytes> xon;
 };
 
+struct Trimming {
+  std::optional<Bytes> threshold;  ///< one bandwidth-delay product where absent
+  Bytes size;
+};
+
+struct WatchdogSettings {
+  Time detection;
+  Time restoration;
+};
+
+struct CreditSettings {
+  Bytes buffer;
+  bool sprays_lanes = false;
+};
+
 /// What VXLAN over IPv4 adds to a tenant's packet between two switches.
 inline constexpr Bytes kTunnelHeader = 50_B;
 
@@ -51,6 +75,9 @@ struct SwitchConfig {
   std::string buffering_name;
   std::string routing_name;
   std::optional<PauseThresholds> fixed_pause;
+  std::optional<WatchdogSettings> watchdog;
+  std::optional<CreditSettings> credits;
+  std::optional<Trimming> trimming;
   std::array<ClassConfig, kPriorities> classes;
 };
 

@@ -15,17 +15,32 @@ Switch::Switch(const SwitchSetup& setup, Context& context)
       router_(setup.config.routing.make(setup.seed.of("routing"))),
       buffer_(setup.config, setup.lanes, setup.ports, setup.largest_frame),
       arbiter_(setup.lanes, setup.ports.size()),
-      marking_(setup.seed.of("ecn").stream()) {
+      marking_(setup.seed.of("ecn").stream()),
+      config_(setup.config),
+      lanes_per_class_(setup.lanes_per_class) {
+  if (config_.credits) first_rare_kind_ = PacketKind::data;
   queues_.reserve(ports_.size() * lanes_);
   for (const PortSetup& port : setup.ports) {
-    for (const ClassConfig* lane : setup.lanes)
-      queues_.emplace_back().ecn = &lane->ecn.at(port.rate);
+    const Bytes frame = setup.largest_frame;
+    const std::int64_t product =
+        divide_up(bytes_in(setup.fabric.longest_rtt, port.rate).count(), frame.count());
+    for (const ClassConfig* lane : setup.lanes) {
+      LaneQueue& queue = queues_.emplace_back();
+      queue.ecn = lane->ecn.at(port.rate, product, frame);
+      if (config_.trimming && !lane->lossless)
+        queue.trim_at = config_.trimming->threshold.value_or(frame * product);
+    }
   }
   const auto tag = [](const std::string& name) {
     return static_cast<std::uint32_t>(Seed().of(name).value());
   };
   slots_.add(router_.get(), tag(setup.config.routing_name));
   slots_.add(&buffer_.policy(), tag(setup.config.buffering_name));
+  if (config_.watchdog) {
+    watchdog_ = std::make_unique<PauseWatchdog>(
+        *config_.watchdog, [this](PortId port, Lane lane, bool on) { set_storm(port, lane, on); });
+  }
+  slots_.add(watchdog_.get(), 0);
   for (const CongestionScheme* scheme : setup.hooks) {
     slots_.add(
         hooks_
@@ -77,28 +92,26 @@ void Switch::forward(Packet& packet) {
     context_.trace(packet, {now_, TraceEvent::What::forwarded, id_, out, egress.queued});
   }
   const bool paused = packet.in_lane() && (egress.link.paused_lanes() >> packet.lane & 1U) != 0;
-  if (egress.scheduled || egress.link.free_at() > now_ || paused) return enqueue(packet, out);
+  if (egress.scheduled || egress.link.free_at() > now_ || paused || !egress.link.up())
+    return enqueue(packet, out);
   transmit(out, packet);
 }
 
 void Switch::transmit(PortId port, Packet& packet) {
-  if ((packet.flags & (Packet::kHooked | Packet::kTenant)) != 0) [[unlikely]]
+  if ((packet.flags & (Packet::kHooked | Packet::kTenant | Packet::kCredited)) != 0) [[unlikely]]
     rewrite(packet, port);
   ports_[port].link.transmit(context_, now_, packet);
 }
 
-void Switch::enqueue(const Packet& packet, PortId out) {
+void Switch::enqueue(Packet& packet, PortId out) {
   Egress& egress = ports_[out];
+  if (!egress.link.up()) [[unlikely]]
+    return lose_to_fault(packet, out);
+  if (packet.in_lane() && !admit(packet, out)) [[unlikely]] {
+    if (packet.kind != PacketKind::trimmed) return;
+  }
   if (packet.in_lane()) {
     LaneQueue& queue = lane_queue(out, packet.lane);
-    slots_.enter(AlgorithmSlots::kBuffer);
-    const SharedBuffer::Admission admission = buffer_.admit(packet, out, queue.bytes, *this);
-    if (admission.pause) set_pause(packet.port, packet.lane, true);
-    if (!admission.admitted) [[unlikely]] {
-      if (!buffer_.lossless(packet.lane)) return drop(packet, out);
-      ++ports_[packet.port].link.counters.headroom_drops;
-      return drop(packet, packet.port);
-    }
     pool_.push(queue.packets, packet);
     queue.bytes += packet.size();
     egress.queued += packet.size();
@@ -109,6 +122,24 @@ void Switch::enqueue(const Packet& packet, PortId out) {
     egress.waiting |= kControlWaits;
   }
   schedule(out);
+}
+
+bool Switch::admit(Packet& packet, PortId out) {
+  const LaneQueue& queue = lane_queue(out, packet.lane);
+  const bool too_long =
+      queue.bytes + packet.size() > queue.trim_at && packet.has(Packet::kTrimmable);
+  if (too_long || (ports_[out].storming >> packet.lane & 1U) != 0) [[unlikely]] {
+    turn_away(packet, out);
+    return false;
+  }
+  slots_.enter(AlgorithmSlots::kBuffer);
+  const SharedBuffer::Admission admission = buffer_.admit(packet, out, queue.bytes, *this);
+  if (admission.pause) set_pause(packet.port, packet.lane, true);
+  if (admission.admitted) [[likely]]
+    return true;
+  if (buffer_.lossless(packet.lane)) ++ports_[packet.port].link.counters.headroom_drops;
+  turn_away(packet, buffer_.lossless(packet.lane) ? packet.port : out);
+  return false;
 }
 
 void Switch::schedule(PortId port) {
@@ -132,7 +163,7 @@ void Switch::serve(PortId port) {
     Packet& packet = dequeue(port, lane);
     arbiter_.charge(port, packet);
     const LaneQueue& queue = lane_queue(port, lane);
-    if (queue.bytes > queue.ecn->min) mark(packet, queue, port);
+    if (queue.bytes > queue.ecn.min) mark(packet, queue, port);
     transmit(port, packet);
   }
   egress.scheduled = false;
@@ -152,7 +183,7 @@ Packet& Switch::dequeue(PortId port, Lane lane) {
 }
 
 void Switch::mark(Packet& packet, const LaneQueue& queue, PortId port) {
-  const EcnProfile& ecn = *queue.ecn;
+  const EcnProfile& ecn = queue.ecn;
   if (packet.has(Packet::kMarked)) return;
   if (queue.bytes <= ecn.max &&
       !marking_.chance(ecn.probability * ((queue.bytes - ecn.min) / (ecn.max - ecn.min))))

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "link/packet_pool.hpp"
@@ -8,6 +9,7 @@
 #include "switch/departures.hpp"
 #include "switch/forwarding_table.hpp"
 #include "switch/lane_arbiter.hpp"
+#include "switch/pause_watchdog.hpp"
 #include "switch/shared_buffer.hpp"
 
 namespace weft {
@@ -17,6 +19,7 @@ struct SwitchSetup {
   std::uint32_t hosts = 0;
   const SwitchConfig& config;
   std::vector<const ClassConfig*> lanes;
+  Lane lanes_per_class = 1;
   std::vector<PortSetup> ports;
   std::shared_ptr<const Routes> routes;
   /// The congestion controls that have a part in switches, by `Packet::hook`.
@@ -44,6 +47,21 @@ class Switch final : public Node, private SwitchView {
   /// Checks the buffer's books against its queues, and gives the number of packets in them.
   std::int64_t audit() const;
 
+  /// A queue, whether its peer holds it back, and the ports by which its packets came in.
+  struct QueueState {
+    PortId port = 0;
+    Lane lane = 0;
+    bool blocked = false;
+    std::set<PortId> fed_by = {};
+  };
+  /// Every queue that has packets.
+  std::vector<QueueState> queues_in_use() const;
+  bool has_blocked_queue() const;
+  /// Whether it is about to lift a pause, or has a watchdog that will.
+  bool may_relent(PortId port) const {
+    return (ports_[port].waiting & kPauseWaits) != 0 || watchdog_;
+  }
+
  private:
   // Bits of `Egress::waiting` above the lanes'.
   static constexpr unsigned kControlWaits = 1U << kPriorities;
@@ -54,7 +72,8 @@ class Switch final : public Node, private SwitchView {
 
     Bytes queued;
     std::uint16_t waiting = 0;
-    std::uint8_t pausing = 0;  ///< the lanes that the peer is asked to hold
+    std::uint8_t pausing = 0;   ///< the lanes that the peer is asked to hold
+    std::uint8_t storming = 0;  ///< the lanes that the watchdog empties
     bool scheduled = false;
     Port link;
     PacketPool::Queue control;
@@ -64,7 +83,8 @@ class Switch final : public Node, private SwitchView {
   struct LaneQueue {
     PacketPool::Queue packets;
     Bytes bytes;
-    const EcnProfile* ecn = nullptr;
+    Bytes trim_at = Bytes::max();
+    EcnProfile ecn;
   };
 
   Time now() const override { return now_; }
@@ -73,6 +93,7 @@ class Switch final : public Node, private SwitchView {
   Rate rate(PortId port) const override { return ports_[port].link.rate(); }
   Bytes queue(PortId port) const override { return ports_[port].queued; }
   bool busy(PortId port) const override { return ports_[port].link.free_at() > now_; }
+  bool blocked(PortId port) const override { return ports_[port].link.paused_lanes() != 0; }
   bool leads_to_host(PortId port) const override { return ports_[port].link.setup().peer < hosts_; }
   Bytes sent(PortId port) const override { return ports_[port].link.counters.tx_bytes; }
   std::uint32_t edge_of(HostId host) const override { return healthy_table().edge_of(host); }
@@ -87,7 +108,9 @@ class Switch final : public Node, private SwitchView {
   // The packet path, in switch.cpp.
   void advance(Time time);
   void forward(Packet& packet);
-  void enqueue(const Packet& packet, PortId out);
+  void enqueue(Packet& packet, PortId out);
+  /// False if it is dropped, or trimmed and so no longer in its lane.
+  bool admit(Packet& packet, PortId out);
   void schedule(PortId port);
   void serve(PortId port);
   Packet& dequeue(PortId port, Lane lane);
@@ -97,6 +120,12 @@ class Switch final : public Node, private SwitchView {
   // What is rare, in switch_events.cpp.
   /// True if the packet is to be forwarded.
   bool receive_rare(Packet& packet);
+  void turn_away(Packet& packet, PortId port);
+  void assign_lane(Packet& packet);
+  Lane arrival_lane(const Packet& packet) const;
+  void watch_pauses(PortId port);
+  void return_credit(const Packet& packet);
+  void set_storm(PortId port, Lane lane, bool storming);
   void rewrite(Packet& packet, PortId port);
   void set_pause(PortId port, Lane lane, bool paused);
   void drop(const Packet& packet, PortId port);
@@ -110,7 +139,7 @@ class Switch final : public Node, private SwitchView {
   Time now_;
   std::size_t lanes_;
   std::size_t choices_without_router_;  // a set with up to this many ports needs no router
-  PacketKind first_rare_kind_ = PacketKind::pause;  // every kind, once a fault has touched a port
+  PacketKind first_rare_kind_ = PacketKind::pause;  // every kind, under credits or after a fault
   std::vector<Egress> ports_;
   std::vector<LaneQueue> queues_;
   PacketPool pool_;
@@ -125,6 +154,9 @@ class Switch final : public Node, private SwitchView {
   std::vector<std::unique_ptr<SwitchHook>> hooks_;
   std::unique_ptr<const ForwardingTable> healthy_;  // once `table_` has changed
   bool table_is_stale_ = false;
+  const SwitchConfig& config_;
+  Lane lanes_per_class_;
+  std::unique_ptr<PauseWatchdog> watchdog_;
 };
 
 }  // namespace weft

@@ -4,27 +4,92 @@
 namespace weft {
 
 [[gnu::noinline]] bool Switch::receive_rare(Packet& packet) {
-  if (ports_[packet.port].link.loses(packet)) {
+  Egress& ingress = ports_[packet.port];
+  if (!ingress.link.admit(context_, packet)) {
+    packet.flags &= static_cast<std::uint16_t>(~Packet::kCredited);  // the port has settled that
     if (packet.end_to_end()) lose_to_fault(packet, packet.port);
     return false;
   }
-  if (packet.kind == PacketKind::pause) {
-    ports_[packet.port].link.receive_pause(packet);
-    schedule(packet.port);
-  } else if (packet.kind == PacketKind::note) {
-    slots_.deliver(packet, *this);
+  if (packet.end_to_end()) {
+    if (lanes_per_class_ > 1 && packet.in_lane() && leads_to_host(packet.port)) assign_lane(packet);
+    return true;
   }
-  return packet.end_to_end();
+  if (packet.kind == PacketKind::note) {
+    slots_.deliver(packet, *this);
+  } else if (packet.kind == PacketKind::credit) {
+    ingress.link.receive_credit(packet, ingress.waiting);
+  } else {
+    ingress.link.receive_pause(packet);
+    watch_pauses(packet.port);
+  }
+  schedule(packet.port);
+  return false;
+}
+
+void Switch::watch_pauses(PortId port) {
+  if (!watchdog_) return;
+  slots_.enter(AlgorithmSlots::kWatchdog);
+  watchdog_->on_pauses(port, ports_[port].link.paused_lanes(), *this);
+}
+
+void Switch::set_storm(PortId port, Lane lane, bool storming) {
+  Egress& egress = ports_[port];
+  egress.storming ^= static_cast<std::uint8_t>(1U << lane);
+  if (!storming) return;
+  ++egress.link.counters.pause_storms;
+  while ((egress.waiting >> lane & 1U) != 0) drop(dequeue(port, lane), port);
+  slots_.enter(AlgorithmSlots::kWatchdog);
+}
+
+/// A host sends in the first lane of its class. Its leaf moves the packet to the layer that keeps
+/// its route free of deadlock, in one of as many copies of the layers as the class has lanes for.
+void Switch::assign_lane(Packet& packet) {
+  const unsigned layers = routes_->layers();
+  const bool sprays = config_.credits->sprays_lanes && packet.has(Packet::kSprayable);
+  const unsigned copy = (packet.entropy + (sprays ? packet.psn : 0)) % (lanes_per_class_ / layers);
+  packet.lane = static_cast<Lane>(packet.lane + copy * layers + routes_->layer(id_, packet.dst));
+}
+
+Lane Switch::arrival_lane(const Packet& packet) const {
+  return leads_to_host(packet.port)
+             ? static_cast<Lane>(packet.lane - packet.lane % lanes_per_class_)
+             : packet.lane;
+}
+
+void Switch::return_credit(const Packet& packet) {
+  ports_[packet.port].link.return_credit(context_, now_, arrival_lane(packet), packet.size());
+}
+
+/// Trims a packet that its queue has no room for, where that is possible, or else drops it.
+[[gnu::noinline]] void Switch::turn_away(Packet& packet, PortId port) {
+  const bool trims =
+      lane_queue(port, packet.lane).trim_at != Bytes::max() && packet.has(Packet::kTrimmable);
+  if (!trims || packet.kind != PacketKind::data) return drop(packet, port);
+  ++ports_[port].link.counters.trims;
+  if (packet.has(Packet::kTraced))
+    context_.trace(packet, {now_, TraceEvent::What::trimmed, id_, port, ports_[port].queued});
+  if (packet.extension != 0) context_.extensions()[packet.extension].payload.clear();
+  packet.kind = PacketKind::trimmed;
+  packet.set(Packet::kTrimmed);
+  if (leads_to_host(port)) packet.set(Packet::kLastHop);
+  packet.resize(std::min(packet.size(), config_.trimming->size));
 }
 
 [[gnu::noinline]] void Switch::rewrite(Packet& packet, PortId port) {
+  Port& link = ports_[port].link;
+  if (packet.has(Packet::kCredited)) {
+    return_credit(packet);
+    link.spend_credit(now_, packet);
+  }
   if (packet.has(Packet::kTenant) && leads_to_host(port) != leads_to_host(packet.port)) {
     packet.resize(leads_to_host(port) ? packet.size() - kTunnelHeader
                                       : packet.size() + kTunnelHeader);
   }
   if (packet.has(Packet::kHooked) && packet.hook < hooks_.size() && hooks_[packet.hook]) {
+    const bool was_marked = packet.has(Packet::kMarked);
     slots_.enter(AlgorithmSlots::kFirstHook + packet.hook);
     hooks_[packet.hook]->on_depart(packet, port, *this);
+    if (packet.has(Packet::kMarked) && !was_marked) ++link.counters.ecn_marks;
   }
 }
 
@@ -53,6 +118,7 @@ void Switch::tell(PortId port, Note note) {
 
 [[gnu::noinline]] void Switch::drop(const Packet& packet, PortId port) {
   ++ports_[port].link.counters.drops;
+  if (packet.has(Packet::kCredited)) return_credit(packet);
   if (packet.has(Packet::kTraced))
     context_.trace(packet, {now_, TraceEvent::What::dropped, id_, port, ports_[port].queued});
   context_.discard(packet);
@@ -68,9 +134,10 @@ void Switch::set_condition(Time now, PortId port, const PortCondition& condition
   first_rare_kind_ = PacketKind::data;
   Egress& egress = ports_[port];
   const bool was_up = egress.link.up();
-  egress.link.set_condition(now, condition);
+  egress.link.set_condition(context_, now, condition);
   if (condition.up == was_up) return;
-  table_is_stale_ = true;
+  table_is_stale_ = !config_.routing.is_static;
+  watch_pauses(port);
   if (condition.up) {
     if (egress.pausing != 0) egress.waiting |= kPauseWaits;  // the peer has forgotten
     return schedule(port);
@@ -84,6 +151,7 @@ void Switch::set_condition(Time now, PortId port, const PortCondition& condition
 }
 
 void Switch::install(std::shared_ptr<const Routes> routes) {
+  if (config_.routing.is_static) return;
   routes_ = std::move(routes);
   table_is_stale_ = true;
 }
@@ -102,24 +170,6 @@ ForwardingTable Switch::make_table() const {
   table_ = make_table();
   table_is_stale_ = false;
   router_->on_routes_changed();
-}
-
-std::int64_t Switch::audit() const {
-  std::int64_t packets = 0;
-  Bytes bytes;
-  for (const LaneQueue& queue : queues_) {
-    pool_.for_each(queue.packets, [&](const Packet& packet) {
-      ++packets;
-      bytes += packet.size();
-    });
-  }
-  for (const Egress& egress : ports_)
-    pool_.for_each(egress.control, [&](const Packet&) { ++packets; });
-  WEFT_CHECK(bytes == buffer_.held(), "audit: node {} queues {} bytes, but its buffer counts {}",
-             id_, bytes.count(), buffer_.held().count());
-  WEFT_CHECK(!buffer_.has_idle_pause(), "audit: node {} pauses a port that has nothing queued",
-             id_);
-  return packets;
 }
 
 }  // namespace weft

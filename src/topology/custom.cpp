@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/quantity_text.hpp"
 #include "core/spelling.hpp"
 #include "topology/cables.hpp"
 
@@ -24,6 +25,11 @@ NodesByName named_hosts(const Value& names, Wiring& wiring) {
   for (const Value& name : names.items()) {
     if (!nodes.emplace(name.text(), wiring.hosts++).second) {
       refuse(name.where(), "topology.hosts lists {} twice; keep one", in_quotes(name.text()));
+    }
+    if (is_bare_number(name.text()) && name.text() != std::to_string(wiring.hosts - 1)) {
+      refuse(name.where(),
+             "topology.hosts: jobs would take {0} for a host's position; call it n{0}",
+             printable(name.text()));
     }
     wiring.host_names.push_back(name.text());
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <numeric>
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
@@ -178,6 +179,24 @@ Routes::Routes(const Graph& graph) : Routes(graph, healthy_capacity(graph)) {}
 
 Routes::Routes(const Graph& graph, const std::vector<Rate>& capacity) {
   Builder(*this, graph, capacity).build();
+}
+
+Routes::Routes(const Graph& graph, const PortTables& tables)
+    : edge_of_host_(graph.hosts()),
+      edges_(graph.hosts()),
+      layers_(tables.layers),
+      layer_of_(tables.layer_of) {
+  constexpr SetId kFirstPort = 2;
+  std::iota(edge_of_host_.begin(), edge_of_host_.end(), 0);
+  table_.reserve(tables.ports.size());
+  for (const PortId port : tables.ports)
+    table_.push_back(port == PortTables::kNoPort ? kNoRoute
+                                                 : static_cast<SetId>(kFirstPort + port));
+  for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) {
+    std::vector<HopSet>& sets = sets_.emplace_back(kFirstPort);
+    for (std::size_t port = 0; port < graph.ports(node).size(); ++port)
+      sets.push_back({{static_cast<PortId>(port)}, {}});
+  }
 }
 
 std::vector<Rate> healthy_capacity(const Graph& graph) {

@@ -16,6 +16,26 @@ struct HopSet {
   auto operator<=>(const HopSet&) const = default;
 };
 
+/// What a subnet manager programs: for every switch and host, one port and one layer.
+struct PortTables {
+  static constexpr PortId kNoPort = 0xffff;
+
+  explicit PortTables(const Graph& graph)
+      : hosts(graph.hosts()), ports(std::size_t{graph.switches()} * hosts, kNoPort) {}
+
+  std::size_t index(NodeId node, HostId host) const {
+    return std::size_t{node - hosts} * hosts + host;
+  }
+  PortId& port(NodeId node, HostId host) { return ports[index(node, host)]; }
+  PortId port(NodeId node, HostId host) const { return ports[index(node, host)]; }
+
+  std::uint32_t hosts;
+  std::vector<PortId> ports;
+  unsigned layers = 1;
+  std::vector<std::uint8_t> layer_of =
+      {};  ///< of routes that start at the switch; empty for one layer
+};
+
 /// Every switch's next hops. Hosts that hang off the same switches form one *edge*, and routes
 /// are kept per edge as indices of shared sets, never per pair of hosts.
 class Routes {
@@ -29,6 +49,8 @@ class Routes {
   explicit Routes(const Graph& graph);
   /// `capacity` has each link's rate, and 0 for one that is down.
   Routes(const Graph& graph, const std::vector<Rate>& capacity);
+  /// Each host is an edge of its own, and each set has one port.
+  Routes(const Graph& graph, const PortTables& tables);
 
   std::span<const std::uint32_t> edge_of_host() const { return edge_of_host_; }
   /// A switch's set for each edge.
@@ -36,6 +58,12 @@ class Routes {
     return {table_.data() + (node - hosts()) * edges_, edges_};
   }
   const std::vector<HopSet>& sets(NodeId node) const { return sets_[node - hosts()]; }
+
+  /// Routes are free of deadlock if each layer has a lane of its own.
+  unsigned layers() const { return layers_; }
+  unsigned layer(NodeId first, HostId host) const {
+    return layer_of_.empty() ? 0 : layer_of_[(first - hosts()) * hosts() + host];
+  }
 
   /// Whether a packet that is handed to `node` can get to `host`.
   bool reaches(NodeId node, HostId host) const {
@@ -51,6 +79,8 @@ class Routes {
   std::size_t edges_ = 0;
   std::vector<SetId> table_;
   std::vector<std::vector<HopSet>> sets_;
+  unsigned layers_ = 1;
+  std::vector<std::uint8_t> layer_of_;
 };
 
 std::vector<Rate> healthy_capacity(const Graph& graph);

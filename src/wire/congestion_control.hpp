@@ -15,6 +15,7 @@ namespace weft {
 struct FabricFacts {
   Time longest_rtt;  ///< the largest base RTT between two hosts
   Rate fastest_host_link;
+  Bytes lane_buffer = 128_KiB;  ///< of one port, under credits
 };
 
 /// What a sender knows of a path before it has sent anything.
@@ -23,6 +24,7 @@ struct PathFacts {
   Time base_rtt;  ///< of a full packet and its ACK, through empty queues
   Bytes frame;    ///< a full packet on the wire
   FabricFacts fabric = {};
+  Bytes mtu = frame;
 };
 
 /// An ACK or a NAK, as the congestion control sees it. Bytes are on the wire, and on this path.
@@ -92,7 +94,7 @@ class CongestionControl {
 class SwitchHook : public SwitchAlgorithm {
  public:
   /// A kHooked packet starts to leave by `port`, whose queue no longer counts it. `packet.port`
-  /// is where it came in. The hook may change `signal` and the header.
+  /// is where it came in. The hook may change `signal` and the header, and set kMarked.
   virtual void on_depart(Packet& packet, PortId port, SwitchView& view) = 0;
 };
 

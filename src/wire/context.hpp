@@ -10,7 +10,7 @@ namespace weft {
 
 /// One step in the journey of a traced packet.
 struct TraceEvent {
-  enum class What : std::uint8_t { sent, resent, forwarded, dropped, placed, discarded };
+  enum class What : std::uint8_t { sent, resent, forwarded, trimmed, dropped, placed, discarded };
 
   Time at;
   What what = What::sent;

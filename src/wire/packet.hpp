@@ -33,6 +33,7 @@ enum class PacketKind : std::uint8_t {
   // Over one link. A pause has the paused lanes, as bits, in `signal`.
   pause = 0x40,
   note,
+  credit,  ///< returns `signal` blocks to `lane`
   // To a host, from the job named in `port`. A release has its flow in `signal`.
   begin_job = 0xc0,
   release_flow,
@@ -52,8 +53,12 @@ struct alignas(64) Packet {
     kTenant = 1 << 8,  ///< travels in a tunnel between switches
     kKernel = 1 << 9,  ///< passes a kernel when it arrives
     kTrimmed = 1 << 10,
+    kTrimmable = 1 << 11,
+    kLastHop = 1 << 12,   ///< it was trimmed at the receiver's own link
+    kEmpty = 1 << 13,     ///< a probe without data, or its reply
+    kCredited = 1 << 14,  ///< needs credits on every link
     /// What a reply keeps of the packet that drew it.
-    kEchoed = kMarked | kResent | kProbe | kTenant | kKernel | kTrimmed,
+    kEchoed = kMarked | kResent | kProbe | kTenant | kKernel | kTrimmed | kLastHop | kEmpty,
   };
 
   static constexpr std::uint8_t kNoHook = 0xff;

@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
+#include <string>
 
 #include "wire/switch_view.hpp"
 
@@ -16,6 +18,16 @@ class Router : public SwitchAlgorithm {
   virtual void on_routes_changed() {}
 };
 
+/// A central manager that gives every switch one port for each host.
+struct ManagerSettings {
+  std::string engine;
+  Time reaction;
+  Time rebalance = kNever;
+  double busy_share = 1;
+
+  bool operator==(const ManagerSettings&) const = default;
+};
+
 struct Routing {
   /// Each switch has a seed of its own.
   std::function<std::unique_ptr<Router>(Seed)> make;
@@ -23,6 +35,9 @@ struct Routing {
   bool reorders_all = false;
   /// Whether `choose` is called even when there is a single port.
   bool sees_every_packet = false;
+  /// If so the switch keeps its first next hops whatever fails, and drops what meets a dead port.
+  bool is_static = false;
+  std::optional<ManagerSettings> manager = {};
 };
 
 }  // namespace weft

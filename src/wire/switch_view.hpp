@@ -36,6 +36,8 @@ class SwitchView {
   virtual Bytes queue(PortId port) const = 0;
   /// Whether a frame is leaving by this port now.
   virtual bool busy(PortId port) const = 0;
+  /// Whether the peer holds back one of its lanes, by a pause or for want of credits.
+  virtual bool blocked(PortId port) const = 0;
   virtual bool leads_to_host(PortId port) const = 0;
   /// All that has left by this port.
   virtual Bytes sent(PortId port) const = 0;

@@ -81,6 +81,27 @@ class Receiver {
   virtual void report(Packet& reply) = 0;
 };
 
+/// Spreads one path's packets over the fabric, by giving each an entropy value.
+class Spray {
+ public:
+  enum class Echo { clear, marked, trimmed };
+
+  virtual ~Spray() = default;
+
+  virtual std::uint32_t next() = 0;
+  virtual void on_echo(std::uint32_t /*entropy*/, Echo /*echo*/) {}
+  virtual void on_lost(Time /*now*/, std::uint32_t /*entropy*/) {}
+  /// The whole plane has come back.
+  virtual void forget() {}
+  /// The value to test, once `next_test()` has come.
+  virtual std::uint32_t take_test(Time /*now*/) { return next(); }
+
+  Time next_test() const { return next_test_; }
+
+ protected:
+  Time next_test_ = kNever;
+};
+
 struct Transport {
   enum class Feedback { none, cumulative, selective };
 
@@ -93,6 +114,8 @@ struct Transport {
   std::string default_control = {};
   Time kernel_latency = {};  ///< for each packet that arrives, data or ACK
   Rate max_rate = Rate::max();
+  /// For a multipath transport, whose packets may also be trimmed. It is given the number of paths.
+  std::function<std::unique_ptr<Spray>(Seed, std::size_t)> make_spray = {};
 };
 
 }  // namespace weft

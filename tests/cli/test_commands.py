@@ -106,7 +106,7 @@ class Check(WeftTest):
         checked = json.loads(self.weft("check", "s.yaml", "--json").stdout)
         self.assertEqual(checked["fabric"], {"hosts": 3, "switches": 1, "links": 3})
         self.assertEqual(checked["scenario"]["switch"]["ecn"]["min"], 150_000)
-        self.assertEqual(checked["scenario"]["nic"]["timeout"], "67ms")
+        self.assertEqual(checked["scenario"]["nic"]["latency"], "500ns")
         self.write("again.json", json.dumps(checked["scenario"], indent="\t"))
         self.assertEqual(json.loads(self.weft("check", "again.json", "--json").stdout), checked)
         self.assertIn("no jobs", self.weft("run", "s.yaml", exits=(2,)).stderr)

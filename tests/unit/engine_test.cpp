@@ -58,7 +58,7 @@ std::vector<std::uint64_t> pass_tokens(unsigned threads, Time window) {
   };
   engine.run(step, [&] { return engine.now() < 500_us ? std::optional(500_us) : std::nullopt; });
   int in_flight = 0;
-  engine.for_each_in_flight([&in_flight](const Token&) { ++in_flight; });
+  engine.for_each_in_flight([&in_flight](NodeId, const Token&) { ++in_flight; });
   EXPECT_EQ(in_flight, 40);
   return digests;
 }

@@ -4,6 +4,11 @@
 
 namespace weft {
 
+Time doubled(Time timeout, std::int64_t times, Time most) {
+  for (; times > 0 && timeout < most; --times) timeout = std::min(timeout * 2, most);
+  return timeout;
+}
+
 SelectiveSender::SelectiveSender(const RetryPolicy& policy, std::int64_t span)
     : Sender(policy), span_(span) {
   limit_ = span;
@@ -45,7 +50,9 @@ void SelectiveSender::on_reply(Time now, const Packet& reply, Settlement& settle
     }
     limit_ = acknowledged_ + span_;
   }
-  lose_sent_before(reply.sent_at - reordering_allowance(), Loss::gap, settlement);
+  // Trimmed headers overtake queues, and their replies say nothing of other packets.
+  if (!reply.has(Packet::kTrimmed))
+    lose_sent_before(reply.sent_at - reordering_allowance(), Loss::gap, settlement);
   if (progress) timeouts_in_a_row_ = 0;
   // The timer runs only while an ACK is owed, or a slowly paced sender would time out.
   if (!departures_.empty() && departures_.front().at <= last_request_) {

@@ -8,6 +8,9 @@
 
 namespace weft {
 
+/// `timeout`, doubled so many times but not past `most`.
+Time doubled(Time timeout, std::int64_t times, Time most);
+
 /// Keeps a scoreboard from SACKs, and resends only what it takes for lost: a packet that was
 /// trimmed, that a packet sent well after it has overtaken (as RACK does), or that timed out.
 class SelectiveSender : public Sender {
@@ -25,7 +28,6 @@ class SelectiveSender : public Sender {
   /// The timeout after so many in a row.
   virtual Time timeout(std::int64_t earlier) const = 0;
 
-  std::int64_t timeouts_in_a_row() const { return timeouts_in_a_row_; }
   /// Gives up the newest packet that is out, without counting a timeout. False if there is none.
   bool lose_newest(Time now, Settlement& settlement);
 

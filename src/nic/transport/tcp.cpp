@@ -38,9 +38,7 @@ class TcpSender final : public SelectiveSender {
     const Time rto = std::max(smoothed_rtt_ + variation_ * 4, policy_.timeout);
     constexpr Time kTwoTicks = 2_ms;
     if (!probed_) return std::min(smoothed_rtt_ * 2 + kTwoTicks, rto);
-    return std::max(
-        rto, Time(static_cast<std::int64_t>(
-                 std::min(std::ldexp(rto.real(), static_cast<int>(earlier)), kLongestRto.real()))));
+    return doubled(rto, earlier, kLongestRto);
   }
 
   Time least_rtt_;

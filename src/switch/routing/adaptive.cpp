@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "core/limits.hpp"
 #include "switch/algorithms.hpp"
 #include "switch/routing/flowlet_table.hpp"
 #include "switch/routing/neighbour_load.hpp"
@@ -96,7 +97,10 @@ class Adaptive final : public Router {
     Bytes queue = view.queue(port);
     if (neighbours_)
       queue += bytes_in(neighbours_->beyond(port, edge, view.now()), view.rate(port));
-    if (settings_.grades.empty()) return queue.count() + (view.busy(port) ? 1 : 0);
+    if (settings_.grades.empty()) {
+      return (queue + (view.blocked(port) ? limits::kMessageSize : 0_B)).count() +
+             (view.busy(port) ? 1 : 0);
+    }
     std::size_t reached = 0;
     while (reached < settings_.grades.size() && queue >= settings_.grades[reached]) ++reached;
     return static_cast<std::int64_t>(reached);
@@ -145,7 +149,8 @@ Routing configure_adaptive(const Value& keys) {
 void add_adaptive_routing(Catalog& catalog) {
   const Params own = {
       param::list("grades",
-                  "The queue depths at which a port's grade worsens. `[]` compares exact depths",
+                  "The queue depths at which a port's grade worsens. `[]` compares exact depths, "
+                  "and shuns blocked ports",
                   param::size("", "", ""), "19.2KB, 192KB, 1.92MB")
           .source("Spectrum-2's 100, 1,000 and 10,000 cells, of 192 B"),
       param::time("refresh", "100ns", "How long grades are kept before the queues are read again"),

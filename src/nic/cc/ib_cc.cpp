@@ -1,0 +1,107 @@
+#include "nic/algorithms.hpp"
+
+namespace weft {
+namespace {
+
+struct IbSettings {
+  std::int64_t threshold = 0;
+  std::int64_t marking_rate = 0;
+  Bytes packet_size;
+  std::int64_t increase = 0;
+  Time timer;
+  std::int64_t least = 0;
+  std::int64_t most = 0;
+};
+
+/// Sets FECN at the root of a congestion. A port that is out of credits is only its victim.
+class FecnMarker final : public SwitchHook {
+ public:
+  FecnMarker(const IbSettings& settings, const FabricFacts& fabric)
+      : settings_(settings),
+        depth_(settings.threshold == 0 ? Bytes::max()
+                                       : fabric.lane_buffer * (16 - settings.threshold) / 16) {}
+
+  void on_depart(Packet& packet, PortId port, SwitchView& view) override {
+    if (view.queue(port) <= depth_ || packet.size() < settings_.packet_size) return;
+    if (view.blocked(port) && !view.leads_to_host(port)) return;
+    const std::uint64_t draw = mix(static_cast<std::uint64_t>(view.now().count()), packet.entropy);
+    if (pick(draw, static_cast<std::size_t>(settings_.marking_rate) + 1) == 0)
+      packet.set(Packet::kMarked);
+  }
+
+ private:
+  IbSettings settings_;
+  Bytes depth_;
+};
+
+/// Each BECN moves an index up a table of gaps between packets, and a timer moves it down.
+class InjectionDelay final : public CongestionControl {
+ public:
+  InjectionDelay(const PathFacts& path, const IbSettings& settings)
+      : CongestionControl(path), settings_(settings) {
+    move_to(settings.least);
+  }
+
+  void on_send(Time /*now*/, Packet& packet, Extension* /*extension*/) override {
+    packet.set(Packet::kHooked);
+  }
+
+  void on_cnp(Time now) override {
+    move_to(index_ + settings_.increase);
+    if (timer() == kNever) set_timer(now + settings_.timer);
+  }
+
+  void on_timer(Time now) override {
+    move_to(index_ - 1);
+    if (index_ > settings_.least) set_timer(now + settings_.timer);
+  }
+
+ private:
+  void move_to(std::int64_t index) {
+    index_ = std::max(std::min(index, settings_.most), settings_.least);
+    const double step = static_cast<double>(index_) / 16;
+    set_rate(path().line_rate.scaled(1 / (1 + step * step)));
+  }
+
+  const IbSettings& settings_;
+  std::int64_t index_ = 0;
+};
+
+CongestionScheme configure_ib(const Value& keys) {
+  const IbSettings settings{keys["threshold"].integer(), keys["marking_rate"].integer(),
+                            keys["packet_size"].bytes(), keys["ccti_increase"].integer(),
+                            keys["ccti_timer"].time(),   keys["ccti_min"].integer(),
+                            keys["ccti_limit"].integer()};
+  return {.make = make_with<InjectionDelay>(settings),
+          .cnp_gap = Time{},
+          .make_switch_hook = [settings](const FabricFacts& fabric) {
+            return std::make_unique<FecnMarker>(settings, fabric);
+          }};
+}
+
+}  // namespace
+
+void add_ib_control(Catalog& catalog) {
+  constexpr const char* kMellanox = "Mellanox's congestion control manager";
+  catalog.controls.add(
+      {"ib-cc",
+       "InfiniBand's FECN and BECN",
+       {param::integer("threshold", "15",
+                       "Marking starts at (16 - this) / 16 of a lane's buffer. 0 never marks")
+            .range(0, 15)
+            .source(kMellanox),
+        param::integer("marking_rate", "10", "The mean number of packets between marks")
+            .range(0, 65535)
+            .source(kMellanox),
+        param::size("packet_size", "512", "Smaller packets are not marked").source(kMellanox),
+        param::integer("ccti_increase", "1", "What a BECN adds to the sender's index")
+            .range(0, 255)
+            .source(kMellanox),
+        param::time("ccti_timer", "153.6us", "The index falls by one this often")
+            .range(10_ns, 10_s),
+        param::integer("ccti_min", "0", "The lowest index").range(0, 4096),
+        param::integer("ccti_limit", "127", "The highest index").range(0, 4096)}},
+      configure_ib);
+}
+
+}  // namespace weft

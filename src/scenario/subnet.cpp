@@ -1,0 +1,71 @@
+#include "scenario/subnet.hpp"
+
+#include "control/subnet_manager.hpp"
+#include "core/limits.hpp"
+#include "core/quantity_text.hpp"
+#include "core/spelling.hpp"
+#include "link/credits.hpp"
+
+namespace weft {
+namespace {
+
+void check_switches_agree(const Scenario& scenario) {
+  const Where& overrides = scenario.settings["switch"]["overrides"].where();
+  for (const auto& [keys, config] : scenario.switches.variants) {
+    if (config.routing.manager != scenario.manager()) {
+      refuse(overrides,
+             "one subnet manager routes the whole fabric; set it under switch.routing, not in "
+             "overrides");
+    }
+    if (config.credits.has_value() != scenario.credits().has_value()) {
+      refuse(overrides,
+             "both ends of a link must count credits; set flow_control for all switches, not in "
+             "overrides");
+    }
+    if (config.credits && config.credits->buffer.count() / 64 < blocks_of(scenario.largest_frame)) {
+      refuse(keys["flow_control"]["buffer"].where().known() ? keys["flow_control"]["buffer"].where()
+                                                            : scenario.settings.where(),
+             "a credit buffer of {} holds no whole packet; make it {}B or more",
+             to_text(config.credits->buffer), 64 * blocks_of(scenario.largest_frame));
+    }
+  }
+  if (scenario.credits() && !scenario.tenants.names().empty()) {
+    refuse(scenario.settings["tenants"].where(),
+           "tenants are EVPN VRFs, which need Ethernet; remove them, or choose a platform without "
+           "credits");
+  }
+}
+
+}  // namespace
+
+void set_up_subnet(Scenario& scenario) {
+  check_switches_agree(scenario);
+  const std::optional<ManagerSettings>& settings = scenario.manager();
+  const bool has_layers = settings && settings->engine == "dfsssp";
+  if (scenario.credits() && (has_layers || scenario.credits()->sprays_lanes)) {
+    scenario.lanes_per_class =
+        static_cast<Lane>(kPriorities / std::max<std::size_t>(scenario.priorities.size(), 1));
+  }
+  if (!settings) return;
+
+  const Graph& graph = scenario.graph;
+  const Where& where = scenario.settings["topology"].where();
+  if (std::int64_t{graph.hosts()} * graph.switches() > limits::kRouteEntries) {
+    refuse(where,
+           "a subnet manager would need over {} table entries, one for each switch and host; use a "
+           "smaller fabric, or adaptive routing",
+           with_commas(limits::kRouteEntries));
+  }
+  SubnetManager::Sweep sweep = SubnetManager(graph, *settings, scenario.lanes_per_class)
+                                   .sweep(healthy_capacity(graph), nullptr);
+  if (!sweep.free_of_loops && scenario.switches.variants[0].keys["flow_control"].kind() != "none") {
+    refuse(where,
+           "dfsssp needs more than {} virtual lanes for each priority here; use credits and fewer "
+           "priorities, or another engine",
+           scenario.lanes_per_class);
+  }
+  scenario.routes = std::make_shared<const Routes>(graph, sweep.tables);
+  scenario.managed_tables = std::make_shared<const PortTables>(std::move(sweep.tables));
+}
+
+}  // namespace weft

@@ -1,0 +1,95 @@
+#include "simulation/manager_driver.hpp"
+
+#include "core/limits.hpp"
+
+namespace weft {
+
+ManagerDriver::ManagerDriver(const Scenario& scenario, const LinkStates& states, Fabric& fabric)
+    : scenario_(scenario), states_(states), fabric_(fabric), latest_(scenario.managed_tables) {
+  if (!scenario.manager()) return;
+  manager_.emplace(scenario.graph, *scenario.manager(), scenario.lanes_per_class);
+  for (const Fault& fault : scenario.faults) {
+    if (fault.down) sweeps_.insert({fault.at, fault.until});
+  }
+  next_poll_ = scenario.manager()->rebalance;
+}
+
+Time ManagerDriver::next_action(Time idle_until) {
+  if (!manager_) return kNever;
+  const Time change = std::min(sweeps_.empty() ? kNever : *sweeps_.begin(),
+                               pending_.empty() ? kNever : pending_.front().first);
+  if (std::exchange(just_polled_, false)) {
+    const Time period = scenario_.manager()->rebalance;
+    next_poll_ =
+        period * (std::min({idle_until, change, limits::kHorizon}).count() / period.count() + 1);
+  }
+  return std::min(change, next_poll_);
+}
+
+void ManagerDriver::advance(Time now) {
+  if (sweeps_.erase(now) > 0)
+    publish(manager_->sweep(states_.capacity(now), latest_.get()).tables, now);
+  if (now == next_poll_) poll(now);
+  for (; !pending_.empty() && pending_.front().first <= now; pending_.pop_front()) {
+    for (NodeId node = scenario_.graph.hosts(); node < scenario_.graph.nodes(); ++node)
+      fabric_.switch_at(node).install(pending_.front().second);
+    ++updates_;
+  }
+}
+
+void ManagerDriver::publish(PortTables tables, Time now) {
+  pending_.emplace_back(now + scenario_.manager()->reaction,
+                        std::make_shared<const Routes>(scenario_.graph, tables));
+  latest_ = std::make_shared<const PortTables>(std::move(tables));
+}
+
+void ManagerDriver::poll(Time now) {
+  just_polled_ = true;
+  const bool busy = has_busy_link();
+  const Demands demands = sample_demands();
+  if (!busy || !pending_.empty()) return;
+  if (std::optional<PortTables> better =
+          manager_->rebalance(states_.capacity(now), *latest_, demands))
+    publish(std::move(*better), now);
+}
+
+bool ManagerDriver::has_busy_link() {
+  const Graph& graph = scenario_.graph;
+  const ManagerSettings& settings = *scenario_.manager();
+  sent_by_port_.resize(2 * graph.links().size());
+  bool busy = false;
+  auto before = sent_by_port_.begin();
+  for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) {
+    for (std::size_t index = 0; index < graph.ports(node).size(); ++index) {
+      const Port& port = fabric_.port(node, static_cast<PortId>(index));
+      const Bytes sent = port.counters.tx_bytes - std::exchange(*before++, port.counters.tx_bytes);
+      busy = busy || (!graph.is_host(port.setup().peer) &&
+                      wire_time(sent, port.rate()) / settings.rebalance > settings.busy_share);
+    }
+  }
+  return busy;
+}
+
+/// A flow that congestion holds back would send more if it could, so each host counts as one whole
+/// link, shared out by what it sent where.
+Demands ManagerDriver::sample_demands() {
+  Demands demands;
+  sent_by_connection_.resize(scenario_.graph.hosts());
+  for (const Host& host : fabric_.hosts()) {
+    std::vector<Bytes>& before = sent_by_connection_[host.id()];
+    before.resize(host.nic().connections());
+    std::map<HostId, Bytes> by_peer;
+    Bytes total;
+    for (std::uint32_t connection = 0; connection < before.size(); ++connection) {
+      const QueuePair& queue_pair = host.nic().queue_pair(connection);
+      const Bytes sent =
+          queue_pair.bytes_sent() - std::exchange(before[connection], queue_pair.bytes_sent());
+      if (sent > 0_B) by_peer[queue_pair.header().dst] += sent;
+      total += sent;
+    }
+    for (const auto& [peer, sent] : by_peer) demands[peer].emplace_back(host.id(), sent / total);
+  }
+  return demands;
+}
+
+}  // namespace weft

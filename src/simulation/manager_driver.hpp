@@ -1,0 +1,44 @@
+#pragma once
+
+#include <deque>
+#include <set>
+
+#include "control/link_states.hpp"
+#include "control/subnet_manager.hpp"
+#include "simulation/fabric.hpp"
+
+namespace weft {
+
+/// Runs the subnet manager, if there is one, while no node runs. It sweeps when links change and
+/// polls for congestion, and its tables go live one `reaction` later.
+class ManagerDriver {
+ public:
+  ManagerDriver(const Scenario& scenario, const LinkStates& states, Fabric& fabric);
+
+  /// Polls before `idle_until` would find nothing new, and are skipped.
+  Time next_action(Time idle_until);
+  void advance(Time now);
+
+  std::int64_t updates() const { return updates_; }
+
+ private:
+  void poll(Time now);
+  bool has_busy_link();
+  Demands sample_demands();
+  void publish(PortTables tables, Time now);
+
+  const Scenario& scenario_;
+  const LinkStates& states_;
+  Fabric& fabric_;
+  std::optional<SubnetManager> manager_;
+  std::shared_ptr<const PortTables> latest_;
+  std::set<Time> sweeps_;
+  std::deque<std::pair<Time, std::shared_ptr<const Routes>>> pending_;
+  Time next_poll_ = kNever;
+  bool just_polled_ = false;
+  std::vector<Bytes> sent_by_port_;
+  std::vector<std::vector<Bytes>> sent_by_connection_;
+  std::int64_t updates_ = 0;
+};
+
+}  // namespace weft

@@ -1,0 +1,39 @@
+#include "switch/algorithms.hpp"
+
+namespace weft {
+namespace {
+
+/// The entropy value spells the path, as an SRv6 address would. Its low half counts through a
+/// leaf's uplinks, and the whole of it picks the rest. No switch has a seed, so a reply retraces
+/// the spines and cores of its packet.
+class SourceRouter final : public Router {
+ public:
+  void on_start(SwitchView& view) override {
+    for (std::size_t port = 0; port < view.ports(); ++port)
+      is_leaf_ = is_leaf_ || view.leads_to_host(static_cast<PortId>(port));
+  }
+
+  PortId choose(const Packet& packet, const NextHops& hops, SwitchView& /*view*/) override {
+    const std::uint32_t route = packet.is_request() ? packet.entropy : ~packet.entropy;
+    const auto count = static_cast<std::uint32_t>(hops.ports.size());
+    return hops.ports[is_leaf_ ? (route & 0xffff) % count : pick(mix(route), count)];
+  }
+
+ private:
+  bool is_leaf_ = false;
+};
+
+}  // namespace
+
+void add_source_routing(Catalog& catalog) {
+  catalog.routing.add(
+      {"source",
+       "The sender's entropy value fixes the path, and switches never route around a failure",
+       {}},
+      [](const Value&) {
+        return Routing{.make = [](Seed) { return std::make_unique<SourceRouter>(); },
+                       .is_static = true};
+      });
+}
+
+}  // namespace weft
