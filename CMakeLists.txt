@@ -53,4 +53,9 @@ set_target_properties(weft PROPERTIES ENABLE_EXPORTS ON)  # plug-ins call back i
 if(WEFT_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  # The tests build these as a user would. This puts them under the warnings and the linter too.
+  file(GLOB example_plugins CONFIGURE_DEPENDS examples/plugins/*.cpp)
+  add_library(example_plugins OBJECT ${example_plugins})
+  set_target_properties(example_plugins PROPERTIES UNITY_BUILD OFF)
+  target_link_libraries(example_plugins PRIVATE weft_lib)
 endif()

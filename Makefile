@@ -3,7 +3,7 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test lint format docs bench clean
+.PHONY: all demo test lint format docs bench validate clean
 
 all:
 	@scripts/setup build
@@ -36,7 +36,11 @@ docs: all
 
 bench: all
 	@scripts/setup bench
-	@python3 bench/speed.py $(BUILD)/weft $(if $(HTSIM),--htsim $(HTSIM))
+	@python3 -B bench/speed.py $(BUILD)/weft $(if $(HTSIM),--htsim $(HTSIM))
+
+validate: all
+	@scripts/setup bench
+	@python3 -B bench/validate.py $(BUILD)/weft
 
 clean:
 	rm -rf $(BUILD)

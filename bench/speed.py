@@ -24,6 +24,8 @@ CASES = [
     Case("roce.yaml", "htsim_roce",
          "-tiers 3 -hop_latency 1 -switch_latency 0 -mtu 4096 -queue_type lossless_input "
          "-pfc_thresholds 12 15 -strat ecmp_host -paths 1 -q 1000 -end 450", goal=15),
+    Case("uet.yaml", "htsim_uec",
+         "-topo fat-tree.topo -mtu 4160 -sender_cc_only -sender_cc_algo nscc -end 1000", goal=15),
 ]
 
 
@@ -35,6 +37,13 @@ def write_permutation(path: Path, hosts: int) -> None:
     flows = "".join(f"{src}->{dst} id {src + 1} start 0 size {FLOW_BYTES}\n"
                     for src, dst in enumerate(receivers))
     path.write_text(f"Nodes {hosts}\nConnections {hosts}\n{flows}")
+
+
+def write_topology(path: Path, k: int) -> None:
+    tiers = "".join(f"Tier {tier}\nDownlink_speed_Gbps 400\nDownlink_Latency_ns 1000\n{radix}\n"
+                    for tier, radix in enumerate(2 * [f"Radix_Down {k // 2}\nRadix_Up {k // 2}"]
+                                                 + [f"Radix_Down {k}"]))
+    path.write_text(f"Nodes {k**3 // 4}\nTiers 3\nPodsize {k**2 // 4}\n{tiers}")
 
 
 def weft_command(weft: Path, case: Case, folder: Path, k: int) -> list[str]:
@@ -52,6 +61,7 @@ def run_case(case: Case, weft: Path, htsim: Path | None, folder: Path) -> bool:
     print(f"  {'weft':11} {own.cpu_s:6.2f} s {own.peak_mb:7.1f} MB   {job['flows']} flows finished")
     reached = True
     if htsim:
+        write_topology(folder / "fat-tree.topo", k=16)
         peer = fastest([str(htsim / case.peer), "-tm", "permutation-1024.cm", "-nodes", "1024",
                         "-linkspeed", "400000", "-seed", "13", *case.peer_flags.split()],
                        folder, runs=2)

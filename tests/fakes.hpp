@@ -25,6 +25,7 @@ class FakeSwitch final : public SwitchView {
   bool busy(PortId port) const override { return queues[port] > 0_B; }
 
   std::size_t lanes() const override { return 1; }
+  Bytes lane_queue(PortId port, Lane /*lane*/) const override { return queues[port]; }
   bool blocked(PortId /*port*/) const override { return false; }
   bool leads_to_host(PortId /*port*/) const override { return false; }
   Bytes sent(PortId /*port*/) const override { return {}; }

@@ -16,7 +16,7 @@ const std::vector<Platform>& platforms() {
        "auto}}, nic: {transport: mrc, cc: nscc, header: 162, retries: 20}}"},
       {"uet", "htsim's Ultra Ethernet baseline: the same parts, with hashed spraying",
        "{switch: {routing: ecmp, flow_control: none, trimming: true, ecn: {min: auto, max: auto}}, "
-       "nic: {transport: {kind: mrc, spray: reps, entropies: 64, psn_window: 16384, loss_rtts: "
+       "nic: {transport: {kind: mrc, spray: mixed, entropies: 64, psn_window: 16384, loss_rtts: "
        "off, linear_retries: 1000000}, cc: nscc, header: 64, timeout: 90us, retries: 20}}"},
       {"infiniband", "Credits, and static routes from a subnet manager",
        "{switch: {routing: subnet-manager, flow_control: credit, ecn: none, latency: 200ns}, nic: "

@@ -37,6 +37,11 @@ class Departures {
     *hole = {at, port};
   }
 
+  void remove(PortId port) {
+    end_ = std::remove_if(first_, end_, [port](const Entry& entry) { return entry.port == port; });
+    end_->at = kNever;
+  }
+
  private:
   void rewind() {
     end_ = std::copy(first_, end_, entries_.data() + 1);

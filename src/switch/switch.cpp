@@ -9,7 +9,7 @@ Switch::Switch(const SwitchSetup& setup, Context& context)
       lanes_(setup.lanes.size()),
       choices_without_router_(setup.config.routing.sees_every_packet ? 0 : 1),
       ports_(setup.ports.begin(), setup.ports.end()),
-      departures_(setup.ports.size()),
+      departures_(setup.ports.size() + 1),
       routes_(setup.routes),
       table_(make_table()),
       router_(setup.config.routing.make(setup.seed.of("routing"))),
@@ -28,7 +28,7 @@ Switch::Switch(const SwitchSetup& setup, Context& context)
       LaneQueue& queue = queues_.emplace_back();
       queue.ecn = lane->ecn.at(port.rate, product, frame);
       if (config_.trimming && !lane->lossless)
-        queue.trim_at = config_.trimming->threshold.value_or(frame * product);
+        queue.gate = config_.trimming->threshold.value_or(frame * product);
     }
   }
   const auto tag = [](const std::string& name) {
@@ -61,19 +61,18 @@ Switch::Switch(const SwitchSetup& setup, Context& context)
     forward(*packet);
   }
   advance(until - 1_ps);
-  return std::min(departures_.next(), slots_.next_timer());
+  return departures_.next();
 }
 
 void Switch::advance(Time time) {
-  while (std::min(departures_.next(), slots_.next_timer()) <= time) {
-    if (slots_.next_timer() < departures_.next()) [[unlikely]] {
-      now_ = slots_.next_timer();
-      slots_.fire_timer(*this);
-      continue;
-    }
+  while (departures_.next() <= time) {
     const Departures::Entry due = departures_.pop();
     now_ = due.at;
-    serve(due.port);
+    if (due.port == kTimers) [[unlikely]] {
+      fire_timers();
+    } else {
+      serve(due.port);
+    }
   }
   now_ = time;
 }
@@ -107,39 +106,27 @@ void Switch::enqueue(Packet& packet, PortId out) {
   Egress& egress = ports_[out];
   if (!egress.link.up()) [[unlikely]]
     return lose_to_fault(packet, out);
-  if (packet.in_lane() && !admit(packet, out)) [[unlikely]] {
-    if (packet.kind != PacketKind::trimmed) return;
-  }
-  if (packet.in_lane()) {
-    LaneQueue& queue = lane_queue(out, packet.lane);
-    pool_.push(queue.packets, packet);
-    queue.bytes += packet.size();
-    egress.queued += packet.size();
-    egress.link.counters.peak_queue = std::max(egress.link.counters.peak_queue, egress.queued);
-    egress.waiting |= static_cast<std::uint16_t>(1U << packet.lane);
-  } else {
-    pool_.push(egress.control, packet);
-    egress.waiting |= kControlWaits;
-  }
-  schedule(out);
-}
-
-bool Switch::admit(Packet& packet, PortId out) {
-  const LaneQueue& queue = lane_queue(out, packet.lane);
-  const bool too_long =
-      queue.bytes + packet.size() > queue.trim_at && packet.has(Packet::kTrimmable);
-  if (too_long || (ports_[out].storming >> packet.lane & 1U) != 0) [[unlikely]] {
-    turn_away(packet, out);
-    return false;
-  }
+  if (!packet.in_lane()) return enqueue_control(packet, out);
+  LaneQueue& queue = queue_of(out, packet.lane);
+  if (queue.bytes + packet.size() > queue.gate && turns_away(packet, out)) [[unlikely]]
+    return;
   slots_.enter(AlgorithmSlots::kBuffer);
   const SharedBuffer::Admission admission = buffer_.admit(packet, out, queue.bytes, *this);
   if (admission.pause) set_pause(packet.port, packet.lane, true);
-  if (admission.admitted) [[likely]]
-    return true;
-  if (buffer_.lossless(packet.lane)) ++ports_[packet.port].link.counters.headroom_drops;
-  turn_away(packet, buffer_.lossless(packet.lane) ? packet.port : out);
-  return false;
+  if (!admission.admitted) [[unlikely]]
+    return overflow(packet, out);
+  pool_.push(queue.packets, packet);
+  queue.bytes += packet.size();
+  egress.queued += packet.size();
+  egress.link.counters.peak_queue = std::max(egress.link.counters.peak_queue, egress.queued);
+  egress.waiting |= static_cast<std::uint16_t>(1U << packet.lane);
+  schedule(out);
+}
+
+void Switch::enqueue_control(const Packet& packet, PortId out) {
+  pool_.push(ports_[out].control, packet);
+  ports_[out].waiting |= kControlWaits;
+  schedule(out);
 }
 
 void Switch::schedule(PortId port) {
@@ -162,7 +149,7 @@ void Switch::serve(PortId port) {
     const Lane lane = arbiter_.choose(port, ready);
     Packet& packet = dequeue(port, lane);
     arbiter_.charge(port, packet);
-    const LaneQueue& queue = lane_queue(port, lane);
+    const LaneQueue& queue = queue_of(port, lane);
     if (queue.bytes > queue.ecn.min) mark(packet, queue, port);
     transmit(port, packet);
   }
@@ -172,7 +159,7 @@ void Switch::serve(PortId port) {
 
 Packet& Switch::dequeue(PortId port, Lane lane) {
   Egress& egress = ports_[port];
-  LaneQueue& queue = lane_queue(port, lane);
+  LaneQueue& queue = queue_of(port, lane);
   Packet& packet = pool_.pop(queue.packets);
   if (queue.packets.empty()) egress.waiting ^= static_cast<std::uint16_t>(1U << lane);
   queue.bytes -= packet.size();

@@ -67,13 +67,15 @@ class Switch final : public Node, private SwitchView {
   static constexpr unsigned kControlWaits = 1U << kPriorities;
   static constexpr unsigned kPauseWaits = kControlWaits << 1;
 
+  /// Stands among the departures for the algorithms' next timer.
+  static constexpr PortId kTimers = 0xffff;
+
   struct alignas(64) Egress {
     explicit Egress(const PortSetup& setup) : link(setup) {}
 
     Bytes queued;
     std::uint16_t waiting = 0;
-    std::uint8_t pausing = 0;   ///< the lanes that the peer is asked to hold
-    std::uint8_t storming = 0;  ///< the lanes that the watchdog empties
+    std::uint8_t pausing = 0;  ///< the lanes that the peer is asked to hold
     bool scheduled = false;
     Port link;
     PacketPool::Queue control;
@@ -83,7 +85,7 @@ class Switch final : public Node, private SwitchView {
   struct LaneQueue {
     PacketPool::Queue packets;
     Bytes bytes;
-    Bytes trim_at = Bytes::max();
+    Bytes gate = Bytes::max();  ///< past it packets are trimmed; 0 while the watchdog drops them
     EcnProfile ecn;
   };
 
@@ -92,6 +94,9 @@ class Switch final : public Node, private SwitchView {
   std::size_t lanes() const override { return lanes_; }
   Rate rate(PortId port) const override { return ports_[port].link.rate(); }
   Bytes queue(PortId port) const override { return ports_[port].queued; }
+  Bytes lane_queue(PortId port, Lane lane) const override {
+    return queues_[port * lanes_ + lane].bytes;
+  }
   bool busy(PortId port) const override { return ports_[port].link.free_at() > now_; }
   bool blocked(PortId port) const override { return ports_[port].link.paused_lanes() != 0; }
   bool leads_to_host(PortId port) const override { return ports_[port].link.setup().peer < hosts_; }
@@ -100,17 +105,16 @@ class Switch final : public Node, private SwitchView {
   const NextHops& healthy_hops(HostId host) const override { return healthy_table().find(host); }
   std::vector<std::byte>* header(const Packet& packet) override;
   void tell(PortId port, Note note) override;
-  void set_timer(Time at) override { slots_.set_timer(std::max(at, now_ + 1_ps)); }
+  void set_timer(Time at) override;
 
-  LaneQueue& lane_queue(PortId port, Lane lane) { return queues_[port * lanes_ + lane]; }
+  LaneQueue& queue_of(PortId port, Lane lane) { return queues_[port * lanes_ + lane]; }
   const ForwardingTable& healthy_table() const { return healthy_ ? *healthy_ : table_; }
 
   // The packet path, in switch.cpp.
   void advance(Time time);
   void forward(Packet& packet);
   void enqueue(Packet& packet, PortId out);
-  /// False if it is dropped, or trimmed and so no longer in its lane.
-  bool admit(Packet& packet, PortId out);
+  void enqueue_control(const Packet& packet, PortId out);
   void schedule(PortId port);
   void serve(PortId port);
   Packet& dequeue(PortId port, Lane lane);
@@ -120,7 +124,10 @@ class Switch final : public Node, private SwitchView {
   // What is rare, in switch_events.cpp.
   /// True if the packet is to be forwarded.
   bool receive_rare(Packet& packet);
-  void turn_away(Packet& packet, PortId port);
+  void list_timer();
+  void fire_timers();
+  bool turns_away(Packet& packet, PortId out);
+  void overflow(Packet& packet, PortId out);
   void assign_lane(Packet& packet);
   Lane arrival_lane(const Packet& packet) const;
   void watch_pauses(PortId port);
@@ -156,6 +163,7 @@ class Switch final : public Node, private SwitchView {
   bool table_is_stale_ = false;
   const SwitchConfig& config_;
   Lane lanes_per_class_;
+  Time listed_timer_ = kNever;
   std::unique_ptr<PauseWatchdog> watchdog_;
 };
 

@@ -29,12 +29,16 @@ namespace weft {
 void Switch::watch_pauses(PortId port) {
   if (!watchdog_) return;
   slots_.enter(AlgorithmSlots::kWatchdog);
-  watchdog_->on_pauses(port, ports_[port].link.paused_lanes(), *this);
+  unsigned lanes = ports_[port].link.paused_lanes();
+  for (Lane lane = 0; lane < kPriorities; ++lane) {
+    if ((lanes >> lane & 1U) != 0 && !buffer_.lossless(lane)) lanes ^= 1U << lane;
+  }
+  watchdog_->on_pauses(port, lanes, *this);
 }
 
 void Switch::set_storm(PortId port, Lane lane, bool storming) {
   Egress& egress = ports_[port];
-  egress.storming ^= static_cast<std::uint8_t>(1U << lane);
+  queue_of(port, lane).gate = storming ? 0_B : Bytes::max();
   if (!storming) return;
   ++egress.link.counters.pause_storms;
   while ((egress.waiting >> lane & 1U) != 0) drop(dequeue(port, lane), port);
@@ -60,19 +64,35 @@ void Switch::return_credit(const Packet& packet) {
   ports_[packet.port].link.return_credit(context_, now_, arrival_lane(packet), packet.size());
 }
 
-/// Trims a packet that its queue has no room for, where that is possible, or else drops it.
-[[gnu::noinline]] void Switch::turn_away(Packet& packet, PortId port) {
-  const bool trims =
-      lane_queue(port, packet.lane).trim_at != Bytes::max() && packet.has(Packet::kTrimmable);
-  if (!trims || packet.kind != PacketKind::data) return drop(packet, port);
-  ++ports_[port].link.counters.trims;
+/// At a queue's gate. False if the packet may ask the buffer for room after all.
+[[gnu::noinline]] bool Switch::turns_away(Packet& packet, PortId out) {
+  if (buffer_.lossless(packet.lane)) {
+    drop(packet, out);
+  } else if (packet.has(Packet::kTrimmable)) {
+    overflow(packet, out);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+/// Trims a packet that there is no room for, where that is possible, or else drops it.
+[[gnu::noinline]] void Switch::overflow(Packet& packet, PortId out) {
+  if (buffer_.lossless(packet.lane)) {
+    ++ports_[packet.port].link.counters.headroom_drops;
+    return drop(packet, packet.port);
+  }
+  if (!config_.trimming || !packet.has(Packet::kTrimmable) || packet.kind != PacketKind::data)
+    return drop(packet, out);
+  ++ports_[out].link.counters.trims;
   if (packet.has(Packet::kTraced))
-    context_.trace(packet, {now_, TraceEvent::What::trimmed, id_, port, ports_[port].queued});
+    context_.trace(packet, {now_, TraceEvent::What::trimmed, id_, out, ports_[out].queued});
   if (packet.extension != 0) context_.extensions()[packet.extension].payload.clear();
   packet.kind = PacketKind::trimmed;
   packet.set(Packet::kTrimmed);
-  if (leads_to_host(port)) packet.set(Packet::kLastHop);
+  if (leads_to_host(out)) packet.set(Packet::kLastHop);
   packet.resize(std::min(packet.size(), config_.trimming->size));
+  enqueue_control(packet, out);
 }
 
 [[gnu::noinline]] void Switch::rewrite(Packet& packet, PortId port) {
@@ -95,6 +115,24 @@ void Switch::return_credit(const Packet& packet) {
 
 std::vector<std::byte>* Switch::header(const Packet& packet) {
   return packet.extension == 0 ? nullptr : &context_.extensions()[packet.extension].header;
+}
+
+void Switch::set_timer(Time at) {
+  slots_.set_timer(std::max(at, now_ + 1_ps));
+  list_timer();
+}
+
+void Switch::list_timer() {
+  if (slots_.next_timer() == listed_timer_) return;
+  departures_.remove(kTimers);
+  listed_timer_ = slots_.next_timer();
+  if (listed_timer_ != kNever) departures_.add(listed_timer_, kTimers);
+}
+
+[[gnu::noinline]] void Switch::fire_timers() {
+  listed_timer_ = kNever;
+  slots_.fire_timer(*this);
+  list_timer();
 }
 
 void Switch::tell(PortId port, Note note) {

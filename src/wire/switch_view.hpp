@@ -34,6 +34,8 @@ class SwitchView {
   virtual Rate rate(PortId port) const = 0;
   /// The bytes that wait to leave by this port, over all lanes.
   virtual Bytes queue(PortId port) const = 0;
+  /// The same for one lane. Another lane's backlog says little of how this one is served.
+  virtual Bytes lane_queue(PortId port, Lane lane) const = 0;
   /// Whether a frame is leaving by this port now.
   virtual bool busy(PortId port) const = 0;
   /// Whether the peer holds back one of its lanes, by a pause or for want of credits.

@@ -24,7 +24,8 @@ class HopRecorder final : public SwitchHook {
  public:
   void on_depart(Packet& packet, PortId port, SwitchView& view) override {
     append_record(*view.header(packet),
-                  HopRecord{view.now(), view.sent(port), view.queue(port), view.rate(port), port});
+                  HopRecord{view.now(), view.sent(port), view.lane_queue(port, packet.lane),
+                            view.rate(port), port});
   }
 };
 

@@ -29,8 +29,9 @@ class LoadStamper final : public SwitchHook {
     const double per_byte = 8 * (1_s).real() / view.rate(port).real();
     const double busy = (now.sent - meter.older.sent).real() * per_byte /
                         std::max(now.at - meter.older.at, 1_ps).real();
-    const double load = (std::min(busy, 1.0) * rtt_.real() + view.queue(port).real() * per_byte) /
-                        (rtt_ + target_delay_).real();
+    const double load =
+        (std::min(busy, 1.0) * rtt_.real() + view.lane_queue(port, packet.lane).real() * per_byte) /
+        (rtt_ + target_delay_).real();
     packet.signal =
         std::max(packet.signal, 1 + static_cast<std::uint32_t>(std::min(load, 1e5) * kLoadUnit));
   }

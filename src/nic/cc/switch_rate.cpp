@@ -16,7 +16,8 @@ std::uint32_t to_signal(Rate rate) {
   return static_cast<std::uint32_t>(std::max(rate / 1_Mbps, 1.0));
 }
 
-/// Keeps one fair rate for each port, as RCP does, and stamps each probe with the least on its way.
+/// Keeps one fair rate for each port and lane, as RCP does, and stamps each probe with the least on
+/// its way.
 ///
 /// A sprayed probe sees one path. So a switch also tells the one before it the least rate that it
 /// knows towards the probe's host, and caps its own stamps by what its next hops told it.
@@ -26,16 +27,17 @@ class FairRateStamper final : public SwitchHook {
       : settings_(settings), fabric_(fabric) {}
 
   void on_start(SwitchView& view) override {
-    ports_.assign(view.ports(), {fabric_.fastest_host_link, {}, {}});
+    ports_.assign(view.ports() * view.lanes(), {fabric_.fastest_host_link, {}, {}});
   }
 
   void on_depart(Packet& packet, PortId port, SwitchView& view) override {
-    std::uint32_t least = to_signal(fair_rate(port, view));
+    std::uint32_t least = to_signal(fair_rate(port, packet.lane, view));
     if (settings_.neighbours) {
-      const auto advert = adverts_.find(mix(packet.dst));
+      const std::uint32_t subject = packet.dst * kPriorities + packet.lane;
+      const auto advert = adverts_.find(mix(subject));
       if (advert != adverts_.end() && view.now() < advert->second.expires)
         least = std::min(least, advert->second.rate);
-      if (least < to_signal(fabric_.fastest_host_link)) view.tell(packet.port, {packet.dst, least});
+      if (least < to_signal(fabric_.fastest_host_link)) view.tell(packet.port, {subject, least});
     }
     packet.signal = packet.signal == 0 ? least : std::min(packet.signal, least);
   }
@@ -59,15 +61,15 @@ class FairRateStamper final : public SwitchHook {
     Time expires;
   };
 
-  Rate fair_rate(PortId port, const SwitchView& view) {
-    PortRate& state = ports_[port];
+  Rate fair_rate(PortId port, Lane lane, const SwitchView& view) {
+    PortRate& state = ports_[port * view.lanes() + lane];
     const Time period = fabric_.longest_rtt;
     const Time elapsed = view.now() - state.updated_at;
     if (elapsed < period) return state.fair;
-    const Bytes arrived = view.sent(port) + view.queue(port);
+    const Bytes arrived = view.sent(port) + view.lane_queue(port, lane);
     const double spare = 1 - rate_of(arrived - state.arrived, elapsed) / view.rate(port);
     const double excess =
-        (wire_time(view.queue(port), view.rate(port)) - settings_.target_queue) / period;
+        (wire_time(view.lane_queue(port, lane), view.rate(port)) - settings_.target_queue) / period;
     const double step =
         std::clamp(1 + settings_.rate_gain * spare - settings_.queue_gain * excess, 0.5, 2.0);
     // The port is read only as probes pass. One that had room all along makes up the updates it

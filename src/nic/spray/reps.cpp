@@ -5,30 +5,51 @@ namespace weft {
 namespace {
 
 /// REPS: a value that came back without a mark is used again, and otherwise a fresh one is tried.
+/// With penalties, as in htsim's `mixed`, fresh ones that met trouble are passed over for a while.
 class Recycling final : public Spray {
  public:
-  explicit Recycling(const EntropyCycle& cycle) : cycle_(cycle) {}
+  Recycling(const EntropyCycle& cycle, bool penalises)
+      : cycle_(cycle), penalties_(penalises ? cycle.count() : 0) {}
 
   std::uint32_t next() override {
-    return good_.empty() ? cycle_.value(cycle_.next_index()) : good_.pop_front();
+    if (!good_.empty()) return good_.pop_front();
+    std::uint32_t index = cycle_.next_index();
+    if (!penalties_.empty() && penalties_[index] > 0) {
+      --penalties_[index];
+      for (std::uint32_t tries = 0; tries < cycle_.count(); ++tries) {
+        index = cycle_.next_index();
+        if (penalties_[index] == 0) break;
+      }
+    }
+    return cycle_.value(index);
   }
 
   void on_echo(std::uint32_t entropy, Echo echo) override {
     constexpr std::size_t kRing = 8;
-    if (echo != Echo::clear) return;
+    if (echo != Echo::clear) return penalise(entropy, echo == Echo::marked ? 1 : 4);
     if (good_.size() == kRing) good_.pop_front();
     good_.push_back(entropy);
   }
+  void on_lost(Time /*now*/, std::uint32_t entropy) override { penalise(entropy, kMostPenalty); }
 
  private:
+  static constexpr int kMostPenalty = 15;
+
+  void penalise(std::uint32_t entropy, int amount) {
+    if (penalties_.empty()) return;
+    std::uint8_t& penalty = penalties_[cycle_.index(entropy)];
+    penalty = static_cast<std::uint8_t>(std::min(penalty + amount, kMostPenalty));
+  }
+
   EntropyCycle cycle_;
   Fifo<std::uint32_t> good_;
+  std::vector<std::uint8_t> penalties_;
 };
 
 }  // namespace
 
-std::unique_ptr<Spray> recycling_spray(const EntropyCycle& cycle) {
-  return std::make_unique<Recycling>(cycle);
+std::unique_ptr<Spray> recycling_spray(const EntropyCycle& cycle, bool penalises) {
+  return std::make_unique<Recycling>(cycle, penalises);
 }
 
 }  // namespace weft

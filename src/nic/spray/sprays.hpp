@@ -49,7 +49,7 @@ struct RetestPolicy {
 };
 
 std::unique_ptr<Spray> oblivious_spray(const EntropyCycle& cycle);
-std::unique_ptr<Spray> recycling_spray(const EntropyCycle& cycle);
+std::unique_ptr<Spray> recycling_spray(const EntropyCycle& cycle, bool penalises);
 std::unique_ptr<Spray> stateful_spray(const EntropyCycle& cycle, const RetestPolicy& retest);
 
 }  // namespace weft

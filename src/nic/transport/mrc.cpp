@@ -39,7 +39,8 @@ auto spray_maker(const Value& keys) {
     const EntropyCycle cycle(
         seed, static_cast<std::uint32_t>(divide_up(values, static_cast<std::int64_t>(planes))));
     if (kind == "oblivious") return oblivious_spray(cycle);
-    return kind == "reps" ? recycling_spray(cycle) : stateful_spray(cycle, retest);
+    return kind == "states" ? stateful_spray(cycle, retest)
+                            : recycling_spray(cycle, kind == "mixed");
   };
 }
 
@@ -68,9 +69,9 @@ void add_mrc(Catalog& catalog) {
       {"mrc",
        "Multipath Reliable Connection: it sprays by entropy values, and resends only what is lost. "
        "Its timeout is 131us",
-       {param::word(
-            "spray", "states", {"states", "reps", "oblivious"},
-            "How it picks a value: by MRC's states, by recycling unmarked ones, or blindly"),
+       {param::word("spray", "states", {"states", "reps", "mixed", "oblivious"},
+                    "How it picks a value: by MRC's states; by recycling unmarked ones; the same "
+                    "with penalties for the others; or blindly"),
         param::integer("entropies", "256",
                        "Entropy values for each connection, shared out among its planes")
             .range(1, 16384),

@@ -19,7 +19,9 @@ class RateShares final : public BufferPolicy {
     if (view.now() >= measured_at_ + interval_) measure(view);
     Meter& meter = ports_[claim.port];
     meter.offered += claim.arriving;
-    return claim.pool.scaled(claim.alpha * meter.weight / total_weight_);
+    // A burst counts at once, as it would overflow before the next measurement.
+    const double gain = std::max(rate_of(meter.offered, interval_).real() - meter.weight, 0.0);
+    return claim.pool.scaled(claim.alpha * (meter.weight + gain) / (total_weight_ + gain));
   }
 
  private:

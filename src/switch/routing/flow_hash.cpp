@@ -24,6 +24,12 @@ HashSettings read_hash_settings(const Value& keys) {
   return {keys["resilient"].boolean() ? buckets : 0, keys["weighted"].value_or(false)};
 }
 
+[[gnu::noinline]] PortId FlowHash::choose_slowly(const Packet& packet, const NextHops& hops,
+                                                 const SwitchView& view) const {
+  if (settings_.buckets == 0) return by_weight(of(packet), hops);
+  return by_bucket(pick(of(packet), settings_.buckets), hops, view.healthy_hops(packet.dst));
+}
+
 PortId FlowHash::by_weight(std::uint64_t word, const NextHops& hops) {
   double left =
       Random(word).uniform() * std::accumulate(hops.weights.begin(), hops.weights.end(), 0.0);
@@ -50,7 +56,9 @@ PortId FlowHash::by_bucket(std::uint32_t bucket, const NextHops& hops,
     if (index < hops.ports.size() && (!follows_weights(hops) || draw * best < hops.weights[index]))
       return port;
   }
-  return by_word(mix(seed_, bucket), hops);  // the routes have moved to other ports altogether
+  // The routes have moved to other ports altogether.
+  return follows_weights(hops) ? by_weight(walk.next(), hops)
+                               : hops.ports[bucket % hops.ports.size()];
 }
 
 }  // namespace weft

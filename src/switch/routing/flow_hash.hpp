@@ -25,19 +25,16 @@ class FlowHash {
   std::uint64_t of(const Packet& packet) const { return mix(seed_ + packet.entropy); }
 
   PortId choose(const Packet& packet, const NextHops& hops, const SwitchView& view) const {
-    if (settings_.buckets != 0)
-      return by_bucket(pick(of(packet), settings_.buckets), hops, view.healthy_hops(packet.dst));
-    return by_word(of(packet), hops);
+    if (settings_.buckets != 0 || follows_weights(hops)) [[unlikely]]
+      return choose_slowly(packet, hops, view);
+    return hops.ports[pick(of(packet), hops.ports.size())];
   }
 
  private:
   bool follows_weights(const NextHops& hops) const {
     return settings_.weighted && !hops.weights.empty();
   }
-  PortId by_word(std::uint64_t word, const NextHops& hops) const {
-    return follows_weights(hops) ? by_weight(word, hops)
-                                 : hops.ports[pick(word, hops.ports.size())];
-  }
+  PortId choose_slowly(const Packet& packet, const NextHops& hops, const SwitchView& view) const;
   static PortId by_weight(std::uint64_t word, const NextHops& hops);
   PortId by_bucket(std::uint32_t bucket, const NextHops& hops, const NextHops& healthy) const;
 
