@@ -5,6 +5,7 @@
 #   weft run examples/shared-fabric.yaml
 #   weft run examples/shared-fabric.yaml --set jobs.udp.priority=3
 name: shared-fabric
+platform: spectrum-x
 topology: {kind: star, hosts: 4}
 switch:
   buffer: {size: 32MB}

@@ -164,6 +164,54 @@ class Examples(WeftTest):
         self.assert_between(fast["bypass_us"], 90, 110)
         self.assert_between(fast["recovery_us"], 1000, 1500)
 
+    def test_platforms(self):
+        roce, spectrum_x, flowlet, mrc, uet, static, manager, in_switch, tcp = map(
+            ratio, self.runs())
+        self.assertLess(max(spectrum_x, mrc, uet, in_switch), 1.05)
+        self.assertGreater(min(roce, flowlet, static, manager, tcp), 1.8)
+
+    def test_black_hole(self):
+        mrc, roce = self.runs(exits=(0, 3))
+        self.assertTrue(mrc["completed"])
+        self.assertGreater(mrc["faults"]["hole"]["lost_packets"], 0)
+        self.assertLess(mrc["faults"]["hole"]["bypass_us"], 100)
+        self.assertLess(ratio(mrc), 1.1)
+        self.assertFalse(roce["completed"])
+        self.assertIn("retries are spent", first_job(roce)["reason"])
+
+    def test_infiniband_reaction(self):
+        manager, *in_switch = self.runs()
+        times = first_job(manager)["iterations_us"]
+        slow = [time for time in times if time > 1.8 * times[-1]]
+        self.assert_between(sum(slow), 5000, 6500)
+        self.assertGreater(manager["counters"]["table_updates"], 0)
+        reordering = first_job(manager)["reorder_distance"]["p99"]
+        self.assertGreater(reordering, 0)
+        for job in map(first_job, in_switch):
+            self.assertLess(job["iterations_us"][0], 1.1 * times[-1])
+            self.assertGreater(job["reorder_distance"]["p99"], 2 * reordering)
+
+    def test_infiniband_failure(self):
+        manager, in_switch, slow, fast = (run["faults"]["cable"] for run in self.runs())
+        self.assert_between(manager["recovery_us"], 5000, 6500)
+        self.assertGreater(slow["bypass_us"], 10000)
+        for fault in (in_switch, fast):
+            self.assertLess(fault["bypass_us"], 1010)
+            self.assertLess(fault["recovery_us"], 2000)
+            self.assertLess(5 * fault["lost_packets"], manager["lost_packets"])
+
+    def test_deadlock(self):
+        minhop, dfsssp, pfc, watchdog = self.runs(exits=(0, 3))
+        for run, kind in ((minhop, "credit"), (pfc, "PFC")):
+            self.assertFalse(run["completed"])
+            self.assertRegex(first_job(run)["reason"],
+                             f"{kind} deadlock.*s0 -> s1 -> s2 -> s3 -> s4 -> s0")
+        self.assertTrue(dfsssp["completed"] and watchdog["completed"])
+        self.assertEqual(dfsssp["counters"]["drops"], 0)
+        self.assertGreater(watchdog["counters"]["pfc_storms"], 0)
+        self.assertGreater(watchdog["counters"]["drops"], 0)
+        self.assertGreater(ratio(watchdog), 10 * ratio(dfsssp))
+
 
 if __name__ == "__main__":
     unittest.main()
