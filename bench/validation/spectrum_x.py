@@ -1,13 +1,16 @@
 """NVIDIA's measurements of Spectrum-X, and of ECMP with DCQCN on the same fabric."""
+from collections import Counter
 from collections.abc import Iterator
 
-from validation.runner import Json, Weft, flows
+from validation.runner import Json, Run, Weft, flows
 from validation.table import Row, Section, at_least, at_most, between, near
 
 BANDWIDTH = 0.05
 LATENCY = 0.25
 
 FABRIC: Json = {"kind": "leaf-spine", "leaves": 8, "spines": 8, "hosts_per_leaf": 8}
+WIDE_FABRIC: Json = FABRIC | {"leaves": 2, "hosts_per_leaf": 64, "parallel": 8}
+LINK_PAYLOAD_GBPS = 400 * 4096 / (4096 + 98)
 SPECTRUM_X: Json = {"platform": "spectrum-x", "topology": FABRIC, "nic": {"header": 98}}
 BASELINE: Json = {"platform": "roce-ecmp", "topology": FABRIC}
 PLANES: Json = SPECTRUM_X | {
@@ -26,14 +29,33 @@ def bisection(weft: Weft) -> Iterator[Row]:
               "weft's 7.1 us through empty queues is our assumption, and its senders keep almost "
               "no queue at full load")
 
-    damaged = weft.run(SPECTRUM_X, jobs=[BISECTION | {"start": CONVERGED}],
-                       faults=[{"kind": "link-down", "links": {"share": 0.1}}]).job
-    yield Row("10% of fabric links down: p01 bandwidth", near(335.31, "Gb/s", BANDWIDTH),
-              damaged["goodput_gbps"]["p01"],
-              "With only 8 spines the loss falls unevenly: the sample leaves one pair of leaves 5 "
-              "of them. The published fall of 11% suggests an even loss")
-    yield Row("The same: p99 latency", near(15.96, "us", LATENCY),
-              damaged["packet_latency_us"]["p99"])
+
+def capacity_bound(run: Run, fabric: Json) -> float:
+    """A host's share, in Gb/s of payload, of the paths left between the worst pair of leaves."""
+    live = Counter((port["node"], port["peer"]) for port in run.ports if int(port["tx_packets"]))
+    leaves: int = fabric["leaves"]
+    paths = min(sum(min(live[f"leaf{leaf}", f"spine{spine}"],
+                        live[f"spine{spine}", f"leaf{(leaf + leaves // 2) % leaves}"])
+                    for spine in range(fabric["spines"])) for leaf in range(leaves))
+    return float(paths * LINK_PAYLOAD_GBPS / fabric["hosts_per_leaf"])
+
+
+def lost_links(weft: Weft) -> Iterator[Row]:
+    for fabric in (FABRIC, WIDE_FABRIC):
+        hosts = fabric["leaves"] * fabric["hosts_per_leaf"]
+        run = weft.run(SPECTRUM_X, topology=fabric,
+                       jobs=[BISECTION | {"by": hosts // 2, "start": CONVERGED}],
+                       faults=[{"kind": "link-down", "links": {"share": 0.1}}])
+        goodput, bound = run.job["goodput_gbps"], capacity_bound(run, fabric)
+        yield Row(f"10% of fabric links down, {fabric['hosts_per_leaf']} uplinks a leaf: p01 "
+                  "bandwidth", near(335.31, "Gb/s", BANDWIDTH), goodput["p01"],
+                  f"The paths left between the worst pair of leaves allow {bound:.0f} Gb/s a host, "
+                  f"and weft's p01 is {goodput['p01'] / bound:.0%} of that. The mean of all flows "
+                  f"is {goodput['mean']:.0f} Gb/s")
+        yield Row("The same: p99 latency", near(15.96, "us", LATENCY),
+                  run.job["packet_latency_us"]["p99"],
+                  "weft's rate law keeps longer queues on the overloaded links, and shares them "
+                  "unevenly. `switch-rate` gives 12.6 us, and a p01 of 308 Gb/s")
 
 
 def part_load(weft: Weft) -> Iterator[Row]:
@@ -92,7 +114,7 @@ def uneven_planes(weft: Weft) -> Iterator[Row]:
 
 
 def rows(weft: Weft) -> Iterator[Row]:
-    for experiment in (bisection, part_load, all_to_all, lost_plane, uneven_planes):
+    for experiment in (bisection, lost_links, part_load, all_to_all, lost_plane, uneven_planes):
         yield from experiment(weft)
 
 
@@ -107,7 +129,9 @@ SECTION = Section(
         "Latency is one way, from NIC to NIC. Sprayed packets carry 16 B more header.",
         "Traffic over the spines is one 100 MB flow from each host to the host 32 further on. It "
         "is held to 300 Gb/s by slowing each host's link in the sending direction.",
-        "Failed links are a seeded sample, and traffic starts after routes have converged.",
+        "Failed links are a seeded sample, and traffic starts after routes have converged. The "
+        "fabric with 64 uplinks a leaf has two leaves of 64 hosts, each with 8 links to each of 8 "
+        "spines, and each host sends to the other leaf.",
         "Victims and noise are both all-to-alls, with two victims on each leaf. Every connection "
         "has one queue pair.",
         "Planes are four of 200 Gb/s, with 3 leaves of 8 hosts. A plane is lost at the receiver's "
