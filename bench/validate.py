@@ -2,14 +2,17 @@
 import argparse
 from pathlib import Path
 
-from validation import dcqcn, htsim, ns3, spectrum_x
+from validation import dcqcn, htsim, infiniband, mrc, ns3, spectrum_x, uet
 from validation.runner import Weft
 from validation.table import render
 
 SECTIONS = {
     "spectrum-x": spectrum_x.SECTION,
+    "mrc": mrc.SECTION,
+    "infiniband": infiniband.SECTION,
     "dcqcn": dcqcn.SECTION,
     "htsim": htsim.SECTION,
+    "uet": uet.SECTION,
     "ns-3": ns3.SECTION,
 }
 

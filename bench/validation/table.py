@@ -27,8 +27,8 @@ def between(low: float, high: float, unit: str, tolerance: float) -> Target:
     return Target(f"{figure} {unit}", unit, low * (1 - tolerance), high * (1 + tolerance))
 
 
-def at_most(figure: float, unit: str) -> Target:
-    return Target(f"at most {figure:,g} {unit}", unit, -math.inf, figure)
+def at_most(figure: float, unit: str, text: str = "") -> Target:
+    return Target(text or f"at most {figure:,g} {unit}", unit, -math.inf, figure)
 
 
 def at_least(figure: float, unit: str, text: str = "") -> Target:
