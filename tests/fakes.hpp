@@ -18,6 +18,7 @@ class FakeSwitch final : public SwitchView {
  public:
   explicit FakeSwitch(std::size_t port_count) : queues(port_count) {}
 
+  NodeId id() const override { return 0; }
   Time now() const override { return time; }
   std::size_t ports() const override { return queues.size(); }
   Rate rate(PortId /*port*/) const override { return 400_Gbps; }

@@ -18,12 +18,6 @@ Spray::Echo echo_of(const Packet& reply) {
   return reply.has(Packet::kMarked) ? Spray::Echo::marked : Spray::Echo::clear;
 }
 
-Time slowest_rtt(const std::vector<PathPlan>& plans) {
-  Time slowest;
-  for (const PathPlan& plan : plans) slowest = std::max(slowest, plan.facts.base_rtt);
-  return slowest;
-}
-
 }  // namespace
 
 Outbound::Outbound(const ConnectionId& id, std::uint32_t number, Lane lane,
@@ -32,7 +26,7 @@ Outbound::Outbound(const ConnectionId& id, std::uint32_t number, Lane lane,
 
 Outbound::Outbound(const ConnectionId& id, std::uint32_t number, Lane lane,
                    const Directory& directory, const std::vector<PathPlan>& plans)
-    : queue_pair_(id, number, lane, directory, slowest_rtt(plans)), paths_(plans.size()) {
+    : queue_pair_(id, number, lane, directory, plans), paths_(plans.size()) {
   for (std::size_t index = 0; index < plans.size(); ++index) {
     Path& path = paths_[index];
     path.owner = this;

@@ -2,10 +2,23 @@
 
 namespace weft {
 
+namespace {
+
+RoundTrip round_trip_of(std::span<const PathPlan> paths) {
+  RoundTrip trip;
+  for (const PathPlan& path : paths) trip.time = std::max(trip.time, path.facts.base_rtt);
+  for (const PathPlan& path : paths)
+    trip.packets +=
+        divide_up(bytes_in(trip.time, path.facts.line_rate).count(), path.facts.frame.count());
+  return trip;
+}
+
+}  // namespace
+
 QueuePair::QueuePair(const ConnectionId& id, std::uint32_t number, Lane lane,
-                     const Directory& directory, Time base_rtt)
+                     const Directory& directory, std::span<const PathPlan> paths)
     : agreement_(directory.agree(id)),
-      sender_(agreement_.transport->make_sender(agreement_.retry, base_rtt)) {
+      sender_(agreement_.transport->make_sender(agreement_.retry, round_trip_of(paths))) {
   header_.src = id.src;
   header_.dst = id.dst;
   header_.job = id.job;

@@ -14,7 +14,7 @@ class QueuePair {
  public:
   /// `number` is the NIC's name for it.
   QueuePair(const ConnectionId& id, std::uint32_t number, Lane lane, const Directory& directory,
-            Time base_rtt);
+            std::span<const PathPlan> paths);
 
   /// `payload` is empty unless real bytes are carried.
   void post(Bytes size, std::vector<std::byte> payload);

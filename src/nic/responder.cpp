@@ -81,7 +81,9 @@ void Responder::place(const Extension& extension) {
 }
 
 [[gnu::noinline]] void Responder::note_repair(const Packet& packet) {
-  if (repairs_.empty() || repairs_.back().last + 1 != packet.psn)
+  constexpr std::uint32_t kLongestRun = 8;  // bounds the error in a recovery time
+  if (repairs_.empty() || repairs_.back().last + 1 != packet.psn ||
+      packet.psn - repairs_.back().first == kLongestRun)
     repairs_.push_back({packet.psn, packet.psn, packet.at});
   repairs_.back().last = packet.psn;
   repairs_.back().at = packet.at;

@@ -27,7 +27,7 @@ class Responder {
   std::optional<Time> last_repair(std::uint32_t first_psn, std::uint32_t last_psn) const;
 
  private:
-  /// Consecutive resent packets, and when the last of them was placed.
+  /// Up to a few consecutive resent packets, and when the last of them was placed.
   struct Repair {
     std::uint32_t first = 0;
     std::uint32_t last = 0;

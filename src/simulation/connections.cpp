@@ -63,7 +63,8 @@ Agreement Connections::agree(const ConnectionId& id) const {
       .transport = &transport,
       .control = &sender.control,
       .framing = {std::min(sender.framing.mtu, receiver.framing.mtu), sender.framing.header},
-      .retry = {sender.timeout.value_or(transport.default_timeout), sender.retries},
+      .retry = {sender.timeout.value_or(transport.default_timeout), sender.retries,
+                !sender.timeout},
       .cnp_gap = receiver.control_name == sender.control_name ? receiver.control.cnp_gap
                                                               : sender.control.cnp_gap,
       .ack_every = sender.ack_every,

@@ -33,8 +33,9 @@ WaitsFor blocked_queues(const Graph& graph, const Fabric& fabric) {
       const QueueId id{node, queue.port, queue.lane};
       for (const PortId ingress : queue.fed_by) holders[{node, ingress, queue.lane}].push_back(id);
       const QueueId next = far_end(graph, id);
-      if (!queue.blocked || graph.is_host(next.node) || own.may_relent(queue.port)) continue;
-      if (!fabric.switches()[next.node - graph.hosts()].may_relent(next.port)) waits[id] = {};
+      if (!queue.blocked || graph.is_host(next.node)) continue;
+      if (!fabric.switches()[next.node - graph.hosts()].is_about_to_pause_or_resume(next.port))
+        waits[id] = {};
     }
   }
   for (auto& [queue, awaited] : waits) awaited = holders[far_end(graph, queue)];

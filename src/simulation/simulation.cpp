@@ -145,6 +145,11 @@ class Run {
   /// It looks on a fixed grid, so that the window length does not matter, and skips idle stretches.
   bool is_deadlocked() {
     constexpr Time kPeriod = 1_ms;
+    // A watchdog may yet break a deadlock, so then the search waits for the end of the run.
+    const auto has_watchdog = [](const auto& variant) {
+      return variant.config.watchdog.has_value();
+    };
+    if (std::ranges::any_of(scenario_.switches.variants, has_watchdog)) return false;
     if (engine_.now() == next_look_ && coordinator_.end() == kNever) look_for_deadlock();
     const Time idle_until = std::min(engine_.idle_until(), faults_.next_change());
     if (next_look_ == kNever || engine_.now() == next_look_) {

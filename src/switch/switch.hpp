@@ -57,9 +57,8 @@ class Switch final : public Node, private SwitchView {
   /// Every queue that has packets.
   std::vector<QueueState> queues_in_use() const;
   bool has_blocked_queue() const;
-  /// Whether it is about to lift a pause, or has a watchdog that will.
-  bool may_relent(PortId port) const {
-    return (ports_[port].waiting & kPauseWaits) != 0 || watchdog_;
+  bool is_about_to_pause_or_resume(PortId port) const {
+    return (ports_[port].waiting & kPauseWaits) != 0;
   }
 
  private:
@@ -89,6 +88,7 @@ class Switch final : public Node, private SwitchView {
     EcnProfile ecn;
   };
 
+  NodeId id() const override { return id_; }
   Time now() const override { return now_; }
   std::size_t ports() const override { return ports_.size(); }
   std::size_t lanes() const override { return lanes_; }

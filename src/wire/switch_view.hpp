@@ -27,6 +27,7 @@ class SwitchView {
  public:
   virtual ~SwitchView() = default;
 
+  virtual NodeId id() const = 0;
   virtual Time now() const = 0;
   virtual std::size_t ports() const = 0;
   virtual std::size_t lanes() const = 0;

@@ -12,7 +12,20 @@ namespace weft {
 struct RetryPolicy {
   Time timeout;
   std::int64_t retries = 0;
+  bool is_automatic = false;  ///< the user left the timeout to the transport
 };
+
+/// Through empty queues.
+struct RoundTrip {
+  Time time;
+  std::int64_t packets = 0;  ///< that the connection can send meanwhile
+};
+
+/// `timeout`, doubled so many times but not past `most`.
+constexpr Time doubled(Time timeout, std::int64_t times, Time most) {
+  for (; times > 0 && timeout < most; --times) timeout = std::min(timeout * 2, most);
+  return timeout;
+}
 
 /// One transmission of one packet.
 struct Transmission {
@@ -105,7 +118,7 @@ class Spray {
 struct Transport {
   enum class Feedback { none, cumulative, selective };
 
-  std::function<std::unique_ptr<Sender>(const RetryPolicy&, Time base_rtt)> make_sender;
+  std::function<std::unique_ptr<Sender>(const RetryPolicy&, const RoundTrip&)> make_sender;
   std::function<std::unique_ptr<Receiver>()> make_receiver;
   Feedback feedback = Feedback::cumulative;
   bool takes_any_order = false;

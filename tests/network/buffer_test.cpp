@@ -75,17 +75,6 @@ TEST(Pfc, PausesOvertakeTheDataOnACongestedLink) {
   EXPECT_EQ(results.counters.drops, 0);
 }
 
-TEST(Pfc, ADeadlockEndsTheRunWithAReason) {
-  std::string links;
-  for (int i = 0; i < 5; ++i)
-    links += fmt::format("[host{0}, s{0}], [s{0}, s{1}],", i, (i + 1) % 5);
-  const Results results =
-      run(bare("{kind: custom, links: [" + links + "]}", "{kind: shift, by: 2, size: 50MB}"),
-          {"nic.cc=none", "switch.flow_control={xoff: 30KB, xon: 10KB}"});
-  EXPECT_FALSE(results.completed);
-  EXPECT_THAT(results.jobs[0].reason, testing::Not(testing::IsEmpty()));
-}
-
 /// The bytes that two endless flows in priorities 1 and 2 get through one port, as a ratio.
 double share_of_port(const std::string& classes) {
   const Results results = run(

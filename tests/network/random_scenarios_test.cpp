@@ -2,6 +2,7 @@
 
 #include "report/json.hpp"
 #include "report/tables.hpp"
+#include "scenario/presets.hpp"
 #include "support.hpp"
 
 namespace weft {
@@ -25,19 +26,29 @@ class ScenarioDraw {
     std::string yaml = fmt::format("seed: {}\nverify: true\n", random_.below(1000));
     yaml += "barrier: " + one_of({"1us", "300ns", "20us"}) + "\n";
     yaml += "topology: " +
-            one_of({star(16), leaf_spine(4, 2, 4, "parallel: 2"), "{kind: fat-tree, k: 4}",
+            one_of({star(16), leaf_spine(2, 2, 8, "planes: 2"), leaf_spine(4, 2, 4, "parallel: 2"),
+                    "{kind: fat-tree, k: 4}",
                     leaf_spine(2, 3, 8,
                                "uplink: {rate: 100G, length: 50m}, overrides: [{link: [leaf0, "
                                "spine1], delay: 9us}]"),
                     "{kind: clos, pods: 2, leaves_per_pod: 2, spines_per_pod: 2, cores: 2, "
                     "hosts_per_leaf: 4, link: {rate: 56G}}"});
-    yaml += "\nswitch:\n  routing: " + one_of({"ecmp", "random", "adaptive"});
-    yaml += "\n  flow_control: " + one_of({"pfc", "none", "{kind: pfc, xoff: 30KB}"});
-    yaml += "\n  buffer: {size: " + one_of({"400KB", "20MB"}) + "}\n  ecn: {min: 20KB, max: 200KB}";
+    yaml += "\nplatform: " + platforms()[random_.below(platforms().size())].name;
     yaml +=
-        "\nnic:\n  retries: 2000\n  timeout: 400us\n  transport: " + one_of({"go-back-n", "ddp"});
-    yaml += "\n  cc: " + one_of({"none", "dcqcn", "dcqcn-paper"});
-    yaml += "\n  mtu: " + one_of({"4096", "1500"});
+        "\nswitch:\n  convergence: 50us\n  " +
+        one_of({"latency: 0", "routing: random", "routing: {kind: adaptive, neighbours: true}",
+                "flow_control: {kind: pfc, xoff: 30KB, watchdog: 1ms}",
+                "routing: {kind: subnet-manager, engine: ftree, rebalance: 20us, reaction: 10us}",
+                "ecn: {min: 20KB, max: 200KB}"});
+    yaml += "\n  buffer: " + one_of({"{size: 400KB}", "{size: 20MB}", "{kind: rate, size: 4MB}",
+                                     "{kind: static, size: 4MB}"});
+    yaml += "\nnic:\n  retries: 2000\n  timeout: 400us\n  " +
+            one_of({"mtu: 4096", "mtu: 1500", "cc: switch-rate", "cc: hpcc", "cc: dcqcn-paper",
+                    "cc: ib-cc", "plane_balancing: round-robin"});
+    const std::string fault = one_of(
+        {"", "", "link-down, for: 30us", "link-slow, factor: 0.3", "loss, probability: 0.01"});
+    if (!fault.empty())
+      yaml += "\nfaults: [{links: {tier: all, share: 0.1}, at: 11us, kind: " + fault + "}]";
     yaml += "\njobs:\n" + job("first", "");
     yaml += job("second", one_of({"", "after: first", "background: true", "start: 13us"}));
     return yaml;
@@ -63,18 +74,24 @@ class ScenarioDraw {
   Random random_;
 };
 
+/// WEFT_FIRST_SEED draws other scenarios than those that CI runs.
+int first_seed() {
+  const char* seed = std::getenv("WEFT_FIRST_SEED");
+  return seed == nullptr ? 0 : std::stoi(seed);
+}
+
 class RandomScenario : public testing::TestWithParam<int> {};
 
 /// `simulate` also audits each run.
 TEST_P(RandomScenario, EndsWholeAndRepeatsExactly) {
-  const std::string yaml = ScenarioDraw(GetParam()).text();
+  const std::string yaml = ScenarioDraw(first_seed() + GetParam()).text();
   SCOPED_TRACE(yaml);
   const Scenario scenario = load(yaml);
   const Results results = simulate(scenario, {.threads = 1, .traced_job = 0});
   EXPECT_TRUE(results.completed) << results.jobs[0].reason << results.jobs[1].reason;
   EXPECT_GT(results.checked, 0_B);
   EXPECT_EQ(results.corrupt, 0_B);
-  if (scenario.switches[0].classes[3].lossless) {
+  if (scenario.switches[0].classes[3].lossless && scenario.faults.empty()) {
     EXPECT_EQ(results.counters.drops, 0);
   }
   const std::string expected = all_output(scenario, results);
@@ -94,7 +111,7 @@ TEST_P(RandomScenario, EndsWholeAndRepeatsExactly) {
   EXPECT_EQ(results_json(saved, simulate(saved)), results_json(scenario, results));
 }
 
-INSTANTIATE_TEST_SUITE_P(Seeds, RandomScenario, testing::Range(0, 40));
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomScenario, testing::Range(0, 60));
 
 }  // namespace
 }  // namespace weft

@@ -102,6 +102,22 @@ TEST(Ns3, ConfigurationBecomesDcqcnAndEcnByPortRate) {
   EXPECT_EQ(scenario.switches[0].pool, 1_MiB - 37'500_B - 150'000_B - 8192_B);
 }
 
+TEST(Ns3, LineBreaksInAConfigurationMeanNothing) {
+  const Ns3Topology topology =
+      read_ns3_topology(source("3 1 2\n2\n0 2 100Gbps 1us 0.05\n1 2 100Gbps 1us 0\n"));
+  Draft draft;
+  import_ns3_topology(topology, draft);
+  import_ns3_config(source("PACKET_PAYLOAD_SIZE\n500 CC_MODE=7 LINK_DOWN 30 1 2"), topology, draft);
+  const Scenario scenario = load(draft.text());
+  EXPECT_EQ(scenario.nics[0].framing.frame(), 556_B);
+  EXPECT_EQ(scenario.nics[0].control_name, "timely");
+  EXPECT_EQ(scenario.faults.at(0).loss, 0.05);
+  EXPECT_EQ(scenario.faults.at(1).at, 2_s + 30_us);
+  EXPECT_THAT(
+      refusal_of([&] { import_ns3_config(source("CC_MODE 1\nEWMA_GAIN 2"), topology, draft); }),
+      HasSubstr("in:2: EWMA_GAIN"));
+}
+
 TEST(SizeCdf, EndsAtOneOrAHundred) {
   EXPECT_EQ(read_size_cdf(source("0 0\n1000 50\n3000 100\n"), {}).mean(), 1250);
   EXPECT_EQ(read_size_cdf(source("bytes,cdf\n0,0\n1000,0.5\n3000,1\n"), {}).mean(), 1250);

@@ -67,6 +67,26 @@ TEST(AdaptiveRouting, DrawsAmongTheBestGradeUntilItRefreshes) {
   EXPECT_EQ(port_counts(*adaptive, all_ports(4), view)[2], 4000);
 }
 
+TEST(AdaptiveRouting, WeightsSetTheSharesWhateverTheQueues) {
+  FakeSwitch view(3);
+  NextHops hops = all_ports(3);
+  hops.weights = {0.5, 1, 1};
+  view.queues = {0_B, 1_MB, 30_KB};
+  EXPECT_THAT(port_counts(*router("{kind: adaptive, weighted: true}"), hops, view),
+              testing::ElementsAre(about(800), 0, about(3200)));
+}
+
+TEST(Flowlets, MoveOnlyAfterTheGap) {
+  FakeSwitch view(2);
+  const auto flowlet = router("{kind: flowlet, gap: 100us}");
+  const PortId first = flowlet->choose(of_flow(1), all_ports(2), view);
+  view.queues[first] = 1_MB;
+  view.time = 99_us;
+  EXPECT_EQ(flowlet->choose(of_flow(1), all_ports(2), view), first);
+  view.time = 199_us;
+  EXPECT_NE(flowlet->choose(of_flow(1), all_ports(2), view), first);
+}
+
 TEST(AdaptiveRouting, WithoutGradesTakesTheShortestQueue) {
   FakeSwitch view(3);
   view.queues = {2_B, 1_B, 3_B};

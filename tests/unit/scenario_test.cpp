@@ -1,3 +1,4 @@
+#include "scenario/presets.hpp"
 #include "support.hpp"
 
 namespace weft {
@@ -14,6 +15,37 @@ TEST(Scenario, LayersGoPresetModelFileAssignment) {
   EXPECT_EQ(load(file).switches[0].latency, 1_us);
   EXPECT_EQ(load(file, {"switch.latency=2us"}).switches[0].latency, 2_us);
   EXPECT_EQ(load(file, {"switch.model=spectrum-4"}).switches[0].pool, 158'229'504_B);
+}
+
+TEST(Scenario, AnAssignedChipReplacesTheFiguresOfASavedScenario) {
+  const Scenario scenario = load(to_yaml(load(kSmall).settings), {"switch.model=deep-buffer"});
+  EXPECT_EQ(scenario.switches[0].pool, 8_GB);
+  EXPECT_THAT(scenario.warnings,
+              testing::ElementsAre(HasSubstr("switch.buffer.size, switch.latency")));
+}
+
+TEST(Scenario, ASavedScenarioChangesPlatformWhole) {
+  for (const Platform& from : platforms()) {
+    const std::string saved = to_yaml(load(kSmall, {"platform=" + from.name}).settings);
+    for (const Platform& to : platforms()) {
+      const Value direct = load(kSmall, {"platform=" + to.name}).settings;
+      const Value changed = load(saved, {"platform=" + to.name}).settings;
+      EXPECT_EQ(to_yaml(changed["switch"]) + to_yaml(changed["nic"]),
+                to_yaml(direct["switch"]) + to_yaml(direct["nic"]))
+          << from.name << " to " << to.name;
+    }
+  }
+}
+
+TEST(Scenario, AParameterTurnsNoMechanismOnButEcn) {
+  EXPECT_THAT(refusal(kSmall + "nic: {cc: none}", {"nic.cc.rpg_gd=10"}),
+              HasSubstr("belongs to kind dcqcn"));
+  EXPECT_EQ(load(kSmall + "platform: tcp\nswitch: {ecn: {min: 1KB}}")
+                .switches[0]
+                .classes[3]
+                .ecn.at(400_Gbps)
+                .min,
+            1_KB);
 }
 
 TEST(Scenario, AssignmentsReachIntoJobsAndChoices) {

@@ -35,7 +35,7 @@ TEST(GoBackN, NaksAGapOnceAndAcknowledgesDuplicates) {
 }
 
 TEST(GoBackN, RewindsOnANakAndGivesUpAfterItsRetries) {
-  const auto sender = transport("go-back-n").make_sender({10_us, 2}, 1_us);
+  const auto sender = transport("go-back-n").make_sender({10_us, 2}, {});
   FakeSettlement unused;
   for (std::uint32_t psn = 0; psn < 5; ++psn) {
     EXPECT_EQ(sender->deadline(), kNever) << "no ACK is owed yet";

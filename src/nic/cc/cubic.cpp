@@ -25,7 +25,9 @@ class Cubic final : public CongestionControl {
     if (ack.packet.sent_at < last_cut_) return;
     recovering_ = false;
     if (ack.packet.has(Packet::kMarked)) return cut(ack.now);
-    if ((ack.in_flight + ack.delivered) * 2 < window()) return;  // the window is not what limits it
+    if (ack.ends_round) most_out_ = 0_B;
+    most_out_ = std::max(most_out_, ack.in_flight + ack.delivered);
+    if (most_out_ * 2 < window()) return;  // the window is not what limits it
     const double acked = ack.delivered / path().frame;
     if (packets_ < threshold_) return resize(std::min(packets_ + acked, threshold_));
 
@@ -64,6 +66,7 @@ class Cubic final : public CongestionControl {
   double threshold_ = std::numeric_limits<double>::infinity();
   double plateau_ = 0;
   double reno_ = 0;
+  Bytes most_out_;  // in this round
   Time last_cut_;
   bool recovering_ = false;
 };

@@ -17,7 +17,7 @@ struct HopRecord {
   Bytes sent;
   Bytes queue;
   Rate rate;
-  std::int64_t port = 0;
+  std::uint64_t port = 0;  ///< with its switch
 };
 
 class HopRecorder final : public SwitchHook {
@@ -25,7 +25,7 @@ class HopRecorder final : public SwitchHook {
   void on_depart(Packet& packet, PortId port, SwitchView& view) override {
     append_record(*view.header(packet),
                   HopRecord{view.now(), view.sent(port), view.lane_queue(port, packet.lane),
-                            view.rate(port), port});
+                            view.rate(port), std::uint64_t{view.id()} << 16 | port});
   }
 };
 

@@ -117,7 +117,7 @@ void add_spectrum_x_control(Catalog& catalog) {
        {param::time("target_delay", "4us", "The queue that it aims for").range(10_ns, 1_s),
         param::number("max_increase", "1.25", "The most by which a reply multiplies the window")
             .range(1, 10),
-        param::size("additive_step", "256B", "A reply adds the root of this times the window")
+        param::size("additive_step", "1KiB", "A reply adds the root of this times the window")
             .range(0_B, 1_MB),
         param::time("cnp_gap", "4us",
                     "The least time between a receiver's CNPs on one connection")}},

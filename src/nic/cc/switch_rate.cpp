@@ -12,6 +12,9 @@ struct FairRateSettings {
   bool neighbours = false;
 };
 
+/// Probes ride on paced data, so a rate lower than this share would hardly ever be corrected.
+constexpr std::int64_t kMostFlows = 4096;
+
 std::uint32_t to_signal(Rate rate) {
   return static_cast<std::uint32_t>(std::max(rate / 1_Mbps, 1.0));
 }
@@ -72,11 +75,15 @@ class FairRateStamper final : public SwitchHook {
         (wire_time(view.lane_queue(port, lane), view.rate(port)) - settings_.target_queue) / period;
     const double step =
         std::clamp(1 + settings_.rate_gain * spare - settings_.queue_gain * excess, 0.5, 2.0);
-    // The port is read only as probes pass. One that had room all along makes up the updates it
-    // missed.
-    const double factor = step > 1 ? std::min(std::pow(step, elapsed / period), 1e4) : step;
-    state = {std::clamp(state.fair.scaled(factor), 1_Mbps, fabric_.fastest_host_link), view.now(),
-             arrived};
+    // A step is for one round trip, queue included, or a long queue would go on cutting the rate
+    // before any sender had heard of the first cut. A port with room makes up the steps it missed.
+    const double steps =
+        elapsed / (period + wire_time(view.lane_queue(port, lane), view.rate(port)));
+    const double factor = std::min(std::pow(step, step > 1 ? steps : std::min(steps, 1.0)), 1e4);
+    state = {std::clamp(state.fair.scaled(factor),
+                        std::min(view.rate(port) / kMostFlows, fabric_.fastest_host_link),
+                        fabric_.fastest_host_link),
+             view.now(), arrived};
     return state.fair;
   }
 

@@ -21,26 +21,38 @@ class PlacingReceiver final : public Receiver {
   ReorderWindow window_;
 };
 
+Transport configure_ddp(const Value& keys) {
+  const std::int64_t window = keys["window"].integer();
+  const std::int64_t send_window = keys["send_window"].value_or(std::int64_t{0});
+  const auto make_sender = [=](const RetryPolicy& policy, const RoundTrip& trip) {
+    constexpr std::int64_t kUsualWindow = 1024;
+    const std::int64_t span =
+        send_window > 0 ? send_window : std::max({window, kUsualWindow, 2 * trip.packets});
+    return std::make_unique<RewindingSender>(policy, span, policy.is_automatic);
+  };
+  return {.make_sender = make_sender,
+          .make_receiver = [window] { return std::make_unique<PlacingReceiver>(window); },
+          .takes_any_order = true,
+          .default_timeout = 1_ms};
+}
+
 }  // namespace
 
 void add_ddp(Catalog& catalog) {
   catalog.transports.add(
       {"ddp",
        "Direct data placement: packets go to memory in any order, and only a timeout resends. Its "
-       "timeout is 1ms",
+       "timeout is 1ms, and doubles up to 67ms while there is no progress",
        {param::integer(
             "window", "1024",
             "How many packets from the first gap on the receiver can track. It drops later ones")
-            .range(1, 1 << 24)}},
-      [](const Value& keys) {
-        return Transport{.make_sender = RewindingSender::make,
-                         .make_receiver =
-                             [window = keys["window"].integer()] {
-                               return std::make_unique<PlacingReceiver>(window);
-                             },
-                         .takes_any_order = true,
-                         .default_timeout = 1_ms};
-      });
+            .range(1, 1 << 24),
+        param::integer("send_window", "auto",
+                       "How many the sender has unacknowledged. `auto` is the largest of `window`, "
+                       "1,024 and two base round trips' worth")
+            .range(1, 1 << 24)
+            .or_word("auto")}},
+      configure_ddp);
 }
 
 }  // namespace weft

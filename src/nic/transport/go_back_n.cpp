@@ -41,7 +41,12 @@ void add_go_back_n(Catalog& catalog) {
        "is 67ms",
        {}},
       [](const Value&) {
-        return Transport{.make_sender = RewindingSender::make,
+        return Transport{.make_sender =
+                             [](const RetryPolicy& policy, const RoundTrip&) {
+                               constexpr std::int64_t kHalfOfPsnSpace = 1 << 23;
+                               return std::make_unique<RewindingSender>(policy, kHalfOfPsnSpace,
+                                                                        false);
+                             },
                          .make_receiver = [] { return std::make_unique<InOrderReceiver>(); },
                          .default_timeout = 67_ms};
       });

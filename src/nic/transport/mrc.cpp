@@ -51,8 +51,8 @@ Transport configure_mrc(const Value& keys) {
       keys["linear_retries"].integer()};
   const SackPolicy sacks{settings.psn_window, keys["sack_every"].bytes()};
   return {.make_sender =
-              [settings](const RetryPolicy& policy, Time base_rtt) {
-                return std::make_unique<MrcSender>(policy, base_rtt, settings);
+              [settings](const RetryPolicy& policy, const RoundTrip& trip) {
+                return std::make_unique<MrcSender>(policy, trip.time, settings);
               },
           .make_receiver = [sacks] { return std::make_unique<SelectiveReceiver>(sacks); },
           .feedback = Transport::Feedback::selective,

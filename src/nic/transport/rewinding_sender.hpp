@@ -11,9 +11,10 @@ namespace weft {
 /// packets that never asked for one.
 class RewindingSender final : public Sender {
  public:
-  using Sender::Sender;
-  static std::unique_ptr<Sender> make(const RetryPolicy& policy, Time /*base_rtt*/) {
-    return std::make_unique<RewindingSender>(policy);
+  /// It keeps within `span` packets of the first that is not acknowledged.
+  RewindingSender(const RetryPolicy& policy, std::int64_t span, bool backs_off)
+      : Sender(policy), span_(span), backs_off_(backs_off) {
+    limit_ = span;
   }
 
   void on_send(Time now, Packet& packet) override;
@@ -23,6 +24,8 @@ class RewindingSender final : public Sender {
  private:
   void rewind();
 
+  std::int64_t span_;
+  bool backs_off_;
   Psn requested_ = 0;  // an ACK is owed for the packets before this one
   std::int64_t timeouts_in_a_row_ = 0;
   bool rewound_ = false;

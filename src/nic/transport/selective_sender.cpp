@@ -4,11 +4,6 @@
 
 namespace weft {
 
-Time doubled(Time timeout, std::int64_t times, Time most) {
-  for (; times > 0 && timeout < most; --times) timeout = std::min(timeout * 2, most);
-  return timeout;
-}
-
 SelectiveSender::SelectiveSender(const RetryPolicy& policy, std::int64_t span)
     : Sender(policy), span_(span) {
   limit_ = span;

@@ -8,9 +8,6 @@
 
 namespace weft {
 
-/// `timeout`, doubled so many times but not past `most`.
-Time doubled(Time timeout, std::int64_t times, Time most);
-
 /// Keeps a scoreboard from SACKs, and resends only what it takes for lost: a packet that was
 /// trimmed, that a packet sent well after it has overtaken (as RACK does), or that timed out.
 class SelectiveSender : public Sender {

@@ -59,8 +59,8 @@ void add_tcp(Catalog& catalog) {
                          [](const Value& keys) {
                            return Transport{
                                .make_sender =
-                                   [](const RetryPolicy& policy, Time base_rtt) {
-                                     return std::make_unique<TcpSender>(policy, base_rtt);
+                                   [](const RetryPolicy& policy, const RoundTrip& trip) {
+                                     return std::make_unique<TcpSender>(policy, trip.time);
                                    },
                                .make_receiver =
                                    [] {

@@ -31,14 +31,15 @@ void add_udp(Catalog& catalog) {
        {param::rate("rate", "",
                     "The most that a flow sends, on the wire; the line rate by default")}},
       [](const Value& keys) {
-        return Transport{
-            .make_sender = [](const RetryPolicy& policy,
-                              Time) { return std::make_unique<DatagramSender>(policy); },
-            .make_receiver = [] { return std::make_unique<DatagramReceiver>(); },
-            .feedback = Transport::Feedback::none,
-            .default_timeout = 1_s,
-            .default_control = "none",
-            .max_rate = keys["rate"].value_or(Rate::max())};
+        return Transport{.make_sender =
+                             [](const RetryPolicy& policy, const RoundTrip&) {
+                               return std::make_unique<DatagramSender>(policy);
+                             },
+                         .make_receiver = [] { return std::make_unique<DatagramReceiver>(); },
+                         .feedback = Transport::Feedback::none,
+                         .default_timeout = 1_s,
+                         .default_control = "none",
+                         .max_rate = keys["rate"].value_or(Rate::max())};
       });
 }
 

@@ -34,8 +34,8 @@ class FatTreeRouter {
  private:
   static constexpr HostId kNobody = ~0U;
 
-  /// From the host to the top, by the uplink that the fewest hosts descend so far. Among equals it
-  /// takes the least used switch, so that neighbouring hosts spread over switches before links.
+  /// From the host to the top, by the switch and then the link that the fewest hosts descend so
+  /// far.
   void climb(Graph::End step, HostId host) {
     while (true) {
       const NodeId node = step.peer;
@@ -45,7 +45,7 @@ class FatTreeRouter {
       for (const Graph::End& end : graph_.ports(node))
         by_switch[end.peer] += descents_[channel_of(graph_, node, end)];
       const auto cost = [&](const Graph::End& end) {
-        return std::pair(descents_[channel_of(graph_, node, end)], by_switch[end.peer]);
+        return std::tuple(by_switch[end.peer], end.peer, descents_[channel_of(graph_, node, end)]);
       };
       const Graph::End* best = nullptr;
       for (const Graph::End& end : graph_.ports(node)) {

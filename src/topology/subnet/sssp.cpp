@@ -12,11 +12,15 @@ using Loads = std::vector<double>;  // by channel
 void take_lightest_paths(const Graph& graph, const Approach& approach, HostId host,
                          const Loads& loads, std::vector<double>& weight, PortTables& tables) {
   for (const NodeId node : approach.order()) {
+    // Of equal paths Dijkstra keeps the first that it finds: through the nearer next switch.
     const auto cost = [&](PortId, const Graph::End& end) {
-      return graph.is_host(end.peer) ? 0 : loads[channel_of(graph, node, end)] + weight[end.peer];
+      return graph.is_host(end.peer)
+                 ? std::pair(0.0, 0.0)
+                 : std::pair(loads[channel_of(graph, node, end)] + weight[end.peer],
+                             weight[end.peer]);
     };
     const PortId port = tables.port(node, host) = approach.best_port(node, cost);
-    weight[node] = cost(port, graph.ports(node)[port]);
+    weight[node] = cost(port, graph.ports(node)[port]).first;
   }
 }
 
