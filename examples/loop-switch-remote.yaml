@@ -1,6 +1,6 @@
 # A loss that the switch cannot see. Spine0 has one of its four links to leaf1 left, but leaf0's own
-# uplinks look alike, so it sends spine0 a quarter of the traffic. That queues for so long that the
-# receivers' reorder windows overflow. Weights from the routing protocol cure it, and so do load
+# uplinks look alike, so it sends spine0 a quarter of the traffic. Every flow is sprayed over that
+# one link, so it sets the pace of all. Weights from the routing protocol cure it, and so do load
 # reports from the neighbours.
 #
 #   weft run examples/loop-switch-remote.yaml --set switch.routing.weighted=false

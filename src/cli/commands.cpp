@@ -21,7 +21,8 @@
 namespace weft {
 namespace {
 
-void warn(const Scenario& scenario) {
+void warn(const Scenario& scenario, const Arguments& arguments) {
+  if (arguments.quiet) return;
   for (const std::string& warning : scenario.warnings) fmt::print(stderr, "warning: {}\n", warning);
 }
 
@@ -87,7 +88,7 @@ Exit run_command(const Arguments& arguments) {
       run_files(scenario, results, options.traced_job.has_value());
   const bool saves = !arguments.out.empty();
   if (saves) check_output_folder(arguments.out, files);
-  warn(scenario);
+  warn(scenario, arguments);
   {
     ProgressLine line;
     if (!arguments.quiet && ProgressLine::has_terminal())
@@ -114,7 +115,7 @@ Exit run_command(const Arguments& arguments) {
 
 Exit check_command(const Arguments& arguments) {
   const Scenario scenario = load_scenario(arguments.scenario, arguments.assignments);
-  warn(scenario);
+  warn(scenario, arguments);
   if (arguments.json) {
     fmt::print("{}", check_json(scenario));
   } else {

@@ -58,7 +58,8 @@ Exit dispatch(int argc, char** argv) {
          "--threads", arguments.threads,
          "The results are the same for any number. By default it follows the fabric's size")
       ->check(CLI::Range(1U, kMostThreads));
-  run->add_flag("--quiet", arguments.quiet, "Print no progress and no wall-clock time");
+  for (CLI::App* sub : {run, check})
+    sub->add_flag("--quiet", arguments.quiet, "Print no warnings, progress or wall-clock time");
 
   if (argc > 1 && argv[1][0] != '-' && std::ranges::count(names, argv[1]) == 0) {
     refuse({}, "{} is not a command; {}", in_quotes(argv[1]), suggest(argv[1], names));

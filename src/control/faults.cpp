@@ -52,8 +52,8 @@ Fault on_links(const Value& keys, const Graph& graph, Seed seed, const std::stri
   }
   const Value::List& ends = keys["link"].items();
   const NodeId from = find_node(graph, ends[0]);
-  fault.description =
-      fmt::format("link {}-{} {}", graph.name(from), graph.name(find_node(graph, ends[1])), effect);
+  fault.description = fmt::format("link [{}, {}] {}", graph.name(from),
+                                  graph.name(find_node(graph, ends[1])), effect);
   if (keys["one_way"].value_or(false)) fault.only_from = from;
   return fault;
 }

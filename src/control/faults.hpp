@@ -15,7 +15,7 @@ namespace weft {
 struct Fault {
   std::string name;
   std::string kind;
-  std::string description;  ///< such as "link leaf0-spine1 is down"
+  std::string description;  ///< such as "link [leaf0, spine1] is down"
   Time at;
   Time until = kNever;
   std::vector<LinkId> links;

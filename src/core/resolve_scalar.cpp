@@ -85,7 +85,9 @@ Value resolve_scalar(const Value& written, const Param& param) {
   if (!written.is_scalar()) throw BadText("expected a single value, not a list or a map");
   const std::string text = written.text();
   for (const std::string& word : param.words) {
-    if (same_name(word, trimmed(text))) return Value(word);
+    // YAML 1.1 tools read `off` as false, and write it back so.
+    if (same_name(word, trimmed(text)) || (word == "off" && same_name(text, "false")))
+      return Value(word);
   }
   switch (param.type) {
     case Type::boolean:

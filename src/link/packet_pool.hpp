@@ -32,10 +32,14 @@ class PacketPool {
   Packet& pop(Queue& queue) {
     const std::uint32_t slot = queue.head;
     queue.head = next_[slot];
-    if (!queue.empty()) __builtin_prefetch(&packets_[queue.head]);
+    prefetch_front(queue);
     next_[slot] = free_;
     free_ = slot;
     return packets_[slot];
+  }
+
+  void prefetch_front(const Queue& queue) const {
+    if (!queue.empty()) __builtin_prefetch(&packets_[queue.head]);
   }
 
   template <class Visit>

@@ -147,8 +147,8 @@ std::vector<std::string> first_few(const std::vector<Item>& items, Describe desc
 }
 
 std::string fault_line(const FaultResult& fault) {
-  const std::string what = fmt::format("{} from {}: {} lost", fault.description, rounded(fault.at),
-                                       counted(fault.lost_packets, "packet"));
+  std::string what = fmt::format("{} from {}: {} lost", fault.description, rounded(fault.at),
+                                 counted(fault.lost_packets, "packet"));
   if (fault.connections_hit == 0) return what;
   return what + (fault.recovery ? ", recovered in " + rounded(*fault.recovery) : ", not recovered");
 }

@@ -54,6 +54,11 @@ Switch::Switch(const SwitchSetup& setup, Context& context)
 [[gnu::flatten]] Time Switch::run(std::span<Packet* const> arrivals, Time until) {
   if (table_is_stale_) [[unlikely]]
     refresh_table();
+  if (arrivals.size() > ports_.size()) {
+    // Other nodes have run since, so it is all out of cache. Fetched together, the misses overlap.
+    for (const Egress& egress : ports_) __builtin_prefetch(&egress);
+    for (const LaneQueue& queue : queues_) pool_.prefetch_front(queue.packets);
+  }
   for (Packet* packet : arrivals) {
     advance(packet->at);
     if (packet->kind >= first_rare_kind_ && !receive_rare(*packet)) [[unlikely]]

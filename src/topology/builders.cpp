@@ -68,7 +68,8 @@ Param topology_param() {
 }
 
 NodeId find_node(const Graph& graph, const Value& name) {
-  const std::optional<NodeId> node = graph.find(name.text());
+  std::optional<NodeId> node = graph.find(name.text());
+  if (!node) node = graph.find("host" + name.text());
   if (!node)
     refuse(name.where(), "no node is called {}; {}", in_quotes(name.text()),
            graph.suggest_name(name.text()));

@@ -133,6 +133,26 @@ class Import(WeftTest):
         self.assertIn("notes.txt:1", self.weft("import", "notes.txt", exits=(2,)).stderr)
 
 
+def key_paths(document, prefix=()):
+    if not isinstance(document, dict):
+        return {prefix}
+    return {path for key, value in document.items() for path in key_paths(value, (*prefix, key))}
+
+
+class Formats(WeftTest):
+    def test_what_format_1_saved_still_runs_and_keeps_its_keys(self):
+        for saved in sorted((ROOT / "tests/format-1").iterdir()):
+            results = self.results(saved / "scenario.yaml", "--out", saved.name)
+            old = json.loads((saved / "results.json").read_text())
+            self.assertLessEqual(key_paths(old), key_paths(results))
+            self.assertEqual([job["bytes"] for job in results["jobs"].values()],
+                             [job["bytes"] for job in old["jobs"].values()])
+            for table in "flows.csv", "ports.csv":
+                columns = list(self.rows(saved / table)[0])
+                self.assertEqual(list(self.rows(f"{saved.name}/{table}")[0])[:len(columns)],
+                                 columns)
+
+
 class Project(WeftTest):
     def test_the_reference_page_is_current(self):
         self.assertEqual((ROOT / "docs/reference.md").read_text(), self.weft("reference").stdout,

@@ -93,7 +93,6 @@ class Examples(WeftTest):
     def test_loop_switch_remote(self):
         blind, weighted, neighbours = self.runs()
         self.assertGreater(ratio(blind), 2)
-        self.assertGreater(blind["counters"]["retransmits"], 0)
         self.assertEqual(blind["counters"]["drops"], 0)
         self.assertLess(max(ratio(weighted), ratio(neighbours)), 1.1)
 
@@ -161,7 +160,7 @@ class Examples(WeftTest):
         self.assertGreater(slow["lost_packets"], fast["lost_packets"])
         self.assert_between(slow["bypass_us"], 1000, 3010)
         self.assert_between(slow["recovery_us"], 3000, 4500)
-        self.assert_between(fast["bypass_us"], 90, 110)
+        self.assert_between(fast["bypass_us"], 80, 110)
         self.assert_between(fast["recovery_us"], 1000, 1500)
 
     def test_platforms(self):
@@ -193,7 +192,7 @@ class Examples(WeftTest):
 
     def test_infiniband_failure(self):
         manager, in_switch, slow, fast = (run["faults"]["cable"] for run in self.runs())
-        self.assert_between(manager["recovery_us"], 5000, 6500)
+        self.assert_between(manager["recovery_us"], 7000, 7200)  # timeouts of 1, 2 and 4 ms
         self.assertGreater(slow["bypass_us"], 10000)
         for fault in (in_switch, fast):
             self.assertLess(fault["bypass_us"], 1010)

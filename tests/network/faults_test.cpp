@@ -48,7 +48,7 @@ TEST(Faults, RetriesOutlastAShortOutageAndNameALongOne) {
   EXPECT_TRUE(with("for: 100ms").completed);
   const Results cut_off = with("");
   EXPECT_NEAR(in_us(cut_off.simulated), 8 * 67'000, 100);
-  EXPECT_THAT(cut_off.jobs[0].reason, HasSubstr("link host0-leaf0 is down"));
+  EXPECT_THAT(cut_off.jobs[0].reason, HasSubstr("link [host0, leaf0] is down"));
   EXPECT_FALSE(cut_off.faults[0].recovery);
 }
 
