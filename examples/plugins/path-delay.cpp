@@ -22,8 +22,9 @@ struct Hop {
 class DelayStamper final : public SwitchHook {
  public:
   void on_depart(Packet& packet, PortId port, SwitchView& view) override {
-    if (std::vector<std::byte>* header = view.header(packet))
+    if (std::vector<std::byte>* header = view.header(packet)) {
       append_record(*header, Hop{wire_time(view.queue(port), view.rate(port))});
+    }
   }
 };
 
@@ -33,8 +34,9 @@ class DelayJudge final : public ReceiverHook {
 
   bool on_data(const Packet& /*packet*/, std::vector<std::byte>* header, Packet& reply) override {
     Time total;
-    for (std::size_t hop = 0; hop < count_records<Hop>(*header); ++hop)
+    for (std::size_t hop = 0; hop < count_records<Hop>(*header); ++hop) {
       total += read_record<Hop>(*header, hop).delay;
+    }
     if (total <= target_) return false;
     reply.signal = static_cast<std::uint32_t>(std::min(total - target_, 1_s) / 1_ns);
     return true;

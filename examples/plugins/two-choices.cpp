@@ -17,8 +17,9 @@ class BestOfFew final : public Router {
   }
 
   void on_timer(SwitchView& view) override {
-    for (std::size_t port = 0; port < queues_.size(); ++port)
+    for (std::size_t port = 0; port < queues_.size(); ++port) {
       queues_[port] = view.queue(static_cast<PortId>(port));
+    }
     view.set_timer(view.now() + period_);
   }
 

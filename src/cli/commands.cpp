@@ -53,8 +53,9 @@ std::optional<JobId> find_traced_job(const Scenario& scenario, const std::string
   if (name.empty()) return std::nullopt;
   const Where where("--trace " + printable(name));
   const auto job = std::ranges::find(scenario.jobs, name, &Job::name);
-  if (job == scenario.jobs.end())
+  if (job == scenario.jobs.end()) {
     refuse(where, "no job has that name; {}", suggest(name, job_names(scenario.settings["jobs"])));
+  }
   const double packets = expected_packets(scenario, *job);
   if (packets > limits::kTracedPackets) {
     refuse(
@@ -67,8 +68,9 @@ std::optional<JobId> find_traced_job(const Scenario& scenario, const std::string
 
 Exit verdict(const Results& results) {
   for (const JobResult& job : results.jobs) {
-    if (!job.completed && !job.background)
+    if (!job.completed && !job.background) {
       fmt::print(stderr, "job {} did not finish: {}\n", in_quotes(job.name), printable(job.reason));
+    }
   }
   if (results.corrupt == 0_B) return results.completed ? Exit::done : Exit::unfinished;
   fmt::print(stderr, "verify found {} corrupt bytes, which is a fault in weft or in a plug-in\n",
@@ -91,8 +93,9 @@ Exit run_command(const Arguments& arguments) {
   warn(scenario, arguments);
   {
     ProgressLine line;
-    if (!arguments.quiet && ProgressLine::has_terminal())
+    if (!arguments.quiet && ProgressLine::has_terminal()) {
       options.on_progress = [&line](const Progress& progress) { line.show(progress); };
+    }
     results = simulate(scenario, options);
   }
   const bool prints_trace = options.traced_job && !saves;

@@ -37,8 +37,9 @@ Exit dispatch(int argc, char** argv) {
   import->add_option("files", arguments.files, "Each is recognised by its content")
       ->required()
       ->type_name("FILE");
-  for (CLI::App* sub : {run, check})
+  for (CLI::App* sub : {run, check}) {
     sub->add_option("scenario", arguments.scenario, "A YAML file")->required()->type_name("FILE");
+  }
   for (CLI::App* sub : {run, check, import}) {
     sub->add_option("--set", arguments.assignments,
                     "Change a key, like nic.cc=none or jobs.train.size=1GiB")
@@ -58,8 +59,9 @@ Exit dispatch(int argc, char** argv) {
          "--threads", arguments.threads,
          "The results are the same for any number. By default it follows the fabric's size")
       ->check(CLI::Range(1U, kMostThreads));
-  for (CLI::App* sub : {run, check})
+  for (CLI::App* sub : {run, check}) {
     sub->add_flag("--quiet", arguments.quiet, "Print no warnings, progress or wall-clock time");
+  }
 
   if (argc > 1 && argv[1][0] != '-' && std::ranges::count(names, argv[1]) == 0) {
     refuse({}, "{} is not a command; {}", in_quotes(argv[1]), suggest(argv[1], names));
@@ -82,8 +84,9 @@ Exit report(const char* prefix, const char* message, Exit exit) {
 Exit guarded_main(int argc, char** argv) noexcept {
   try {
     const Exit exit = dispatch(argc, argv);
-    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {
       return report("weft: ", "cannot write to standard output", Exit::internal_error);
+    }
     return exit;
   } catch (const InputError& error) {
     return report("", error.what(), Exit::bad_input);

@@ -28,10 +28,11 @@ std::vector<LinkId> sample_links(const Value& keys, const Graph& graph, Seed see
   }
   const auto count = static_cast<std::size_t>(
       std::llround(keys["share"].number() * static_cast<double>(links.size())));
-  if (count == 0)
+  if (count == 0) {
     refuse(keys.where(),
            "links: that share of the {} links in tier {} is none; raise it, or choose another tier",
            links.size(), tier);
+  }
   seed.stream().shuffle(links);
   links.resize(count);
   return links;
@@ -40,11 +41,13 @@ std::vector<LinkId> sample_links(const Value& keys, const Graph& graph, Seed see
 Fault on_links(const Value& keys, const Graph& graph, Seed seed, const std::string& effect) {
   Fault fault;
   const bool sampled = keys["links"].given();
-  if (!sampled && !keys["link"].given())
+  if (!sampled && !keys["link"].given()) {
     refuse(keys.where(),
            "this fault needs \"link\", like [leaf0, spine3], or \"links\", like {{share: 10%}}");
-  if (sampled && (keys["index"].given() || keys["one_way"].value_or(false)))
+  }
+  if (sampled && (keys["index"].given() || keys["one_way"].value_or(false))) {
     refuse(keys.where(), "index and one_way go with \"link\", not \"links\"; remove them");
+  }
   fault.links = sampled ? sample_links(keys["links"], graph, seed) : select_links(graph, keys);
   if (sampled) {
     fault.description = fmt::format("each of {} links {}", fault.links.size(), effect);
@@ -121,9 +124,10 @@ FaultKinds fault_kinds() {
              {param::text("switch", "", "Its name").required()}},
             [](const Value& keys, const Graph& graph, Seed) {
               const NodeId node = find_node(graph, keys["switch"]);
-              if (graph.is_host(node))
+              if (graph.is_host(node)) {
                 refuse(keys["switch"].where(), "switch: {} is a host; name a switch",
                        in_quotes(graph.name(node)));
+              }
               return switches_down(graph, node, 1, "switch " + graph.name(node));
             });
   kinds.add({"plane-down",
@@ -131,9 +135,10 @@ FaultKinds fault_kinds() {
              {param::integer("plane", "", "Its number, from 0").required()}},
             [](const Value& keys, const Graph& graph, Seed) {
               const std::int64_t plane = keys["plane"].integer();
-              if (plane >= graph.planes())
+              if (plane >= graph.planes()) {
                 refuse(keys["plane"].where(), "plane: there is no plane {}; the planes are 0 to {}",
                        plane, graph.planes() - 1);
+              }
               const std::uint32_t size = graph.switches() / graph.planes();
               return switches_down(graph, graph.hosts() + static_cast<std::uint32_t>(plane) * size,
                                    size, fmt::format("plane {}", plane));
@@ -159,8 +164,9 @@ std::vector<Fault> read_faults(const Value& faults, const Graph& graph, Seed see
   std::set<std::string> names;
   for (const Value& keys : faults.items()) {
     const std::string name = keys["name"].text();
-    if (!names.insert(name).second)
+    if (!names.insert(name).second) {
       refuse(keys["name"].where(), "two faults are called {}; rename one", in_quotes(name));
+    }
     Fault& fault = list.emplace_back(kinds.make(keys, graph, seed.of(name)));
     fault.name = name;
     fault.kind = keys.kind();

@@ -25,8 +25,9 @@ PortCondition LinkStates::condition(LinkId link, NodeId node, Time time) const {
     if (!fault.is_active(time)) continue;
     condition.up = condition.up && !fault.down;
     // The sender is slow, but it is the receiver that loses.
-    if (fault.only_from.value_or(node) == node)
+    if (fault.only_from.value_or(node) == node) {
       condition.rate = std::max(condition.rate.scaled(fault.factor), 1_Mbps);
+    }
     if (fault.only_from != node) condition.loss = 1 - (1 - condition.loss) * (1 - fault.loss);
   }
   return condition;

@@ -18,8 +18,9 @@ std::optional<PortTables> SubnetManager::rebalance(const std::vector<Rate>& capa
   constexpr double kLeastGain = 0.01;
   PortTables better = rebalanced_tables(graph_, capacity, current, demands);
   if (congestion(graph_, better, demands) >=
-      (1 - kLeastGain) * congestion(graph_, current, demands))
+      (1 - kLeastGain) * congestion(graph_, current, demands)) {
     return std::nullopt;
+  }
   if (settings_.engine == "dfsssp" && !assign_layers(graph_, better, lanes_)) return std::nullopt;
   return better;
 }

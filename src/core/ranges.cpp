@@ -20,8 +20,9 @@ struct Range {
 
 std::optional<std::int64_t> digits_only(std::string_view text) {
   text = trimmed(text);
-  if (text.empty() || text.find_first_not_of("0123456789") != std::string_view::npos)
+  if (text.empty() || text.find_first_not_of("0123456789") != std::string_view::npos) {
     return std::nullopt;
+  }
   return parse_integer(text);
 }
 
@@ -83,8 +84,9 @@ std::vector<std::uint32_t> expand_members(const Value& members, const std::strin
       refuse(item.where().known() ? item.where() : members.where(), "{}: {}", key, problem.what());
     }
   }
-  if (numbers.empty())
+  if (numbers.empty()) {
     refuse(members.where(), "{} is empty; list at least one of the {}", key, what);
+  }
   std::vector<std::uint32_t> sorted = numbers;
   std::ranges::sort(sorted);
   if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end()) {

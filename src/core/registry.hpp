@@ -19,8 +19,9 @@ class Registry {
 
   void add(Kind kind, Maker maker) {
     for (const Kind& known : kinds_) {
-      if (known.name == kind.name)
+      if (known.name == kind.name) {
         refuse({}, "two algorithms are called \"{}\"; rename one", kind.name);
+      }
     }
     kinds_.push_back(std::move(kind));
     makers_.push_back(std::move(maker));

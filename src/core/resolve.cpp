@@ -92,9 +92,10 @@ Value overlay_keys(const Value& base, const Value& top, const Param& param,
                    const std::string& path) {
   const bool is_choice = param.type == Type::choice;
   if (!top.is<Value::Map>() && !(is_choice && top.is_scalar())) {
-    if (path.empty())
+    if (path.empty()) {
       refuse(top.where(),
              "a scenario is keys with values; for another tool's file, use weft import");
+    }
     refuse(top.where(), "{} must be {}keys with values, like {{key: value}}", path,
            is_choice ? "a name, or " : "");
   }
@@ -113,8 +114,9 @@ Value overlay_keys(const Value& base, const Value& top, const Param& param,
     if (field == nullptr && !is_kind) refuse_key(entry, param, kind, path);
     const std::string key = is_kind ? "kind" : field->key;
     const std::string here = child_path(path, key);
-    if (std::ranges::count(seen, key) > 0)
+    if (std::ranges::count(seen, key) > 0) {
       refuse(entry.value.where(), "{} is given twice; keep one", here);
+    }
     seen.push_back(key);
     if (is_kind) continue;
     if (std::ranges::count(seen, field->rival) > 0) {
@@ -129,8 +131,9 @@ Value overlay_keys(const Value& base, const Value& top, const Param& param,
 
 Value overlay_table(const Value& base, const Value& top, const Param& table,
                     const std::string& path) {
-  if (!top.is<Value::Map>())
+  if (!top.is<Value::Map>()) {
     refuse(top.where(), "{} must be names with values, like {{name: value}}", path);
+  }
   Value merged(base.entries(), top.where());
   for (const auto& [key, value] : top.entries()) {
     Value item = overlay(merged[key], value, table.fields[0], child_path(path, printable(key)));
@@ -140,8 +143,9 @@ Value overlay_table(const Value& base, const Value& top, const Param& table,
 }
 
 Value overlay_list(const Value& top, const Param& list, const std::string& path) {
-  if (!top.is<Value::List>())
+  if (!top.is<Value::List>()) {
     refuse(top.where(), "{} must be a list: [a, b], or lines that start with \"- \"", path);
+  }
   Value::List items;
   for (const Value& item : top.items()) {
     const std::string here = fmt::format("{}[{}]", path, items.size());
@@ -217,8 +221,9 @@ std::string child_path(const std::string& path, const std::string& key) {
 
 const Param* find_field(const Param& parent, const std::string& kind, const std::string& key) {
   for (const Param* field : fields_of(parent, kind)) {
-    if (same_name(field->key, key) || (!key.empty() && same_name(field->other_name, key)))
+    if (same_name(field->key, key) || (!key.empty() && same_name(field->other_name, key))) {
       return field;
+    }
   }
   return nullptr;
 }

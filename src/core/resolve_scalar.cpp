@@ -86,8 +86,9 @@ Value resolve_scalar(const Value& written, const Param& param) {
   const std::string text = written.text();
   for (const std::string& word : param.words) {
     // YAML 1.1 tools read `off` as false, and write it back so.
-    if (same_name(word, trimmed(text)) || (word == "off" && same_name(text, "false")))
+    if (same_name(word, trimmed(text)) || (word == "off" && same_name(text, "false"))) {
       return Value(word);
+    }
   }
   switch (param.type) {
     case Type::boolean:

@@ -83,8 +83,9 @@ std::string printable(std::string_view text) {
 std::string in_quotes(std::string_view text) {
   if (text.size() <= kLongestQuote) return '"' + printable(text) + '"';
   std::size_t cut = kLongestQuote;
-  while (cut > 0 && (static_cast<unsigned char>(text[cut]) & 0xc0) == 0x80)
+  while (cut > 0 && (static_cast<unsigned char>(text[cut]) & 0xc0) == 0x80) {
     --cut;  // whole characters
+  }
   return '"' + printable(text.substr(0, cut)) + "...\"";
 }
 

@@ -63,8 +63,9 @@ Value& Value::edit(std::string_view key) {
 }
 
 void Value::erase(std::string_view key) {
-  if (is<Map>())
+  if (is<Map>()) {
     std::erase_if(edit_entries(), [key](const Entry& entry) { return entry.key == key; });
+  }
 }
 
 }  // namespace weft

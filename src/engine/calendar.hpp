@@ -45,8 +45,9 @@ class Calendar {
   /// A place for a message that reaches `node` at `at`. The caller fills it in at once.
   Message& post(std::uint32_t node, Time at) {
     const Window window = window_of(at);
-    if (!is_near(window)) [[unlikely]]
-      return post_far(node, window);
+    if (!is_near(window)) {
+      [[unlikely]] return post_far(node, window);
+    }
     return pool_.append(list(node, window));
   }
 
@@ -171,8 +172,9 @@ class Calendar {
     });
     // What came over a single link is in order already.
     const auto out_of_order = [](const Message* a, const Message* b) { return a->at >= b->at; };
-    if (std::adjacent_find(posted, posted + size, out_of_order) == posted + size)
+    if (std::adjacent_find(posted, posted + size, out_of_order) == posted + size) {
       return {posted, size};
+    }
 
     const Time start = length_ * current_;
     for (std::size_t i = 0; i < size; ++i) keys_[i] = sort_key(*posted[i], start) | i;

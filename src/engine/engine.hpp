@@ -48,8 +48,9 @@ class Engine {
     void send(NodeId node, PortId port, Time at, const Message& message) {
       const Seat seat = seats_[node];
       Message* copy = seat.partition == number_ ? calendar_.try_post(seat.index, at) : nullptr;
-      if (copy == nullptr) [[unlikely]]
-        return send_slowly(seat, port, at, message);
+      if (copy == nullptr) {
+        [[unlikely]] return send_slowly(seat, port, at, message);
+      }
       address(*copy = message, port, at);
     }
 
@@ -64,8 +65,9 @@ class Engine {
     }
 
     [[gnu::noinline]] void send_slowly(Seat seat, PortId port, Time at, const Message& message) {
-      if (seat.partition == number_)
+      if (seat.partition == number_) {
         return address(calendar_.post(seat.index, at) = message, port, at);
+      }
       Outbox& outbox = outboxes_[side_][seat.partition];
       Message& copy = outbox.messages.emplace_back(message, seat.index).first;
       address(copy, port, at);
@@ -164,8 +166,9 @@ class Engine {
       };
       partition->calendar_.for_each_message(visit_own);
       for (const auto& sender : partitions_) {
-        for (const auto& [message, index] : sender->outboxes_[side_][partition->number_].messages)
+        for (const auto& [message, index] : sender->outboxes_[side_][partition->number_].messages) {
           visit_own(index, message);
+        }
       }
     }
   }

@@ -32,15 +32,17 @@ std::string read_text(const fs::path& path, const Where& named_at, Bytes limit) 
   if (!file) refuse(named_at, "cannot read {}: {}; check the path", name, last_error());
   if (fs::is_directory(path)) refuse(named_at, "{} is a folder; name a file", name);
   const auto check_size = [&](std::uintmax_t size) {
-    if (std::cmp_greater(size, limit.count()))
+    if (std::cmp_greater(size, limit.count())) {
       refuse(named_at, "{} is past the limit of {}; use a smaller file", name, to_text(limit));
+    }
   };
   if (fs::is_regular_file(path)) check_size(fs::file_size(path));
   std::string text;
   for (std::array<char, 1 << 16> block{}; file.read(block.data(), block.size()).gcount() > 0;) {
     const std::string_view part(block.data(), static_cast<std::size_t>(file.gcount()));
-    if (part.find('\0') != std::string_view::npos)
+    if (part.find('\0') != std::string_view::npos) {
       refuse(Where(name).at_line(1), "this is not UTF-8 text; save it as UTF-8");
+    }
     text += part;
     check_size(text.size());
   }
@@ -55,10 +57,12 @@ void check_output_folder(const fs::path& folder, const std::vector<OutputFile>& 
   std::error_code unreadable;
   fs::path existing = fs::absolute(folder);
   while (!fs::exists(existing, unreadable)) existing = existing.parent_path();
-  if (!fs::is_directory(existing))
+  if (!fs::is_directory(existing)) {
     refuse(where, "{} is a file; name a folder", printable(existing.string()));
-  if (access(existing.c_str(), W_OK) != 0)
+  }
+  if (access(existing.c_str(), W_OK) != 0) {
     refuse(where, "cannot write there: {}; choose another folder", last_error());
+  }
   for (const OutputFile& file : files) {
     if (file.write && fs::exists(folder / file.name) &&
         !starts_with(folder / file.name, file.signature)) {

@@ -28,9 +28,10 @@ struct Block {
                    {"delay", 1_ns * need("Downlink_Latency_ns")}});
   }
   std::int64_t divide(std::int64_t whole, std::int64_t part, const char* what) const {
-    if (whole % part != 0)
+    if (whole % part != 0) {
       refuse(where, "{}: {} comes to {} / {}; make the counts divide exactly", title, what, whole,
              part);
+    }
     return whole / part;
   }
 };
@@ -58,14 +59,16 @@ std::vector<Block> read_blocks(const SourceFile& file) {
       words.skip_line();  // a title
       continue;
     }
-    if (key == known.end())
+    if (key == known.end()) {
       refuse(words.where(), "unknown key {}; {}", in_quotes(word), suggest(word, known));
+    }
     const bool may_be_zero = key->ends_with("_ns") || key->starts_with("Queue");
     const std::int64_t value =
         words.integer(words.take_on_line("the value"), *key, may_be_zero ? 0 : 1,
                       may_be_zero ? 1'000'000'000 : limits::kHosts);
-    if (!blocks.at(tier).values.emplace(*key, value).second)
+    if (!blocks.at(tier).values.emplace(*key, value).second) {
       refuse(words.where(), "{} is given twice; keep one", *key);
+    }
   }
   const Block& header = blocks.at(-1);
   const std::int64_t tiers = header.need("Tiers");
@@ -127,14 +130,16 @@ void import_htsim_topology(const SourceFile& file, Draft& draft) {
   const std::int64_t leaves =
       tiers[0].divide(pod_size, tiers[0].need("Radix_Down"), "the number of leaves in a pod");
   const std::int64_t spines = switches_above(tiers[0], leaves, tiers[1]);
-  if (tiers[0].get("Bundle", 1) != 1)
+  if (tiers[0].get("Bundle", 1) != 1) {
     refuse(tiers[0].where, "tier 0: Bundle must be 1, as a host has one link");
+  }
   const auto bundle_of = [](const Block& upper, std::int64_t neighbours) {
     const std::int64_t links =
         upper.divide(upper.need("Radix_Down"), neighbours, "the links to each switch below");
-    if (links != upper.get("Bundle", 1))
+    if (links != upper.get("Bundle", 1)) {
       refuse(upper.where, "{}: the radices call for {} links to each switch below; set Bundle {}",
              upper.title, links, links);
+    }
     return links;
   };
 

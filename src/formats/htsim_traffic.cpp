@@ -17,18 +17,21 @@ class MatrixReader {
 
   TrafficFile read() {
     while (!words_.at_end()) read_line();
-    if (!declared_.contains("nodes"))
+    if (!declared_.contains("nodes")) {
       refuse(words_.where().at_line(1), "the header has no \"Nodes N\" line; add one");
+    }
     check_count("connections", std::ssize(file_.traffic.flows));
     check_count("triggers", std::ssize(defined_));
     check_count("failures", failures_);
     check_triggers();
-    if (failures_ > 0)
+    if (failures_ > 0) {
       file_.ignored.push_back(
           fmt::format("its {} failure lines are ignored, as htsim_roce ignores them", failures_));
-    if (has_priorities_)
+    }
+    if (has_priorities_) {
       file_.ignored.emplace_back(
           "its prio values are ignored, as htsim_roce and htsim_uec ignore them");
+    }
     return std::move(file_);
   }
 
@@ -47,8 +50,9 @@ class MatrixReader {
     if (first == "nodes" || first == "connections" || first == "triggers" || first == "failures") {
       const std::int64_t count =
           number(first, 0, first == "nodes" ? limits::kHosts : limits::kFlows);
-      if (!declared_.emplace(first, Declared{count, words_.where()}).second)
+      if (!declared_.emplace(first, Declared{count, words_.where()}).second) {
         refuse(words_.where(), "{} is given twice; keep one", first);
+      }
       if (first == "nodes") file_.nodes = count;
       words_.end_line();
     } else if (first == "trigger") {
@@ -98,15 +102,17 @@ class MatrixReader {
           words_.where(),
           "write a trigger as \"trigger id X\" and then oneshot, multishot or \"barrier count K\"");
     }
-    if (!defined_.insert(*index).second)
+    if (!defined_.insert(*index).second) {
       refuse(words_.where(), "this trigger is defined twice; keep one");
+    }
     file_.traffic.triggers[*index] = {kind == "multishot",
                                       static_cast<std::uint32_t>(std::max<std::int64_t>(count, 1))};
   }
 
   void read_ends(std::string ends, Flow& flow) {
-    while (ends.find("->") == std::string::npos || ends.ends_with("->"))
+    while (ends.find("->") == std::string::npos || ends.ends_with("->")) {
       ends += words_.take_on_line("the receiver");
+    }
     const std::size_t arrow = ends.find("->");
     const std::int64_t last = (declared_.contains("nodes") ? file_.nodes : limits::kHosts) - 1;
     flow.src = static_cast<HostId>(words_.integer(ends.substr(0, arrow), "the sender", 0, last));
@@ -128,8 +134,9 @@ class MatrixReader {
       }
     }
     if (!keys.contains("size")) refuse(words_.where(), "this flow has no size; add \"size BYTES\"");
-    if (!keys.contains("start") && !keys.contains("trigger"))
+    if (!keys.contains("start") && !keys.contains("trigger")) {
       refuse(words_.where(), "this flow never starts; add \"start 0\" or a trigger");
+    }
     if (id != 0) share_connection(id, keys.contains("msg"), flow);
     file_.traffic.flows.push_back(flow);
     file_.lines.push_back(words_.where());
@@ -189,17 +196,19 @@ class MatrixReader {
 
   void check_triggers() {
     for (const auto& [id, index] : triggers_) {
-      if (!defined_.contains(index))
+      if (!defined_.contains(index)) {
         refuse(first_uses_[index],
                "trigger {0} is not defined; add a line like \"trigger id {0} oneshot\"", id);
+      }
     }
     link_waiters(file_.traffic);
     const std::vector<Time> starts =
         earliest_starts(file_.traffic, {}, [](const Flow&, bool) { return Time{}; });
     for (std::size_t flow = 0; flow < starts.size(); ++flow) {
-      if (starts[flow] == kNever)
+      if (starts[flow] == kNever) {
         refuse(file_.lines[flow],
                "this flow's trigger never fires often enough to start it; check what fires it");
+      }
     }
   }
 
@@ -220,8 +229,9 @@ bool is_htsim_traffic(const SourceFile& file) {
   for (Words words(file); !words.at_end(); words.skip_line()) {
     const std::string_view first = words.take("");
     if (same_name(first, "connections") ||
-        (std::isdigit(first[0] & 0x7f) != 0 && first.find("->") != std::string_view::npos))
+        (std::isdigit(first[0] & 0x7f) != 0 && first.find("->") != std::string_view::npos)) {
       return true;
+    }
   }
   return false;
 }

@@ -24,9 +24,10 @@ Inputs sort_inputs(const std::vector<std::filesystem::path>& paths) {
     SourceFile file = SourceFile::read(path, {});
     const Where where = Where(printable(path.string())).at_line(1);
     const auto only = [&](std::optional<SourceFile>& slot, const char* what) {
-      if (slot)
+      if (slot) {
         refuse(where, "this is a second {}, after {}; import one at a time", what,
                printable(slot->path.string()));
+      }
       slot = std::move(file);
     };
     const bool is_matrix = is_htsim_traffic(file);
@@ -49,8 +50,9 @@ Inputs sort_inputs(const std::vector<std::filesystem::path>& paths) {
            "it needs an ns-3 topology; set TOPOLOGY_FILE, or import that file with it");
   }
   if (inputs.traffic.empty()) {
-    if (std::optional<SourceFile> flows = ns3_companion(*inputs.config, "FLOW_FILE"))
+    if (std::optional<SourceFile> flows = ns3_companion(*inputs.config, "FLOW_FILE")) {
       inputs.traffic.push_back(std::move(*flows));
+    }
   }
   return inputs;
 }
@@ -71,8 +73,9 @@ Value trace_job(const SourceFile& file, const TrafficFile& traffic, const Value&
   std::ranges::replace(name, '.', '-');  // a dot would part the name in --set
   const auto taken = [&name](const Value& job) { return job["name"].text() == name; };
   while (std::ranges::any_of(earlier_jobs.items(), taken)) name += '+';
-  for (const std::string& remark : traffic.ignored)
+  for (const std::string& remark : traffic.ignored) {
     draft.note("{}: {}.", file.path.filename().string(), remark);
+  }
   return map_of({{"name", name},
                  {"kind", std::string("trace")},
                  {"path", std::filesystem::absolute(file.path).string()}});
@@ -85,8 +88,9 @@ std::string import_files(const std::vector<std::filesystem::path>& paths,
   const Inputs inputs = sort_inputs(paths);
   Draft draft;
   std::string sources;
-  for (const std::filesystem::path& path : paths)
+  for (const std::filesystem::path& path : paths) {
     sources += (sources.empty() ? "" : ", ") + path.filename().string();
+  }
   draft.note("Imported from {}. What is not set here has weft's default: `weft check` shows it.",
              sources);
   draft.set("name", paths[0].stem().string());

@@ -36,8 +36,10 @@ class Config {
       if (key.ends_with("_FILE") && !words.at_end()) entry.values.emplace_back(words.take(""));
       while (!words.at_end() && words.peek().find_first_of("0123456789.-+") == 0) {
         std::string& value = entry.values.emplace_back(words.take(""));
-        if (words.line_goes_on() && (words.peek().ends_with("ps") || words.peek().ends_with("/s")))
+        if (words.line_goes_on() &&
+            (words.peek().ends_with("ps") || words.peek().ends_with("/s"))) {
           value += words.take("");
+        }
       }
       const bool looks_like_a_key = key.find('_') != std::string::npos && !commented;
       if (!entry.values.empty() || looks_like_a_key) entries_[key] = std::move(entry);
@@ -63,27 +65,31 @@ class Config {
   double number(const std::string& key, const std::string& fallback, std::size_t index = 0) {
     const double value = get(key, fallback, parse_number, index);
     const double most = key.starts_with('K') ? 1e9 : 1;  // all others are shares
-    if (value < 0 || value > most)
+    if (value < 0 || value > most) {
       refuse(where(key), "{} is out of range; it must be 0 to {}", key, most);
+    }
     return value;
   }
   std::int64_t within(const std::string& key, const std::string& fallback, std::int64_t least,
                       std::int64_t most) {
     const std::int64_t value = integer(key, fallback);
-    if (value < least || value > most)
+    if (value < least || value > most) {
       refuse(where(key), "{} is out of range; it must be {} to {}", key, least, most);
+    }
     return value;
   }
   Time period(const std::string& key, const std::string& fallback) {
     const Time value = time(key, fallback);
-    if (value < 10_ns || value > 10_s)
+    if (value < 10_ns || value > 10_s) {
       refuse(where(key), "{} is out of range; it must be 0.01 to 10,000,000 us", key);
+    }
     return value;
   }
   std::int64_t integer(const std::string& key, const std::string& fallback, std::size_t index = 0) {
     const std::int64_t value = get(key, fallback, parse_integer, index);
-    if (value < 0 || value > 1'000'000'000)
+    if (value < 0 || value > 1'000'000'000) {
       refuse(where(key), "{} is out of range; it must be 0 to 1,000,000,000", key);
+    }
     return value;
   }
   Rate rate(const std::string& key, const std::string& fallback) {
@@ -105,8 +111,9 @@ class Config {
   void note_the_rest(Draft& draft) const {
     std::string unused;
     for (const auto& [key, entry] : entries_) {
-      if (entry.used && entry.commented)
+      if (entry.used && entry.commented) {
         draft.note("{} is read although a # stands before it, as ns-3 reads it too.", key);
+      }
       if (!entry.used && !entry.commented && !key.ends_with("_FILE")) unused += ' ' + key;
     }
     if (!unused.empty()) draft.note("These keys have no effect here:{}.", unused);
@@ -143,8 +150,9 @@ Value dcqcn_keys(Config& config) {
 /// The congestion control of a CC_MODE, and the header that packets have under it.
 std::pair<Value, Bytes> control_of(Config& config) {
   const std::int64_t mode = config.integer("CC_MODE", "0");
-  if (mode == 10)
+  if (mode == 10) {
     refuse(config.where("CC_MODE"), "CC_MODE 10 (HPCC-PINT) is not modelled; use 3 (HPCC)");
+  }
   if (mode == 1) return {dcqcn_keys(config), 48_B};
   if (mode != 3 && mode != 7 && mode != 8) return {Value(std::string("none")), 48_B};
   const Rate least = config.rate("MIN_RATE", "100Mb/s");
@@ -191,17 +199,19 @@ void import_faults(Config& config, const Ns3Topology& topology, Draft& draft) {
   const double usual_loss = config.number("ERROR_RATE_PER_LINK", "0");
   const std::vector<std::string> names = topology.names();
   for (const Ns3Topology::Wire& wire : topology.wires) {
-    if (usual_loss > 0 && wire.error_rate == 0)
+    if (usual_loss > 0 && wire.error_rate == 0) {
       draft.at("faults").edit_items().push_back(ns3_loss(names, wire, usual_loss));
+    }
   }
   const Time after = config.time("LINK_DOWN", "0");
   if (after == Time{}) return;
   Value::List ends;
   for (const std::size_t index : {1U, 2U}) {
     const auto node = static_cast<std::size_t>(config.integer("LINK_DOWN", "", index));
-    if (node >= names.size())
+    if (node >= names.size()) {
       refuse(config.where("LINK_DOWN"), "LINK_DOWN names node {}; the nodes are 0 to {}", node,
              names.size() - 1);
+    }
     ends.emplace_back(names[node]);
   }
   draft.at("faults").edit_items().push_back(
@@ -217,11 +227,13 @@ void import_ecn(Config& config, const Ns3Topology& topology, Draft& draft) {
     std::array<double, kMapKeys.size()> values{};
     for (std::size_t i = 0; i < values.size(); ++i) {
       const std::string key(kMapKeys.at(i));
-      if (!config.has(key))
+      if (!config.has(key)) {
         return draft.note("There is no {}, so ECN keeps weft's default thresholds.", key);
+      }
       const std::map<Rate, double> map = config.by_rate(key);
-      if (!map.contains(rate))
+      if (!map.contains(rate)) {
         refuse(config.where(key), "{} has no entry for the {} links; add one", key, to_text(rate));
+      }
       values.at(i) = map.at(rate);
     }
     Value profile = map_of({{"min", (1_KB).scaled(values[0])},
@@ -242,9 +254,10 @@ void import_buffer(Config& config, const Ns3Topology& topology, Draft& draft) {
   Bytes most;
   for (const Ns3Topology::Wire& wire : topology.wires) {
     for (const std::uint32_t node : {wire.a, wire.b}) {
-      if (topology.switches.contains(node))
+      if (topology.switches.contains(node)) {
         most = std::max(most,
                         reserved[node] += bytes_in(wire.cable.delay * 3, wire.cable.rate) + 4096_B);
+      }
     }
   }
   const Bytes buffer = 1_MiB * config.integer("BUFFER_SIZE", "16");
@@ -275,8 +288,9 @@ std::optional<SourceFile> ns3_companion(const SourceFile& config_file, const std
 
 void import_ns3_config(const SourceFile& config_file, const Ns3Topology& topology, Draft& draft) {
   Config config(config_file);
-  if (config.has("SIMULATOR_STOP_TIME"))
+  if (config.has("SIMULATOR_STOP_TIME")) {
     draft.set("until", config.time("SIMULATOR_STOP_TIME", "", "s"));
+  }
   draft.set("switch.latency", Time{});
   import_buffer(config, topology, draft);
   import_ecn(config, topology, draft);

@@ -17,8 +17,9 @@ std::size_t find_header(Words& words) {
   }
   Words ahead = words;
   std::size_t count = 0;
-  for (; (count == 0 || ahead.line_goes_on()) && is_bare_number(ahead.peek()); ++count)
+  for (; (count == 0 || ahead.line_goes_on()) && is_bare_number(ahead.peek()); ++count) {
     ahead.take("");
+  }
   return count;
 }
 
@@ -34,8 +35,9 @@ void note_surplus(Words& words, const char* what, std::size_t declared,
 
 /// A row that is short or long would shift every later one, and ns-3 would not notice.
 void end_row(Words& words, const Where& start, const char* columns) {
-  if (words.where().text() != start.text() || words.line_goes_on())
+  if (words.where().text() != start.text() || words.line_goes_on()) {
     refuse(start, "a row has these columns on one line: {}", columns);
+  }
 }
 
 Cable most_common(const std::vector<Cable>& cables) {
@@ -66,8 +68,9 @@ Rate parse_ns3_rate(std::string_view word) {
     text.erase(binary, 1);
   }
   const Rate rate = parse_rate(is_bare_number(text) ? text + "bps" : text);
-  if (rate < Rate{} || rate.real() * scale > (100'000_Gbps).real())
+  if (rate < Rate{} || rate.real() * scale > (100'000_Gbps).real()) {
     throw BadText(in_quotes(word) + " is out of range");
+  }
   return Rate(std::llround(rate.real() * scale));
 }
 
@@ -83,10 +86,11 @@ TrafficFile read_ns3_flows(const SourceFile& file) {
   const std::int64_t count = words.take_integer("the number of flows", 0, limits::kFlows);
   const Where header = words.where();
   for (std::int64_t row = 0; row < count; ++row) {
-    if (words.at_end())
+    if (words.at_end()) {
       refuse(header,
              "it declares {} flows, but has {}; correct the count, or is the file cut short?",
              count, row);
+    }
     constexpr std::int64_t kLastNode = limits::kHosts + limits::kSwitches;
     Flow flow;
     flow.src = static_cast<HostId>(words.take_integer("the sender", 0, kLastNode));
@@ -124,15 +128,17 @@ Ns3Topology read_ns3_topology(const SourceFile& file) {
     return static_cast<std::uint32_t>(words.take_integer(what, 0, topology.nodes - 1));
   };
   for (std::int64_t i = 0; i < switches; ++i) {
-    if (!topology.switches.insert(node("a switch's id")).second)
+    if (!topology.switches.insert(node("a switch's id")).second) {
       refuse(words.where(), "a switch is listed twice; check the number of switches");
+    }
   }
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> pairs;
   for (std::int64_t row = 0; row < links; ++row) {
-    if (words.at_end())
+    if (words.at_end()) {
       refuse(header,
              "it declares {} links, but has {}; correct the count, or is the file cut short?",
              links, row);
+    }
     Ns3Topology::Wire wire;
     wire.a = node("a link's first node");
     const Where start = words.where();
@@ -142,14 +148,16 @@ Ns3Topology read_ns3_topology(const SourceFile& file) {
                                     [](std::string_view word) { return parse_offset(word, "s"); });
     wire.error_rate = words.parsed(words.take("the error rate"), "the error rate", parse_number);
     end_row(words, start, "a b rate delay error_rate");
-    if (wire.a == wire.b || wire.cable.rate < 1_Mbps)
+    if (wire.a == wire.b || wire.cable.rate < 1_Mbps) {
       refuse(start, "a link joins two different nodes, at 1Mbps or more");
+    }
     const auto [entry, added] = pairs.emplace(std::minmax(wire.a, wire.b), topology.wires.size());
     (added ? topology.wires.emplace_back() : topology.wires[entry->second]) = wire;
   }
-  if (std::ssize(topology.wires) < links)
+  if (std::ssize(topology.wires) < links) {
     topology.ignored.emplace_back(
         "of several links between two nodes only the last is kept, as ns-3 routes over no other");
+  }
   note_surplus(words, "links", static_cast<std::size_t>(links), topology.ignored);
   return topology;
 }
@@ -184,8 +192,9 @@ void import_ns3_topology(const Ns3Topology& topology, Draft& draft) {
   };
   std::vector<Cable> host_cables;
   std::vector<Cable> uplinks;
-  for (const Ns3Topology::Wire& wire : topology.wires)
+  for (const Ns3Topology::Wire& wire : topology.wires) {
     (joins_switches(wire) ? uplinks : host_cables).push_back(wire.cable);
+  }
   const Cable host_cable = most_common(host_cables.empty() ? uplinks : host_cables);
   const Cable uplink = uplinks.empty() ? host_cable : most_common(uplinks);
   draft.set("topology.kind", std::string("custom"));
@@ -196,8 +205,9 @@ void import_ns3_topology(const Ns3Topology& topology, Draft& draft) {
   for (const Ns3Topology::Wire& wire : topology.wires) {
     const Value::List ends = {Value(names[wire.a]), Value(names[wire.b])};
     draft.at("topology.links").edit_items().emplace_back(ends);
-    if (wire.error_rate > 0)
+    if (wire.error_rate > 0) {
       draft.at("faults").edit_items().push_back(ns3_loss(names, wire, wire.error_rate));
+    }
     const Cable& usual = joins_switches(wire) ? uplink : host_cable;
     if (wire.cable.rate == usual.rate && wire.cable.delay == usual.delay) continue;
     draft.at("topology.overrides")

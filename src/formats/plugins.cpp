@@ -53,17 +53,20 @@ void adopt(const Registry<Product>& added, Registry<Product>& registry, const Va
 
 void load_plugin(const Value& path, Catalog& catalog) {
   void* library = dlopen(path.text().c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (library == nullptr)
+  if (library == nullptr) {
     refuse(path.where(),
            "cannot load the plug-in: {}; build it with -shared -fPIC, and check the path",
            printable(dlerror()));
+  }
   const auto layout = reinterpret_cast<int (*)()>(dlsym(library, "weft_plugin_layout"));
   const auto add = reinterpret_cast<void (*)(Catalog&)>(dlsym(library, "weft_plugin_register"));
   const std::string name = printable(path.text());
-  if (layout == nullptr || add == nullptr)
+  if (layout == nullptr || add == nullptr) {
     refuse(path.where(), "{} is not a plug-in; give it a WEFT_PLUGIN(catalog) function", name);
-  if (layout() != kPluginLayout)
+  }
+  if (layout() != kPluginLayout) {
     refuse(path.where(), "{} was built for another version of weft; build it again", name);
+  }
 
   Catalog added;
   add(added);

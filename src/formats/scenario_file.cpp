@@ -28,8 +28,9 @@ class DiskJobFiles final : public JobFiles {
     TrafficFile file = is_matrix ? read_htsim_traffic(source) : read_ns3_flows(source);
     for (std::size_t index = 0; index < file.lines.size(); ++index) {
       Flow& flow = file.traffic.flows[index];
-      if (flow.src == flow.dst)
+      if (flow.src == flow.dst) {
         refuse(file.lines[index], "a flow goes from node {} to itself; change one end", flow.src);
+      }
       for (HostId* end : {&flow.src, &flow.dst}) {
         if (*end >= hosts.size() || !hosts[*end]) {
           refuse(file.lines[index],
@@ -40,8 +41,9 @@ class DiskJobFiles final : public JobFiles {
         *end = *hosts[*end];
       }
     }
-    for (const std::string& remark : file.ignored)
+    for (const std::string& remark : file.ignored) {
       warnings_.push_back(fmt::format("{}: {}", printable(path.text()), remark));
+    }
     return std::move(file.traffic);
   }
 
@@ -66,8 +68,9 @@ void anchor_paths(Value& value, const Param& param, const fs::path& folder) {
   } else if (param.type == Param::Type::group || param.type == Param::Type::choice) {
     const std::string kind = value.kind();
     for (Value::Entry& entry : value.edit_entries()) {
-      if (const Param* field = find_field(param, kind, entry.key))
+      if (const Param* field = find_field(param, kind, entry.key)) {
         anchor_paths(entry.value, *field, folder);
+      }
     }
   }
 }
@@ -83,10 +86,11 @@ Scenario load_scenario_text(const std::string& text, const Where& source, const 
                             const std::vector<std::string>& assignments, bool numbered,
                             const Catalog& builtins) {
   const Value file = parse_yaml(text, source, numbered);
-  if (!file.given())
+  if (!file.given()) {
     refuse(source.at_line(1),
            "the scenario is empty; it needs at least a topology, like topology: {{kind: star, "
            "hosts: 8}}");
+  }
 
   Catalog catalog = builtins;
   const Value plugins = listed_plugins(file, assignments, scenario_schema(catalog));

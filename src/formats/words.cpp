@@ -56,23 +56,26 @@ void Words::skip_line() {
 }
 
 void Words::end_line() {
-  if (line_goes_on())
+  if (line_goes_on()) {
     refuse(where(), "{} is one word too many on this line; remove it", in_quotes(next_));
+  }
 }
 
 std::int64_t Words::integer(std::string_view word, std::string_view what, std::int64_t least,
                             std::int64_t most) const {
   const std::int64_t value = parsed(word, what, parse_integer);
-  if (value < least || value > most)
+  if (value < least || value > most) {
     refuse(where(), "{} is {}; it must be {} to {}", what, value, least, most);
+  }
   return value;
 }
 
 Time parse_offset(std::string_view word, std::string_view unit) {
   const Time time =
       parse_time(is_bare_number(word) ? fmt::format("{}{}", word, unit) : std::string(word));
-  if (time < Time{} || time > limits::kDuration)
+  if (time < Time{} || time > limits::kDuration) {
     throw BadText(in_quotes(word) + " is out of range; it must be 0 to a day");
+  }
   return time;
 }
 

@@ -74,8 +74,9 @@ void JobRank::send(Send message) {
   stream.pending.push_back({message.token, stream.record, message.size});
   records_[stream.record].end = kNever;
 
-  if (plan_.queue_pairs == 1)
+  if (plan_.queue_pairs == 1) {
     return host_.nic().post(stream.first_connection, message.size, std::move(message.payload));
+  }
   for (std::uint32_t part = 0; part < plan_.queue_pairs; ++part) {
     const Extent extent = Extent{0_B, message.size}.part(part, plan_.queue_pairs);
     std::vector<std::byte> payload;
@@ -91,8 +92,9 @@ void JobRank::on_part_sent(std::uint32_t stream_index) {
   Stream& stream = streams_[stream_index];
   for (std::uint32_t part = 0; part < plan_.queue_pairs; ++part) {
     if (host_.nic().queue_pair(stream.first_connection + part).messages_done() ==
-        stream.messages_done)
+        stream.messages_done) {
       return;
+    }
   }
   complete_message(stream);
 }
@@ -116,8 +118,9 @@ void JobRank::complete_message(Stream& stream) {
 
 void JobRank::on_part_received(const ConnectionId& id, std::vector<std::byte> payload) {
   const std::uint32_t stream = id.stream / plan_.queue_pairs;
-  if (plan_.queue_pairs == 1)
+  if (plan_.queue_pairs == 1) {
     return program_->on_received(*this, id.src, stream, std::move(payload));
+  }
   Parts& parts = incoming_[stream_key(id.src, stream)];
   parts.resize(plan_.queue_pairs);
   parts[id.stream % plan_.queue_pairs].push_back(std::move(payload));

@@ -47,8 +47,9 @@ class Credits {
   /// What this port's books lack of a fresh port's. Over the fabric that is what is on the links.
   std::int64_t outstanding() const {
     std::int64_t blocks = 0;
-    for (Lane lane = 0; lane < terms_.lanes; ++lane)
+    for (Lane lane = 0; lane < terms_.lanes; ++lane) {
       blocks += terms_.peer_buffer - available_[lane] - held_[lane];
+    }
     return blocks;
   }
   std::int64_t held() const {

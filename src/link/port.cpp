@@ -67,8 +67,9 @@ void Port::set_condition(Context& context, Time now, const PortCondition& condit
   if (!up_) set_paused(now, credits_ ? credits_->forfeit() : 0);
   if (!up_ || was_up) return;
   up_since_ = now;
-  for (Lane lane = 0; lane < setup_.credits.lanes; ++lane)
+  for (Lane lane = 0; lane < setup_.credits.lanes; ++lane) {
     send_credit(context, now, lane, credits_->room(lane));
+  }
 }
 
 bool Port::admit(Context& context, const Packet& packet) {

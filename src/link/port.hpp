@@ -37,8 +37,7 @@ struct PortCounters {
   Time paused_time;  ///< during which the peer held at least one lane
 };
 
-/// One end of a link: it serialises frames, obeys pauses or credits, and loses what a fault would
-/// lose.
+/// One end of a link: it serialises frames, obeys pauses or credits, and suffers faults.
 ///
 /// PFC follows IEEE 802.1Qbb, but a pause holds until it is lifted. Refresh frames would add
 /// events and change nothing unless one were lost.

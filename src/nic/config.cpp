@@ -66,8 +66,9 @@ NicConfig make_nic_config(const Value& keys, const Catalog& catalog) {
       .transport_name = keys["transport"].kind(),
       .control_name = keys["cc"].kind(),
       .control_settings = {}};
-  for (const auto& [key, value] : keys["cc"].entries())
+  for (const auto& [key, value] : keys["cc"].entries()) {
     config.control_settings += value.text() + ' ';
+  }
   config.framing.header += std::clamp(config.control.header.value_or(0_B), 0_B, 1_KB);
   if (config.control.reads_acks && config.transport.feedback == Transport::Feedback::none) {
     refuse(keys["transport"].where(),

@@ -72,8 +72,9 @@ void Nic::post(std::uint32_t connection, Bytes size, std::vector<std::byte> payl
 }
 
 [[gnu::noinline]] void Nic::fire(const Timer& timer) {
-  if (timer.purpose == Timer::For::kernel)
+  if (timer.purpose == Timer::For::kernel) {
     return process(in_kernel_.extract(in_kernel_.begin()).mapped());
+  }
   Outbound& outbound = *outbound_[timer.connection];
   Path& path = outbound.paths()[timer.path];
   const auto is_current = [&timer](Time& listed) {
@@ -101,17 +102,20 @@ void Nic::check_progress(Outbound& outbound) {
   const Sender& sender = queue_pair.sender();
   if (sender.deadline() <= now_) {
     ++counters_.timeouts;
-    if (!outbound.on_timeout(now_))
+    if (!outbound.on_timeout(now_)) {
       return give_up(fmt::format("its {} retries are spent", outbound.agreement().retry.retries));
+    }
     offer_all(outbound);
   }
   if (sender.deadline() != kNever) return watch(outbound, sender.deadline());
 
   Time last_served = outbound.busy_since;
-  for (const Path& path : outbound.paths())
+  for (const Path& path : outbound.paths()) {
     last_served = std::max(last_served, ports_[path.port].lanes[outbound.lane()].last_served);
-  if (now_ - last_served >= kStarvation)
+  }
+  if (now_ - last_served >= kStarvation) {
     return give_up("it could send nothing for " + to_text(kStarvation));
+  }
   watch(outbound, last_served + kStarvation);
 }
 
@@ -132,8 +136,9 @@ void Nic::offer_all(Outbound& outbound) {
 void Nic::offer(Path& path) {
   if (path.listed) return;
   Outbound& outbound = *path.owner;
-  if (path.probe_due) [[unlikely]]
-    return list(path);
+  if (path.probe_due) {
+    [[unlikely]] return list(path);
+  }
   if (!outbound.queue_pair().has_packet()) return;
   if (!outbound.may_use(path)) [[unlikely]] {
     if (path.link_up && outbound.is_dead(path)) await_reply(path);
@@ -152,15 +157,15 @@ void Nic::offer(Path& path) {
   arm(path.pace_timer, {wake, Timer::For::pacing, path.index, outbound.number()});
 }
 
-/// Makes sure that a path which can do nothing without a reply will get one, or notice that it does
-/// not.
+/// A path that can do nothing without a reply must get one, or notice that none comes.
 [[gnu::noinline]] void Nic::await_reply(Path& path) {
   if (path.is_stuck() && path.probe_sent == kNever) {
     path.probe_due = true;
     return list(path);
   }
-  if (path.silent_at == kNever)
+  if (path.silent_at == kNever) {
     path.silent_at = now_ + path.owner->agreement().planes.probe_timeout;
+  }
   watch_silence(path);
 }
 
@@ -221,8 +226,9 @@ bool Nic::send_from(Egress& egress, Path& path) {
     if (Path* next = outbound.next_in_turn(); next != nullptr && next != &path) offer(*next);
   }
   ++counters_.packets_sent;
-  if (packet.has(Packet::kCredited)) [[unlikely]]
-    egress.link.spend_credit(now_, packet);
+  if (packet.has(Packet::kCredited)) {
+    [[unlikely]] egress.link.spend_credit(now_, packet);
+  }
   egress.link.transmit(context_, now_, packet);
   if (packet.has(Packet::kProbe)) watch_silence(path);
   // With no ACK to wait for, a message is done when its last bit has left.

@@ -14,8 +14,9 @@ std::uint64_t inbound_key(HostId src, std::uint32_t connection) {
 [[gnu::flatten]] void Nic::receive(const Packet& packet) {
   if ((impaired_ || !packet.end_to_end() ||
        (packet.flags & (Packet::kKernel | Packet::kCredited)) != 0) &&
-      !receive_rare(packet)) [[unlikely]]
-    return;
+      !receive_rare(packet)) {
+    [[unlikely]] return;
+  }
   process(packet);
 }
 
@@ -32,8 +33,9 @@ std::uint64_t inbound_key(HostId src, std::uint32_t connection) {
     schedule(egress);
     return false;
   }
-  if (packet.has(Packet::kCredited))
+  if (packet.has(Packet::kCredited)) {
     egress.link.return_credit(context_, now_, packet.lane, packet.size());
+  }
   if (!packet.has(Packet::kKernel)) return true;
   const Time latency = packet.is_request()
                            ? inbound_for(packet).responder.kernel_latency()
@@ -71,8 +73,9 @@ void Nic::receive_request(const Packet& packet) {
     send_reply(packet.port, reply);
   }
   const Reception reception = inbound.responder.receive(packet, reply, context_);
-  if (packet.kind == PacketKind::data)
+  if (packet.kind == PacketKind::data) {
     inbound.statistics.latency.add((now_ - packet.sent_at).count());
+  }
   if (reception.distance > 0) {
     ++counters_.out_of_order;
     inbound.statistics.reorder_distance.add(reception.distance);
@@ -87,10 +90,12 @@ void Nic::receive_request(const Packet& packet) {
 void Nic::send_reply(PortId port, const Packet& reply) {
   Egress& egress = ports_[port];
   ++counters_.packets_sent;
-  if (!egress.link.up()) [[unlikely]]
-    return lose_to_fault(reply, port);
-  if (egress.due == kNever && egress.link.free_at() <= now_)
+  if (!egress.link.up()) {
+    [[unlikely]] return lose_to_fault(reply, port);
+  }
+  if (egress.due == kNever && egress.link.free_at() <= now_) {
     return egress.link.transmit(context_, now_, reply);
+  }
   pool_.push(egress.replies, reply);
   schedule(egress);
 }
@@ -107,8 +112,9 @@ void Nic::receive_reply(const Packet& reply) {
 [[gnu::noinline]] void Nic::lose_to_fault(const Packet& packet, PortId port) {
   ++ports_[port].link.counters.drops;
   context_.count_loss(packet, now_, host_, port);
-  if (packet.has(Packet::kTraced))
+  if (packet.has(Packet::kTraced)) {
     context_.trace(packet, {now_, TraceEvent::What::dropped, host_, port});
+  }
   context_.discard(packet);
 }
 
@@ -136,8 +142,9 @@ const Responder* Nic::responder(HostId src, std::uint32_t connection) const {
 
 std::int64_t Nic::queued_packets() const {
   std::int64_t count = std::ssize(in_kernel_);
-  for (const Egress& egress : ports_)
+  for (const Egress& egress : ports_) {
     pool_.for_each(egress.replies, [&count](const Packet&) { ++count; });
+  }
   return count;
 }
 

@@ -39,8 +39,9 @@ Outbound::Outbound(const ConnectionId& id, std::uint32_t number, Lane lane,
     path.index = static_cast<std::uint8_t>(index);
     path.base_rtt = plans[index].facts.base_rtt;
     const bool has_replies = agreement().transport->feedback != Transport::Feedback::none;
-    if ((plans.size() > 1 && has_replies) || path.control->probe_gap() != kNever)
+    if ((plans.size() > 1 && has_replies) || path.control->probe_gap() != kNever) {
       path.next_probe = Time{};
+    }
   }
   turn_ = home_ = static_cast<std::uint8_t>(pick(mix(queue_pair_.header().entropy), plans.size()));
   rebalance();
@@ -69,8 +70,9 @@ void Outbound::make_data(Time now, Path& path, Packet& packet, Context& context)
   if (path.spray) packet.entropy = path.spray->next();
   if (now >= path.next_probe && path.probe_sent == kNever) flag_as_probe(now, path, packet);
   path.sent += packet.size();
-  if (path.window_is_full() || path.sent - path.requested >= control.window() / 4)
+  if (path.window_is_full() || path.sent - path.requested >= control.window() / 4) {
     packet.set(Packet::kAckRequest);
+  }
   if (packet.has(Packet::kAckRequest)) path.requested = path.sent;
   packet.count = static_cast<std::uint32_t>(path.sent.count());
   path.last_send = now;
@@ -110,8 +112,9 @@ void Outbound::flag_as_probe(Time now, Path& path, Packet& packet) const {
   packet.set(Packet::kAckRequest);
   path.probe_sent = now;
   path.silent_at = now + agreement().planes.probe_timeout;
-  if (path.next_probe != kNever)
+  if (path.next_probe != kNever) {
     path.next_probe = now + std::min(path.control->probe_gap(), path.base_rtt * kRttsBetweenChecks);
+  }
 }
 
 void Outbound::hear_from(Time now, Path& path, const Packet& reply) {
@@ -142,8 +145,9 @@ void Outbound::on_reply(Time now, const Packet& reply, Context& context) {
     // The echoed count covers all that went before on this path, lost or not.
     const Bytes settled = std::max(Bytes(unwrap(reply.count, path.settled.count())), path.settled);
     path.delivered += settled - std::exchange(path.settled, settled);
-    if (reply.kind == PacketKind::nak)
+    if (reply.kind == PacketKind::nak) {
       control.on_loss(now, Loss::gap, agreement().framing.frame(), path.in_flight());
+    }
   }
   if (!agreement().control->reads_acks || reply.has(Packet::kTrimmed)) return;
   Ack ack{now,
@@ -185,8 +189,9 @@ bool Outbound::on_timeout(Time now) {
     path.control->catch_up(now);
     path.control->on_loss(now, Loss::timeout, agreement().framing.frame(), path.in_flight());
     // Only a reply frees the window, so that a dead plane swallows nothing more.
-    if (path.window_is_full() && (paths_.size() == 1 || path.silent_at == kNever))
+    if (path.window_is_full() && (paths_.size() == 1 || path.silent_at == kNever)) {
       path.probe_due = true;
+    }
   }
   return goes_on;
 }

@@ -7,9 +7,10 @@ namespace {
 RoundTrip round_trip_of(std::span<const PathPlan> paths) {
   RoundTrip trip;
   for (const PathPlan& path : paths) trip.time = std::max(trip.time, path.facts.base_rtt);
-  for (const PathPlan& path : paths)
+  for (const PathPlan& path : paths) {
     trip.packets +=
         divide_up(bytes_in(trip.time, path.facts.line_rate).count(), path.facts.frame.count());
+  }
   return trip;
 }
 

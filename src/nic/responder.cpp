@@ -38,14 +38,17 @@ Reception Responder::receive(const Packet& packet, Packet& reply, Context& conte
   if (hook_) [[unlikely]] {
     if (hook_->on_data(packet,
                        echoes_header_ ? &context.extensions()[packet.extension].header : nullptr,
-                       reply))
+                       reply)) {
       reception.replies = true;
+    }
   }
   if (reception.replies) receiver_->report(reply);
-  if (packet.has(Packet::kResent) && reception.placed && notes_repairs_) [[unlikely]]
-    note_repair(packet);
-  if (packet.extension != 0) [[unlikely]]
-    use_extension(packet, reception, reply, context);
+  if (packet.has(Packet::kResent) && reception.placed && notes_repairs_) {
+    [[unlikely]] note_repair(packet);
+  }
+  if (packet.extension != 0) {
+    [[unlikely]] use_extension(packet, reception, reply, context);
+  }
   return reception;
 }
 
@@ -83,8 +86,9 @@ void Responder::place(const Extension& extension) {
 [[gnu::noinline]] void Responder::note_repair(const Packet& packet) {
   constexpr std::uint32_t kLongestRun = 8;  // bounds the error in a recovery time
   if (repairs_.empty() || repairs_.back().last + 1 != packet.psn ||
-      packet.psn - repairs_.back().first == kLongestRun)
+      packet.psn - repairs_.back().first == kLongestRun) {
     repairs_.push_back({packet.psn, packet.psn, packet.at});
+  }
   repairs_.back().last = packet.psn;
   repairs_.back().at = packet.at;
 }

@@ -114,8 +114,9 @@ std::string results_json(const Scenario& scenario, const Results& results, bool 
                {"simulated_us", in_us(results.simulated)},
                {"fabric", fabric_json(scenario.graph)}};
   for (const JobResult& job : results.jobs) json["jobs"][job.name] = job_json(job);
-  for (const TenantResult& tenant : results.tenants)
+  for (const TenantResult& tenant : results.tenants) {
     json["tenants"][tenant.name] = tenant_json(tenant);
+  }
   for (const FaultResult& fault : results.faults) json["faults"][fault.name] = fault_json(fault);
   for (const auto& [name, count] : named_counters(results.counters)) json["counters"][name] = count;
   json["integrity"] = {{"checked_bytes", results.checked.count()},

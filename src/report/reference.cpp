@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/trim_all.hpp>
 
 #include "core/resolve.hpp"
 #include "core/resolve_scalar.hpp"
@@ -78,9 +79,10 @@ std::string sections(const Params& params, const std::string& path) {
     const std::string here = child_path(path, param.key);
     const Param& keys = inner(param);
     text += fmt::format("\n## {}\n\n{}.\n{}", here, param.help, table(keys.fields));
-    for (const Kind& kind : keys.kinds)
+    for (const Kind& kind : keys.kinds) {
       text +=
           fmt::format("\n### {}: {}\n\n{}.\n{}", here, kind.name, kind.help, table(kind.params));
+    }
     text += sections(keys.fields, here);
     for (const Kind& kind : keys.kinds) text += sections(kind.params, here);
   }
@@ -89,8 +91,10 @@ std::string sections(const Params& params, const std::string& path) {
 
 std::string presets() {
   std::string text = "\n## Presets\n\n| Platform | What it is | Settings |\n| --- | --- | --- |\n";
-  for (const Platform& platform : platforms())
-    text += fmt::format("| `{}` | {} | `{}` |\n", platform.name, platform.help, platform.settings);
+  for (const Platform& platform : platforms()) {
+    text += fmt::format("| `{}` | {} | `{}` |\n", platform.name, platform.help,
+                        boost::algorithm::trim_fill_copy(platform.settings, " "));
+  }
   text +=
       "\n| Model | Capacity | Fastest port | A port takes at least | Settings |\n| --- | --- | --- "
       "| --- | --- |\n";

@@ -67,9 +67,10 @@ std::string job_table(const Results& results) {
   std::vector<const JobResult*> shown;
   std::size_t width = 3;
   for (const JobResult& job : results.jobs) shown.push_back(&job);
-  if (shown.size() > kJobsShown)
+  if (shown.size() > kJobsShown) {
     std::stable_partition(shown.begin(), shown.end(),
                           [](const JobResult* job) { return !job->completed && !job->background; });
+  }
   shown.resize(std::min(shown.size(), kJobsShown));
   for (const JobResult* job : shown) width = std::max(width, printable(job->name).size());
 
@@ -86,8 +87,9 @@ std::string job_table(const Results& results) {
                             : "-",
                         job->fct_us.p99 > 0 ? rounded((1_us).scaled(job->fct_us.p99)) : "-");
   }
-  if (shown.size() < results.jobs.size())
+  if (shown.size() < results.jobs.size()) {
     text += fmt::format("and {} more, which --json lists\n", results.jobs.size() - shown.size());
+  }
   return text;
 }
 
@@ -96,8 +98,9 @@ std::vector<std::string> slowest_flow(const Graph& graph, const Results& results
   const FlowResult* slowest = nullptr;
   for (const JobResult& job : results.jobs) {
     for (const FlowResult& flow : job.flows) {
-      if (!flow.completed() || (slowest != nullptr && flow.slowdown() <= slowest->slowdown()))
+      if (!flow.completed() || (slowest != nullptr && flow.slowdown() <= slowest->slowdown())) {
         continue;
+      }
       owner = &job;
       slowest = &flow;
     }
@@ -141,8 +144,9 @@ std::vector<std::string> first_few(const std::vector<Item>& items, Describe desc
   for (const Item& item : items) {
     if (lines.size() < kLinksShown) lines.push_back(printable(describe(item)));
   }
-  if (items.size() > lines.size())
+  if (items.size() > lines.size()) {
     lines.push_back(fmt::format("and {} more, which --json lists", items.size() - lines.size()));
+  }
   return lines;
 }
 

@@ -12,8 +12,9 @@ std::int32_t credit_blocks(const Scenario& scenario, NodeId from, NodeId to, Rat
   const Bytes buffer =
       (graph.is_host(owner) ? scenario.credits() : scenario.switch_config(owner).credits)->buffer;
   Time in_nics;
-  for (const NodeId node : {from, to})
+  for (const NodeId node : {from, to}) {
     in_nics += graph.is_host(node) ? scenario.nics[node].latency : Time{};
+  }
   return static_cast<std::int32_t>(std::min(buffer + bytes_in(in_nics, rate), 100_GB).count() / 64);
 }
 

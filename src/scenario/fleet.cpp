@@ -23,18 +23,21 @@ std::vector<NodeId> select_switches(const Graph& graph, const Value& members,
       const std::string pattern(trimmed(part));
       if (pattern.find('*') == std::string::npos) {
         chosen.push_back(find_node(graph, Value(pattern, item.where())));
-        if (graph.is_host(chosen.back()))
+        if (graph.is_host(chosen.back())) {
           refuse(item.where(), "{}: {} is a host; name a switch", key, in_quotes(pattern));
+        }
         continue;
       }
       const std::size_t before = chosen.size();
       for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) {
-        if (fnmatch(pattern.c_str(), graph.name(node).c_str(), FNM_CASEFOLD) == 0)
+        if (fnmatch(pattern.c_str(), graph.name(node).c_str(), FNM_CASEFOLD) == 0) {
           chosen.push_back(node);
+        }
       }
-      if (chosen.size() == before)
+      if (chosen.size() == before) {
         refuse(item.where(), "{}: {} matches no switch; {}", key, in_quotes(pattern),
                graph.suggest_name(pattern));
+      }
     }
   }
   return chosen;
@@ -80,11 +83,13 @@ Fleet<Config> make_fleet(const Value& keys, const Param& device, const Graph& gr
                       std::vector<std::uint32_t>(kind.count)};
   const std::string path = device.key + ".overrides";
   for (const Value& entry : keys["overrides"].items()) {
-    if (!entry[kind.selector].given())
+    if (!entry[kind.selector].given()) {
       refuse(entry.where(), "{}: each entry needs \"{}\", to say where it applies", path,
              kind.selector);
-    if (entry["overrides"].given())
+    }
+    if (entry["overrides"].given()) {
       refuse(entry.where(), "{}: overrides do not nest; add another entry to the list", path);
+    }
     Value changes = entry;
     changes.erase(kind.selector);
     std::map<std::uint32_t, std::uint32_t> changed;
@@ -102,9 +107,10 @@ Fleet<Config> make_fleet(const Value& keys, const Param& device, const Graph& gr
   }
   for (std::uint32_t index = 0; index < kind.count; ++index) {
     const Value& name = fleet.variants[fleet.variant_of[index]].keys["model"];
-    if (name.given())
+    if (name.given()) {
       check_cabling(graph, kind.first_node + index, *find_preset(kind.models, name.text()),
                     name.where());
+    }
   }
   return fleet;
 }

@@ -43,17 +43,19 @@ void link_predecessors(std::vector<Job>& jobs, const Value& keys) {
     const Value& after = keys.items()[index]["after"];
     if (!after.given()) continue;
     const auto found = std::ranges::find(names, after.text());
-    if (found == names.end())
+    if (found == names.end()) {
       refuse(after.where(), "after: no job is called {}; {}", in_quotes(after.text()),
              suggest(after.text(), names));
+    }
     jobs[index].after = static_cast<JobId>(found - names.begin());
   }
   for (const Job& job : jobs) {
     std::size_t waits = 0;
     for (const Job* waiting = &job; waiting->after; waiting = &jobs[*waiting->after]) {
-      if (++waits > jobs.size())
+      if (++waits > jobs.size()) {
         refuse(job.where, "after: {} waits in a circle of jobs; let one of them start freely",
                in_quotes(job.name));
+      }
     }
   }
 }
@@ -169,8 +171,9 @@ std::vector<Job> make_jobs(const Scenario& scenario, const Param& nic_param, con
     Job& job = jobs.emplace_back();
     job.name = keys["name"].text();
     job.where = keys.where();
-    if (!names.insert(job.name).second)
+    if (!names.insert(job.name).second) {
       refuse(keys["name"].where(), "two jobs are called {}; rename one", in_quotes(job.name));
+    }
     job.start = keys["start"].time();
     job.background = keys["background"].boolean();
     job.priority = static_cast<int>(keys["priority"].integer());

@@ -61,8 +61,9 @@ Value assign(const Value& base, Path keys, const Value& value, const Param& para
   }
   const Param* field = param.type == Type::table ? param.fields.data()
                                                  : find_field(param, base.kind(), keys.front());
-  if (field == nullptr || keys.size() == 1 || !base.given())
+  if (field == nullptr || keys.size() == 1 || !base.given()) {
     return overlay(base, nested(keys, value), param, path);
+  }
   const std::string key = param.type == Type::table ? keys.front() : field->key;
   Value changed = base;
   changed.edit(key) = assign(base[key], keys.subspan(1), value, *field, child_path(path, key));
@@ -117,9 +118,10 @@ void drop_keys(Value& written, const std::set<std::string>& paths, const Where& 
     parent->erase(keys.back());
     dropped.push_back(path);
   }
-  if (!dropped.empty())
+  if (!dropped.empty()) {
     warnings.push_back(
         fmt::format("{} drops the file's {}", assignment.text(), fmt::join(dropped, ", ")));
+  }
 }
 
 /// Every mechanism that any platform chooses, and the figures in which these two differ.
@@ -129,8 +131,9 @@ std::set<std::string> platform_keys(const Value& before, const Value& after, con
     const Value preset = overlay({}, preset_tree(platform.settings), schema, "");
     for (const auto& [device, settings] : preset.entries()) {
       for (const auto& [key, value] : settings.entries()) {
-        if (!value.is_scalar() || before[device][key].text() != after[device][key].text())
+        if (!value.is_scalar() || before[device][key].text() != after[device][key].text()) {
           paths.insert(child_path(device, key));
+        }
       }
     }
   }
@@ -140,8 +143,9 @@ std::set<std::string> platform_keys(const Value& before, const Value& after, con
 Assignment parse_assignment(const std::string& text) {
   const Where where("--set " + printable(text));
   const std::size_t equals = text.find('=');
-  if (equals == std::string::npos || equals == 0)
+  if (equals == std::string::npos || equals == 0) {
     refuse(where, "write KEY=VALUE, like nic.cc=none or jobs.train.size=1GiB");
+  }
   Assignment assignment{split(trimmed(text.substr(0, equals)), '.'),
                         parse_yaml(text.substr(equals + 1), where, false)};
   if (!assignment.value.given()) refuse(where, "the value is missing; write KEY=VALUE");
@@ -171,9 +175,10 @@ Value apply_assignments(const Value& file, const std::vector<std::string>& texts
   for (const Assignment& assignment : assignments) {
     const bool sets_chip = assignment.path.size() == 2 && same_name(assignment.path[0], "switch") &&
                            same_name(assignment.path[1], "model");
-    if (sets_chip)
+    if (sets_chip) {
       drop_keys(written, {"switch.buffer.size", "switch.latency"}, assignment.value.where(),
                 warnings);
+    }
   }
   const Value platform = platform_layer(written, schema);
   for (const Assignment& assignment : assignments) {
@@ -189,8 +194,9 @@ Value listed_plugins(const Value& file, const std::vector<std::string>& texts,
   Value plugins = entry_named(file, "plugins");
   for (const std::string& text : texts) {
     const Assignment assignment = parse_assignment(text);
-    if (assignment.path.size() == 1 && same_name(assignment.path[0], "plugins"))
+    if (assignment.path.size() == 1 && same_name(assignment.path[0], "plugins")) {
       plugins = assignment.value;
+    }
   }
   return resolve(plugins, *find_field(schema, "", "plugins"), "plugins");
 }

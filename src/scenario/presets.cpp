@@ -4,33 +4,38 @@ namespace weft {
 
 const std::vector<Platform>& platforms() {
   static const std::vector<Platform> all = {
-      {"roce-ecmp", "RoCEv2 as it is most often deployed",
-       "{switch: {routing: ecmp, flow_control: pfc}, nic: {transport: go-back-n, cc: dcqcn}}"},
-      {"spectrum-x", "Adaptive routing, direct placement and control by telemetry",
-       "{switch: {routing: {kind: adaptive, weighted: true, eligible: reordering}, flow_control: "
-       "pfc}, nic: {transport: ddp, cc: spectrum-x}}"},
-      {"spectrum-x-flowlet", "Flowlets, for NICs that cannot reorder",
-       "{switch: {routing: flowlet, flow_control: pfc}, nic: {transport: go-back-n, cc: dcqcn}}"},
-      {"mrc", "Multipath Reliable Connection over source routes, with trimming and no PFC",
-       "{switch: {routing: source, flow_control: none, trimming: true, ecn: {min: auto, max: "
-       "auto}}, nic: {transport: mrc, cc: nscc, header: 162, retries: 20}}"},
-      {"uet", "htsim's Ultra Ethernet baseline: the same parts, with hashed spraying",
-       "{switch: {routing: ecmp, flow_control: none, trimming: true, ecn: {min: auto, max: auto}}, "
-       "nic: {transport: {kind: mrc, spray: mixed, entropies: 64, psn_window: 16384, loss_rtts: "
-       "off, linear_retries: 1000000}, cc: nscc, header: 64, timeout: 90us, retries: 20}}"},
-      {"infiniband", "Credits, and static routes from a subnet manager",
-       "{switch: {routing: subnet-manager, flow_control: credit, ecn: none, latency: 200ns}, nic: "
-       "{transport: go-back-n, cc: none, header: 26}}"},
-      {"infiniband-sm", "The manager reroutes around load, and packets are spread over lanes",
-       "{switch: {routing: {kind: subnet-manager, engine: dfsssp, rebalance: 1ms}, flow_control: "
-       "{kind: credit, spray_lanes: true}, ecn: none, latency: 200ns}, nic: {transport: ddp, cc: "
-       "none, header: 26}}"},
-      {"infiniband-ar", "Adaptive routing in the switch, as it is deployed",
-       "{switch: {routing: {kind: adaptive, grades: [], refresh: 0}, flow_control: credit, ecn: "
-       "none, latency: 200ns, convergence: 1ms}, nic: {transport: ddp, cc: none, header: 26}}"},
-      {"tcp", "A lossy Ethernet, and the kernel's TCP",
-       "{switch: {routing: ecmp, flow_control: none, ecn: none}, nic: {transport: tcp, cc: "
-       "cubic}}"},
+      {"roce-ecmp", "RoCEv2 as it is most often deployed", R"({
+         switch: {routing: ecmp, flow_control: pfc},
+         nic: {transport: go-back-n, cc: dcqcn}})"},
+      {"spectrum-x", "Adaptive routing, direct placement and control by telemetry", R"({
+         switch: {routing: {kind: adaptive, weighted: true, eligible: reordering},
+                  flow_control: pfc},
+         nic: {transport: ddp, cc: spectrum-x}})"},
+      {"spectrum-x-flowlet", "Flowlets, for NICs that cannot reorder", R"({
+         switch: {routing: flowlet, flow_control: pfc},
+         nic: {transport: go-back-n, cc: dcqcn}})"},
+      {"mrc", "Multipath Reliable Connection over source routes, with trimming and no PFC", R"({
+         switch: {routing: source, flow_control: none, trimming: true, ecn: {min: auto, max: auto}},
+         nic: {transport: mrc, cc: nscc, header: 162, retries: 20}})"},
+      {"uet", "htsim's Ultra Ethernet baseline: the same parts, with hashed spraying", R"({
+         switch: {routing: ecmp, flow_control: none, trimming: true, ecn: {min: auto, max: auto}},
+         nic: {transport: {kind: mrc, spray: mixed, entropies: 64, psn_window: 16384,
+                           loss_rtts: off, linear_retries: 1000000},
+               cc: nscc, header: 64, timeout: 90us, retries: 20}})"},
+      {"infiniband", "Credits, and static routes from a subnet manager", R"({
+         switch: {routing: subnet-manager, flow_control: credit, ecn: none, latency: 200ns},
+         nic: {transport: go-back-n, cc: none, header: 26}})"},
+      {"infiniband-sm", "The manager reroutes around load, and packets are spread over lanes", R"({
+         switch: {routing: {kind: subnet-manager, engine: dfsssp, rebalance: 1ms},
+                  flow_control: {kind: credit, spray_lanes: true}, ecn: none, latency: 200ns},
+         nic: {transport: ddp, cc: none, header: 26}})"},
+      {"infiniband-ar", "Adaptive routing in the switch, as it is deployed", R"({
+         switch: {routing: {kind: adaptive, grades: [], refresh: 0}, flow_control: credit,
+                  ecn: none, latency: 200ns, convergence: 1ms},
+         nic: {transport: ddp, cc: none, header: 26}})"},
+      {"tcp", "A lossy Ethernet, and the kernel's TCP", R"({
+         switch: {routing: ecmp, flow_control: none, ecn: none},
+         nic: {transport: tcp, cc: cubic}})"},
   };
   return all;
 }

@@ -16,9 +16,10 @@ Tenants::Tenants(const Value& keys, const Graph& graph) {
   for (const auto& [name, members] : keys.entries()) {
     tenant_of_.resize(graph.hosts());
     for (const HostId host : select_hosts(graph, members, "tenants." + printable(name))) {
-      if (tenant_of_[host])
+      if (tenant_of_[host]) {
         refuse(members.where(), "{} is in {} and in {}; keep it in one",
                printable(graph.name(host)), describe(host), in_quotes(name));
+      }
       tenant_of_[host] = names_.size();
     }
     names_.push_back(name);

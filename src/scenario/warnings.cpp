@@ -36,8 +36,9 @@ std::optional<std::string> short_headroom(const Scenario& scenario) {
 }
 
 std::optional<std::string> no_tree(const Scenario& scenario) {
-  if (!scenario.manager() || scenario.manager()->engine != "ftree" || is_tree(scenario.graph))
+  if (!scenario.manager() || scenario.manager()->engine != "ftree" || is_tree(scenario.graph)) {
     return std::nullopt;
+  }
   return "the fabric is not a tree, so ftree falls back to minhop, as OpenSM does";
 }
 
@@ -49,8 +50,9 @@ std::optional<std::string> idle_trimming(const Scenario& scenario) {
                             .lossless;
     if (lossy && std::ranges::any_of(job.nics, [](const auto& nic) {
           return nic->transport.make_spray != nullptr;
-        }))
+        })) {
       return std::nullopt;
+    }
   }
   return scenario.jobs.empty()
              ? std::nullopt
@@ -61,9 +63,10 @@ std::optional<std::string> idle_trimming(const Scenario& scenario) {
 std::optional<std::string> uncabled(const Scenario& scenario) {
   const Graph& graph = scenario.graph;
   for (HostId host = 0; host < graph.hosts(); ++host) {
-    if (graph.ports(host).empty())
+    if (graph.ports(host).empty()) {
       return fmt::format("{} has no link; is its name misspelt in topology.links?",
                          printable(graph.name(host)));
+    }
   }
   return std::nullopt;
 }

@@ -37,8 +37,9 @@ class TreeBuilder final : public YAML::EventHandler {
   }
   void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
     const auto known = anchors_.find(anchor);
-    if (known == anchors_.end())
+    if (known == anchors_.end()) {
       refuse(place(mark), "this alias is inside what it names; write the value out");
+    }
     count(known->second.values, place(mark));
     check_depth(known->second.depth, place(mark));
     add(known->second, YAML::NullAnchor);
@@ -123,14 +124,16 @@ class TreeBuilder final : public YAML::EventHandler {
   }
 
   static void add_entry(Open& map, const Value& key, Value value) {
-    if (!key.is_scalar())
+    if (!key.is_scalar()) {
       refuse(key.where(), "a key is missing here, or is not a plain name; write key: value");
+    }
     if (key.text() == "<<") {
       map.merged = value.is<Value::List>() ? value.items() : Value::List{value};
       return;
     }
-    if (!map.keys.insert(key.text()).second)
+    if (!map.keys.insert(key.text()).second) {
       refuse(key.where(), "{} is given twice; keep one", in_quotes(key.text()));
+    }
     value.place_at(key.where());
     map.tree.value.edit_entries().push_back({key.text(), std::move(value)});
   }
@@ -170,11 +173,13 @@ Value parse_yaml(const std::string& text, const Where& source, bool numbered) {
     constexpr int kMostDocuments = 8;
     for (int documents = 0; parser.HandleNextDocument(builder); ++documents) {
       Value next = builder.take();
-      if (documents == kMostDocuments)
+      if (documents == kMostDocuments) {
         refuse(next.where(), "this is not valid YAML; look for a stray comma");
+      }
       if (!next.given()) continue;
-      if (document.given())
+      if (document.given()) {
         refuse(next.where(), "a second YAML document starts here; keep one scenario in a file");
+      }
       document = std::move(next);
     }
   } catch (const YAML::Exception& problem) {

@@ -13,8 +13,9 @@ std::size_t flat_width(const Value& value) {
   if (value.is<Value::List>()) {
     for (const Value& item : value.items()) width += width > kWidestLine ? 0 : flat_width(item);
   } else if (value.is<Value::Map>()) {
-    for (const Value::Entry& entry : value.entries())
+    for (const Value::Entry& entry : value.entries()) {
       width += entry.key.size() + 2 + flat_width(entry.value);
+    }
   }
   return width;
 }

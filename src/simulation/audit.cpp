@@ -23,8 +23,9 @@ void audit(const Scenario& scenario, const Fabric& fabric, const Results& result
   // A link that goes down voids its credits, so then only each switch's own books can be checked.
   if (scenario.credits() && std::ranges::none_of(scenario.faults, &Fault::down)) {
     std::int64_t missing = 0;
-    for (const PortResult& port : results.ports)
+    for (const PortResult& port : results.ports) {
       missing += fabric.port(port.node, port.port).credits()->outstanding();
+    }
     WEFT_CHECK(missing == in_flight.credit_blocks,
                "audit: {} blocks of credit are out, but {} on links", missing,
                in_flight.credit_blocks);

@@ -67,15 +67,17 @@ JobResult collect_job(const FinishedRun& run, JobId id, Time end) {
   result.background = job.background;
   result.collective = job.workload->is_collective();
   result.completed = progress.completed();
-  if (!result.completed)
+  if (!result.completed) {
     result.reason = progress.settled == kNever ? run.why_stopped : progress.failure;
+  }
   if (!result.completed && !run.deadlock.empty()) result.reason = run.deadlock;
   result.start = std::min(progress.start, end);
   result.time = std::max(std::min(progress.settled, end) - result.start, Time{});
   result.ideal = job.workload->ideal(empty);
   Time last_end = progress.start;
-  for (const Time iteration_end : progress.iteration_ends)
+  for (const Time iteration_end : progress.iteration_ends) {
     result.iterations.push_back(iteration_end - std::exchange(last_end, iteration_end));
+  }
   add_bandwidth(result, job);
   result.flows = collect_flows(run, id, empty);
   for (const FlowResult& flow : result.flows) result.bytes += flow.record.bytes;

@@ -19,8 +19,9 @@ FabricFacts facts_of(const Scenario& scenario, const PathCosts& costs) {
   const PathCost longest = costs.longest();
   facts.longest_rtt = longest.of(scenario.largest_frame) + longest.of(ack) + slowest_nic * 4;
   for (HostId host = 0; host < scenario.graph.hosts(); ++host) {
-    for (const Graph::End& end : scenario.graph.ports(host))
+    for (const Graph::End& end : scenario.graph.ports(host)) {
       facts.fastest_host_link = std::max(facts.fastest_host_link, scenario.graph.cable(end).rate);
+    }
   }
   return facts;
 }
@@ -40,10 +41,11 @@ Connections::Connections(const Scenario& scenario, const PathCosts& costs,
       if (!nic->control.make_switch_hook) continue;
       const auto [entry, added] = by_settings.emplace(nic->control_settings, hooks_.size());
       if (added) hooks_.push_back(&nic->control);
-      if (hooks_.size() > kMostHooks)
+      if (hooks_.size() > kMostHooks) {
         refuse(job.where,
                "over {} different congestion controls use the switches; let jobs share settings",
                kMostHooks);
+      }
       hook_of_[nic.get()] = entry->second;
     }
   }
@@ -113,8 +115,9 @@ std::uint32_t Connections::entropy(const ConnectionId& id) const {
 
 PathCosts make_path_costs(const Scenario& scenario) {
   std::vector<Time> latency;
-  for (std::uint32_t index = 0; index < scenario.graph.switches(); ++index)
+  for (std::uint32_t index = 0; index < scenario.graph.switches(); ++index) {
     latency.push_back(scenario.switches[index].latency);
+  }
   return {scenario.graph, std::move(latency)};
 }
 

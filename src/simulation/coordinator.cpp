@@ -38,8 +38,9 @@ void Coordinator::take(const Notice& notice) {
   JobState& state = jobs_[notice.job];
   if (state.progress.settled != kNever || notice.at > end_) return;
   if (notice.what == Notice::What::iteration) return finish_rank(notice);
-  if (notice.what == Notice::What::failure)
+  if (notice.what == Notice::What::failure) {
     return settle(notice.job, notice.at, explain(scenario_, notice));
+  }
   for (const Trigger::Waiter& waiter :
        state.triggers->fire(static_cast<std::uint32_t>(notice.number))) {
     tell(waiter.host, notice.job, PacketKind::release_flow, notice.at + scenario_.barrier,

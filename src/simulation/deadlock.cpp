@@ -34,8 +34,9 @@ WaitsFor blocked_queues(const Graph& graph, const Fabric& fabric) {
       for (const PortId ingress : queue.fed_by) holders[{node, ingress, queue.lane}].push_back(id);
       const QueueId next = far_end(graph, id);
       if (!queue.blocked || graph.is_host(next.node)) continue;
-      if (!fabric.switches()[next.node - graph.hosts()].is_about_to_pause_or_resume(next.port))
+      if (!fabric.switches()[next.node - graph.hosts()].is_about_to_pause_or_resume(next.port)) {
         waits[id] = {};
+      }
     }
   }
   for (auto& [queue, awaited] : waits) awaited = holders[far_end(graph, queue)];
@@ -71,11 +72,13 @@ std::string find_deadlock(const Scenario& scenario, const Fabric& fabric,
   if (waits.empty()) return "";
 
   std::vector<QueueId> walk = {waits.begin()->first};
-  for (std::set<QueueId> seen; seen.insert(walk.back()).second;)
+  for (std::set<QueueId> seen; seen.insert(walk.back()).second;) {
     walk.push_back(waits.at(walk.back()).front());
+  }
   std::string cycle;
-  for (auto queue = std::ranges::find(walk, walk.back()); queue != walk.end(); ++queue)
+  for (auto queue = std::ranges::find(walk, walk.back()); queue != walk.end(); ++queue) {
     cycle += (cycle.empty() ? "" : " -> ") + graph.name(queue->node);
+  }
   return fmt::format("a {} deadlock in priority {}: the links {} each wait for the next",
                      scenario.credits() ? "credit" : "PFC",
                      scenario.priorities[walk.back().lane / scenario.lanes_per_class], cycle);

@@ -26,9 +26,10 @@ Fabric::Fabric(const Scenario& scenario, const Connections& directory,
                       directory.fabric(),
                       scenario.largest_frame,
                       seeds.of(node)};
-    for (const int priority : priorities)
+    for (const int priority : priorities) {
       setup.lanes.insert(setup.lanes.end(), scenario.lanes_per_class,
                          &config.classes.at(static_cast<std::size_t>(priority)));
+    }
     nodes_.push_back(&switches_.emplace_back(setup, seat(node).context));
   }
   for (Switch& node : switches_) node.start();
@@ -42,8 +43,9 @@ Fabric::Fabric(const Scenario& scenario, const Connections& directory,
     plans_.push_back({static_cast<JobId>(plans_.size()), *job.workload, job.priority,
                       job.queue_pairs, lane_of_priority});
     const std::vector<HostId>& members = job.workload->hosts();
-    for (std::size_t rank = 0; rank < members.size(); ++rank)
+    for (std::size_t rank = 0; rank < members.size(); ++rank) {
       hosts_[members[rank]].add_rank(plans_.back(), rank);
+    }
   }
 }
 

@@ -17,8 +17,9 @@ FaultDriver::FaultDriver(const Scenario& scenario, const LinkStates& states, Fab
   std::set<Time> delays;
   for (const auto& variant : scenario.switches.variants) delays.insert(variant.config.convergence);
   for (const Time seen : states.capacity_changes()) {
-    for (const Time delay : delays)
+    for (const Time delay : delays) {
       agenda_.emplace(seen + delay, [this, seen, delay] { converge(seen, delay); });
+    }
   }
 }
 

@@ -44,8 +44,9 @@ Time EmptyFabric::one_way(HostId from, HostId to, Bytes size) const {
     return std::max(queued(from), queued(to)) + path.of(last_frame) + pipelines(from, to);
   };
   const bool packets_known = queue_pairs_ == 1 && least_mtu_ == framing_.mtu;
-  if (!packets_known)
+  if (!packets_known) {
     return ending_with(framing_.on_wire(size) - std::min(size, framing_.mtu), framing_.header);
+  }
   const Bytes in_full_packets = framing_.mtu * (framing_.packets(size) - 1);
   const Time all = ending_with(framing_.on_wire(size), size - in_full_packets + framing_.header);
   return in_full_packets == 0_B

@@ -34,9 +34,10 @@ FaultResult Losses::summarise(const Fault& fault, const Fabric& fabric,
     const auto& [job, src, queue_pair, dst] = connection;
     if (!jobs[job].completed && !jobs[job].background) return result;
     const Responder* responder = fabric.hosts()[dst].nic().responder(src, queue_pair);
-    if (responder != nullptr)
+    if (responder != nullptr) {
       repaired =
           std::max(repaired, responder->last_repair(range.first, range.last).value_or(repaired));
+    }
   }
   result.recovery = repaired - fault.at;
   return result;

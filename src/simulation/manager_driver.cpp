@@ -27,12 +27,14 @@ Time ManagerDriver::next_action(Time idle_until) {
 }
 
 void ManagerDriver::advance(Time now) {
-  if (sweeps_.erase(now) > 0)
+  if (sweeps_.erase(now) > 0) {
     publish(manager_->sweep(states_.capacity(now), latest_.get()).tables, now);
+  }
   if (now == next_poll_) poll(now);
   for (; !pending_.empty() && pending_.front().first <= now; pending_.pop_front()) {
-    for (NodeId node = scenario_.graph.hosts(); node < scenario_.graph.nodes(); ++node)
+    for (NodeId node = scenario_.graph.hosts(); node < scenario_.graph.nodes(); ++node) {
       fabric_.switch_at(node).install(pending_.front().second);
+    }
     ++updates_;
   }
 }
@@ -49,8 +51,9 @@ void ManagerDriver::poll(Time now) {
   const Demands demands = sample_demands();
   if (!busy || !pending_.empty()) return;
   if (std::optional<PortTables> better =
-          manager_->rebalance(states_.capacity(now), *latest_, demands))
+          manager_->rebalance(states_.capacity(now), *latest_, demands)) {
     publish(std::move(*better), now);
+  }
 }
 
 bool ManagerDriver::has_busy_link() {

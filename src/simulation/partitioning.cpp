@@ -15,8 +15,9 @@ std::vector<unsigned> partition_nodes(const Graph& graph, unsigned threads) {
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&height](NodeId node) { return height[node]; });
   for (const NodeId node : order) {
-    if (graph.is_host(node))
+    if (graph.is_host(node)) {
       partition[node] = static_cast<unsigned>(std::uint64_t{node} * threads / graph.hosts());
+    }
     std::vector<unsigned> below;
     for (const Graph::End& end : graph.ports(node)) {
       if (height[end.peer] < height[node]) below.push_back(partition[end.peer]);
@@ -29,8 +30,9 @@ std::vector<unsigned> partition_nodes(const Graph& graph, unsigned threads) {
 
 Time lookahead(const Scenario& scenario) {
   Time least = scenario.barrier;
-  for (const Link& link : scenario.graph.links())
+  for (const Link& link : scenario.graph.links()) {
     least = std::min(least, link.cable.delay + wire_time(1_B, link.cable.rate));
+  }
   return least;
 }
 

@@ -38,8 +38,9 @@ class Worker final : public Context {
                         extensions()[packet.extension].address, event});
   }
   void count_loss(const Packet& packet, Time at, NodeId node, PortId port) override {
-    if (const auto fault = links_.culprit(graph_.ports(node)[port].link, at))
+    if (const auto fault = links_.culprit(graph_.ports(node)[port].link, at)) {
       losses[*fault].add(packet, at);
+    }
   }
 
   Ledger ledger;
@@ -81,8 +82,9 @@ class Run {
         manager_(scenario, links_, fabric_) {}
 
   Results run() {
-    for (NodeId node = scenario_.graph.hosts(); node < scenario_.graph.nodes(); ++node)
+    for (NodeId node = scenario_.graph.hosts(); node < scenario_.graph.nodes(); ++node) {
       engine_.wake(node, Time{});
+    }
     engine_.run([this](NodeId node, std::span<Packet* const> arrivals,
                        Time until) { return fabric_.node(node).run(arrivals, until); },
                 [this] { return between_windows(); });
@@ -105,8 +107,9 @@ class Run {
 
   std::deque<Worker> make_workers() {
     std::deque<Worker> workers;
-    for (unsigned number = 0; number < threads_; ++number)
+    for (unsigned number = 0; number < threads_; ++number) {
       workers.emplace_back(engine_.partition(number), scenario_, links_);
+    }
     return workers;
   }
   Worker& worker_of(NodeId node) { return workers_[partition_of_[node]]; }
@@ -146,10 +149,7 @@ class Run {
   bool is_deadlocked() {
     constexpr Time kPeriod = 1_ms;
     // A watchdog may yet break a deadlock, so then the search waits for the end of the run.
-    const auto has_watchdog = [](const auto& variant) {
-      return variant.config.watchdog.has_value();
-    };
-    if (std::ranges::any_of(scenario_.switches.variants, has_watchdog)) return false;
+    if (has_watchdog_) return false;
     if (engine_.now() == next_look_ && coordinator_.end() == kNever) look_for_deadlock();
     const Time idle_until = std::min(engine_.idle_until(), faults_.next_change());
     if (next_look_ == kNever || engine_.now() == next_look_) {
@@ -172,26 +172,30 @@ class Run {
   }
 
   std::string why_stopped() const {
-    if (coordinator_.end() != kNever)
+    if (coordinator_.end() != kNever) {
       return "it is in the background, and stopped with the other jobs";
-    if (engine_.now() == scenario_.until)
+    }
+    if (engine_.now() == scenario_.until) {
       return fmt::format("until ({}) was reached", to_text(scenario_.until));
+    }
     return "the run reached the end of weft's clock, at 30 days";
   }
 
   std::vector<Losses> merge_losses() const {
     std::vector<Losses> all(scenario_.faults.size());
     for (const Worker& worker : workers_) {
-      for (std::size_t fault = 0; fault < all.size(); ++fault)
+      for (std::size_t fault = 0; fault < all.size(); ++fault) {
         all[fault].merge(worker.losses[fault]);
+      }
     }
     return all;
   }
 
   std::vector<TraceRecord> merge_journeys() {
     std::vector<TraceRecord> all;
-    for (const Worker& worker : workers_)
+    for (const Worker& worker : workers_) {
       all.insert(all.end(), worker.journeys.begin(), worker.journeys.end());
+    }
     std::ranges::sort(all, {}, [](const TraceRecord& step) {
       return std::tuple(step.sent_at, step.src, step.connection, step.psn, step.event.at,
                         step.event.what);
@@ -212,6 +216,9 @@ class Run {
   Coordinator coordinator_;
   FaultDriver faults_;
   ManagerDriver manager_;
+  bool has_watchdog_ = std::ranges::any_of(scenario_.switches.variants, [](const auto& variant) {
+    return variant.config.watchdog.has_value();
+  });
   Time next_look_ = kNever;
   std::string deadlock_;
   std::vector<Notice> notices_;

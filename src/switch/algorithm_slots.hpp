@@ -44,8 +44,9 @@ class AlgorithmSlots {
   void deliver(const Packet& note, SwitchView& view) {
     enter(note.hook);
     const Slot& slot = slots_[current_];
-    if (slot.algorithm != nullptr && slot.tag == note.stream)
+    if (slot.algorithm != nullptr && slot.tag == note.stream) {
       slot.algorithm->on_note(note.port, {note.psn, note.signal}, view);
+    }
   }
 
  private:

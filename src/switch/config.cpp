@@ -198,10 +198,12 @@ SwitchConfig make_switch_config(const Value& keys, const Catalog& catalog) {
                       .credits = {},
                       .trimming = {},
                       .classes = {}};
-  if (flow_control["watchdog"].is<Time>())
+  if (flow_control["watchdog"].is<Time>()) {
     config.watchdog = {flow_control["watchdog"].time(), flow_control["watchdog_restore"].time()};
-  if (keys["trimming"].boolean())
+  }
+  if (keys["trimming"].boolean()) {
     config.trimming = {unless_auto(keys["trim_at"]), keys["trim_to"].bytes()};
+  }
   if (flow_control.kind() == "credit") {
     config.credits = {flow_control["buffer"].bytes(), flow_control["spray_lanes"].boolean()};
     // Credits alone bound what a switch holds, so the pool only keeps count.
@@ -216,8 +218,9 @@ SwitchConfig make_switch_config(const Value& keys, const Catalog& catalog) {
   for (const auto& [priorities, changes] : keys["classes"].entries()) {
     for (const std::uint32_t priority : expand_members(
              Value(priorities, changes.where()), "switch.classes", "priorities", kPriorities)) {
-      if (!changed.insert(priority).second)
+      if (!changed.insert(priority).second) {
         refuse(changes.where(), "switch.classes has priority {} twice; keep one", priority);
+      }
       change_class(config.classes.at(priority), changes, keys, "switch.classes." + priorities);
     }
   }

@@ -17,8 +17,9 @@ class LaneArbiter {
   /// `ready` has a bit for each lane that could send.
   Lane choose(PortId port, unsigned ready) { return lanes_ == 1 ? 0 : choose_among(port, ready); }
   void charge(PortId port, const Packet& packet) {
-    if (lanes_ > 1)
+    if (lanes_ > 1) {
       owed_[port * lanes_ + packet.lane] += packet.size().count() * cost_[packet.lane];
+    }
   }
 
  private:

@@ -27,8 +27,9 @@ Switch::Switch(const SwitchSetup& setup, Context& context)
     for (const ClassConfig* lane : setup.lanes) {
       LaneQueue& queue = queues_.emplace_back();
       queue.ecn = lane->ecn.at(port.rate, product, frame);
-      if (config_.trimming && !lane->lossless)
+      if (config_.trimming && !lane->lossless) {
         queue.gate = config_.trimming->threshold.value_or(frame * product);
+      }
     }
   }
   const auto tag = [](const std::string& name) {
@@ -52,8 +53,9 @@ Switch::Switch(const SwitchSetup& setup, Context& context)
 }
 
 [[gnu::flatten]] Time Switch::run(std::span<Packet* const> arrivals, Time until) {
-  if (table_is_stale_) [[unlikely]]
-    refresh_table();
+  if (table_is_stale_) {
+    [[unlikely]] refresh_table();
+  }
   if (arrivals.size() > ports_.size()) {
     // Other nodes have run since, so it is all out of cache. Fetched together, the misses overlap.
     for (const Egress& egress : ports_) __builtin_prefetch(&egress);
@@ -61,8 +63,9 @@ Switch::Switch(const SwitchSetup& setup, Context& context)
   }
   for (Packet* packet : arrivals) {
     advance(packet->at);
-    if (packet->kind >= first_rare_kind_ && !receive_rare(*packet)) [[unlikely]]
-      continue;
+    if (packet->kind >= first_rare_kind_ && !receive_rare(*packet)) {
+      [[unlikely]] continue;
+    }
     forward(*packet);
   }
   advance(until - 1_ps);
@@ -84,8 +87,9 @@ void Switch::advance(Time time) {
 
 void Switch::forward(Packet& packet) {
   const NextHops& hops = table_.find(packet.dst);
-  if (hops.ports.empty()) [[unlikely]]
-    return lose_to_fault(packet, packet.port);
+  if (hops.ports.empty()) {
+    [[unlikely]] return lose_to_fault(packet, packet.port);
+  }
   PortId out = hops.ports[0];
   if (hops.ports.size() > choices_without_router_) {
     slots_.enter(AlgorithmSlots::kRouter);
@@ -96,30 +100,35 @@ void Switch::forward(Packet& packet) {
     context_.trace(packet, {now_, TraceEvent::What::forwarded, id_, out, egress.queued});
   }
   const bool paused = packet.in_lane() && (egress.link.paused_lanes() >> packet.lane & 1U) != 0;
-  if (egress.scheduled || egress.link.free_at() > now_ || paused || !egress.link.up())
+  if (egress.scheduled || egress.link.free_at() > now_ || paused || !egress.link.up()) {
     return enqueue(packet, out);
+  }
   transmit(out, packet);
 }
 
 void Switch::transmit(PortId port, Packet& packet) {
-  if ((packet.flags & (Packet::kHooked | Packet::kTenant | Packet::kCredited)) != 0) [[unlikely]]
-    rewrite(packet, port);
+  if ((packet.flags & (Packet::kHooked | Packet::kTenant | Packet::kCredited)) != 0) {
+    [[unlikely]] rewrite(packet, port);
+  }
   ports_[port].link.transmit(context_, now_, packet);
 }
 
 void Switch::enqueue(Packet& packet, PortId out) {
   Egress& egress = ports_[out];
-  if (!egress.link.up()) [[unlikely]]
-    return lose_to_fault(packet, out);
+  if (!egress.link.up()) {
+    [[unlikely]] return lose_to_fault(packet, out);
+  }
   if (!packet.in_lane()) return enqueue_control(packet, out);
   LaneQueue& queue = queue_of(out, packet.lane);
-  if (queue.bytes + packet.size() > queue.gate && turns_away(packet, out)) [[unlikely]]
-    return;
+  if (queue.bytes + packet.size() > queue.gate && turns_away(packet, out)) {
+    [[unlikely]] return;
+  }
   slots_.enter(AlgorithmSlots::kBuffer);
   const SharedBuffer::Admission admission = buffer_.admit(packet, out, queue.bytes, *this);
   if (admission.pause) set_pause(packet.port, packet.lane, true);
-  if (!admission.admitted) [[unlikely]]
-    return overflow(packet, out);
+  if (!admission.admitted) {
+    [[unlikely]] return overflow(packet, out);
+  }
   pool_.push(queue.packets, packet);
   queue.bytes += packet.size();
   egress.queued += packet.size();
@@ -178,8 +187,9 @@ void Switch::mark(Packet& packet, const LaneQueue& queue, PortId port) {
   const EcnProfile& ecn = queue.ecn;
   if (packet.has(Packet::kMarked)) return;
   if (queue.bytes <= ecn.max &&
-      !marking_.chance(ecn.probability * ((queue.bytes - ecn.min) / (ecn.max - ecn.min))))
+      !marking_.chance(ecn.probability * ((queue.bytes - ecn.min) / (ecn.max - ecn.min)))) {
     return;
+  }
   packet.set(Packet::kMarked);
   ++ports_[port].link.counters.ecn_marks;
 }

@@ -82,11 +82,13 @@ void Switch::return_credit(const Packet& packet) {
     ++ports_[packet.port].link.counters.headroom_drops;
     return drop(packet, packet.port);
   }
-  if (!config_.trimming || !packet.has(Packet::kTrimmable) || packet.kind != PacketKind::data)
+  if (!config_.trimming || !packet.has(Packet::kTrimmable) || packet.kind != PacketKind::data) {
     return drop(packet, out);
+  }
   ++ports_[out].link.counters.trims;
-  if (packet.has(Packet::kTraced))
+  if (packet.has(Packet::kTraced)) {
     context_.trace(packet, {now_, TraceEvent::What::trimmed, id_, out, ports_[out].queued});
+  }
   if (packet.extension != 0) context_.extensions()[packet.extension].payload.clear();
   packet.kind = PacketKind::trimmed;
   packet.set(Packet::kTrimmed);
@@ -157,8 +159,9 @@ void Switch::tell(PortId port, Note note) {
 [[gnu::noinline]] void Switch::drop(const Packet& packet, PortId port) {
   ++ports_[port].link.counters.drops;
   if (packet.has(Packet::kCredited)) return_credit(packet);
-  if (packet.has(Packet::kTraced))
+  if (packet.has(Packet::kTraced)) {
     context_.trace(packet, {now_, TraceEvent::What::dropped, id_, port, ports_[port].queued});
+  }
   context_.discard(packet);
 }
 
@@ -181,8 +184,9 @@ void Switch::set_condition(Time now, PortId port, const PortCondition& condition
     return schedule(port);
   }
   for (std::size_t lane = 0; lane < lanes_; ++lane) {
-    while ((egress.waiting >> lane & 1U) != 0)
+    while ((egress.waiting >> lane & 1U) != 0) {
       lose_to_fault(dequeue(port, static_cast<Lane>(lane)), port);
+    }
   }
   while (!egress.control.empty()) lose_to_fault(pool_.pop(egress.control), port);
   egress.waiting = 0;
@@ -197,8 +201,9 @@ void Switch::install(std::shared_ptr<const Routes> routes) {
 ForwardingTable Switch::make_table() const {
   std::vector<ForwardingTable::PortState> states;
   states.reserve(ports_.size());
-  for (const Egress& egress : ports_)
+  for (const Egress& egress : ports_) {
     states.push_back({egress.link.setup().peer, egress.link.up()});
+  }
   return {*routes_, id_, states};
 }
 

@@ -25,10 +25,12 @@ Wiring in_planes(Wiring one, std::uint32_t planes) {
   for (std::uint32_t plane = 0; plane < planes; ++plane) {
     const auto offset = static_cast<NodeId>(all.switch_names.size());
     const auto copy_of = [&](NodeId node) { return node < one.hosts ? node : node + offset; };
-    for (const std::string& name : one.switch_names)
+    for (const std::string& name : one.switch_names) {
       all.switch_names.push_back(fmt::format("p{}-{}", plane, name));
-    for (const Link& link : one.links)
+    }
+    for (const Link& link : one.links) {
       all.links.push_back({copy_of(link.a), copy_of(link.b), link.cable});
+    }
   }
   return all;
 }
@@ -70,9 +72,10 @@ Param topology_param() {
 NodeId find_node(const Graph& graph, const Value& name) {
   std::optional<NodeId> node = graph.find(name.text());
   if (!node) node = graph.find("host" + name.text());
-  if (!node)
+  if (!node) {
     refuse(name.where(), "no node is called {}; {}", in_quotes(name.text()),
            graph.suggest_name(name.text()));
+  }
   return *node;
 }
 
@@ -84,8 +87,9 @@ std::vector<LinkId> select_links(const Graph& graph, const Value& selector) {
       graph.links_between(find_node(graph, ends[0]), find_node(graph, ends[1]));
   const std::string between =
       fmt::format("between {} and {}", printable(ends[0].text()), printable(ends[1].text()));
-  if (all.empty())
+  if (all.empty()) {
     refuse(link.where(), "there is no link {}; name two nodes that are cabled together", between);
+  }
   if (!selector["index"].given()) return all;
   std::vector<LinkId> chosen;
   for (const std::uint32_t index :
@@ -104,8 +108,9 @@ Graph build_graph(const Value& topology) {
   Graph graph(in_planes(std::move(wiring), planes));
   check_ports(graph, topology.where());
   for (const Value& change : topology["overrides"].items()) {
-    for (const LinkId link : select_links(graph, change))
+    for (const LinkId link : select_links(graph, change)) {
       graph.set_cable(link, read_cable(change, graph.links()[link].cable));
+    }
   }
   return graph;
 }

@@ -40,8 +40,9 @@ Wiring wire_clos(const ClosShape& shape, const Value& keys) {
   wiring.hosts = static_cast<std::uint32_t>(hosts);
   const auto add_switches = [&](const char* tier, std::int64_t count) {
     const std::int64_t first = hosts + std::ssize(wiring.switch_names);
-    for (std::int64_t i = 0; i < count; ++i)
+    for (std::int64_t i = 0; i < count; ++i) {
       wiring.switch_names.push_back(fmt::format("{}{}", tier, i));
+    }
     return first;
   };
   const auto connect = [&wiring](std::int64_t a, std::int64_t b, Cable cable, std::int64_t copies) {
@@ -52,12 +53,14 @@ Wiring wire_clos(const ClosShape& shape, const Value& keys) {
   const std::int64_t spine0 = add_switches("spine", shape.pods * shape.spines_per_pod);
   const std::int64_t core0 = add_switches("core", shape.cores);
 
-  for (std::int64_t host = 0; host < hosts; ++host)
+  for (std::int64_t host = 0; host < hosts; ++host) {
     connect(host, leaf0 + host / shape.hosts_per_leaf, link, 1);
+  }
   for (std::int64_t leaf = 0; leaf < leaves; ++leaf) {
     const std::int64_t first = spine0 + leaf / shape.leaves_per_pod * shape.spines_per_pod;
-    for (std::int64_t j = 0; j < shape.spines_per_pod; ++j)
+    for (std::int64_t j = 0; j < shape.spines_per_pod; ++j) {
       connect(leaf0 + leaf, first + j, uplink, shape.parallel);
+    }
   }
   for (std::int64_t pod = 0; pod < shape.pods; ++pod) {
     for (std::int64_t core = 0; core < shape.cores; ++core) {

@@ -12,11 +12,13 @@ namespace {
 using NodesByName = std::unordered_map<std::string, NodeId>;
 
 void check_pairs(const Value& links) {
-  if (links.items().empty())
+  if (links.items().empty()) {
     refuse(links.where(), "topology.links is empty; list links like [[host0, a], [host1, a]]");
+  }
   for (const Value& link : links.items()) {
-    if (link.items().size() != 2)
+    if (link.items().size() != 2) {
       refuse(link.where(), "topology.links: a link has two ends, like [host0, leaf0]");
+    }
   }
 }
 
@@ -82,9 +84,10 @@ Wiring custom(const Value& keys) {
   for (const Value& link : links.items()) {
     const NodeId a = node_of(link.items()[0]);
     const NodeId b = node_of(link.items()[1]);
-    if (a == b)
+    if (a == b) {
       refuse(link.where(), "topology.links: {} is linked to itself; name two nodes",
              in_quotes(link.items()[0].text()));
+    }
     wiring.links.push_back({a, b, std::min(a, b) < wiring.hosts ? host_link : uplink});
   }
   return wiring;

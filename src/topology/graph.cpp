@@ -24,8 +24,9 @@ Graph::Graph(Wiring wiring)
     ends_[first_end_[link.a] + port_a] = {link.b, id, static_cast<PortId>(port_b)};
     ends_[first_end_[link.b] + port_b] = {link.a, id, static_cast<PortId>(port_a)};
   }
-  for (NodeId node = wiring_.host_names.empty() ? hosts() : 0; node < nodes(); ++node)
+  for (NodeId node = wiring_.host_names.empty() ? hosts() : 0; node < nodes(); ++node) {
     named_[name(node)] = node;
+  }
 }
 
 std::vector<LinkId> Graph::links_between(NodeId a, NodeId b) const {
@@ -71,8 +72,9 @@ std::string Graph::name(NodeId node) const {
 std::optional<NodeId> Graph::find(const std::string& name) const {
   if (const auto exact = named_.find(name); exact != named_.end()) return exact->second;
   const std::optional<std::int64_t> number = host_number(name);
-  if (wiring_.host_names.empty() && number && *number < hosts())
+  if (wiring_.host_names.empty() && number && *number < hosts()) {
     return static_cast<NodeId>(*number);
+  }
   std::vector<NodeId> alike;
   for (const auto& [known, node] : named_) {
     if (same_name(known, name)) alike.push_back(node);
@@ -81,8 +83,9 @@ std::optional<NodeId> Graph::find(const std::string& name) const {
 }
 
 std::string Graph::suggest_name(const std::string& wrong) const {
-  if (wiring_.host_names.empty() && host_number(wrong))
+  if (wiring_.host_names.empty() && host_number(wrong)) {
     return fmt::format("the hosts are host0 to host{}", hosts() - 1);
+  }
   std::vector<std::string> names = wiring_.switch_names;
   names.insert(names.end(), wiring_.host_names.begin(), wiring_.host_names.end());
   return suggest(wrong, names);

@@ -100,8 +100,9 @@ std::optional<PathCost> PathCosts::from_port(const Graph::End& first, HostId to)
 
 PathCost PathCosts::longest() const {
   const auto widen = [](PathCost& most, const PathCost& cost) {
-    if (cost.fixed != kNever)
+    if (cost.fixed != kNever) {
       most = {std::max(most.fixed, cost.fixed), std::max(most.picos_per_byte, cost.picos_per_byte)};
+    }
   };
   PathCost middle;
   std::vector<std::size_t> leaves_in_row(rows_.size());
@@ -126,8 +127,9 @@ PathCost PathCosts::longest() const {
 
 std::optional<PathCost> PathCosts::between(HostId from, HostId to) const {
   PathCost cost = kNoPath;
-  for (const Graph::End& first : graph_.ports(from))
+  for (const Graph::End& first : graph_.ports(from)) {
     cost = least(cost, from_port(first, to).value_or(kNoPath));
+  }
   return if_any(cost);
 }
 

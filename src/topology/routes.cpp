@@ -37,8 +37,9 @@ class Routes::Builder {
     routes_.table_.assign(edges_.size() * graph_.switches(), kNoRoute);
     routes_.sets_.assign(graph_.switches(), std::vector<HopSet>(2));
     std::map<Neighbours, std::vector<std::uint32_t>> alike;
-    for (std::uint32_t edge = 0; edge < edges_.size(); ++edge)
+    for (std::uint32_t edge = 0; edge < edges_.size(); ++edge) {
       alike[neighbours_of(edges_[edge])].push_back(edge);
+    }
     for (const auto& [neighbours, edges] : alike) {
       route_from_afar(neighbours, edges);
       for (const std::uint32_t edge : edges) route_last_hops(neighbours, edge);
@@ -114,8 +115,9 @@ class Routes::Builder {
     std::map<NodeId, HopSet> sets;
     for (const NodeId member : edges_[edge]) {
       for (const Graph::End& end : graph_.ports(member)) {
-        if (neighbours.contains(end.peer) && forwards(end))
+        if (neighbours.contains(end.peer) && forwards(end)) {
           sets[end.peer].ports.push_back(end.peer_port);
+        }
       }
     }
     for (auto& [node, set] : sets) {
@@ -189,13 +191,15 @@ Routes::Routes(const Graph& graph, const PortTables& tables)
   constexpr SetId kFirstPort = 2;
   std::iota(edge_of_host_.begin(), edge_of_host_.end(), 0);
   table_.reserve(tables.ports.size());
-  for (const PortId port : tables.ports)
+  for (const PortId port : tables.ports) {
     table_.push_back(port == PortTables::kNoPort ? kNoRoute
                                                  : static_cast<SetId>(kFirstPort + port));
+  }
   for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) {
     std::vector<HopSet>& sets = sets_.emplace_back(kFirstPort);
-    for (std::size_t port = 0; port < graph.ports(node).size(); ++port)
+    for (std::size_t port = 0; port < graph.ports(node).size(); ++port) {
       sets.push_back({{static_cast<PortId>(port)}, {}});
+    }
   }
 }
 

@@ -145,10 +145,12 @@ void Collective::check(RankContext& context, Rank rank, std::span<const std::byt
   };
   const Extent whole = shape_.whole();
   const Extent own = whole.part(rank, shape_.ranks);
-  if (operation_ == Operation::all_reduce)
+  if (operation_ == Operation::all_reduce) {
     return expect(whole, truth.sum(shape_.ranks, 0_B, whole.size));
-  if (operation_ == Operation::reduce_scatter)
+  }
+  if (operation_ == Operation::reduce_scatter) {
     return expect(own, truth.sum(shape_.ranks, own.offset, own.size));
+  }
   if (operation_ == Operation::broadcast) return expect(whole, truth.of(root_, 0_B, whole.size));
   for (Rank peer = 0; peer < shape_.ranks; ++peer) {
     const Extent piece = whole.part(peer, shape_.ranks);

@@ -10,8 +10,9 @@ namespace {
 std::unique_ptr<Schedule> schedule_for(Operation operation, const std::string& algorithm,
                                        const CollectiveShape& shape, Rank root) {
   if (operation == Operation::all_gather) return ring_schedule(shape, RingPhases::all_gather);
-  if (operation == Operation::reduce_scatter)
+  if (operation == Operation::reduce_scatter) {
     return ring_schedule(shape, RingPhases::reduce_scatter);
+  }
   if (operation == Operation::all_to_all) return all_to_all_schedule(shape);
   if (operation == Operation::broadcast) return chain_schedule(shape, root);
   if (algorithm == "tree") return tree_schedule(shape);
@@ -26,9 +27,10 @@ std::unique_ptr<Workload> build_collective(Operation operation, const Value& job
                         static_cast<std::uint32_t>(job["channels"].integer())};
   if (operation != Operation::all_reduce && operation != Operation::broadcast) {
     shape.size = shape.size / shape.ranks * shape.ranks;  // as nccl-tests rounds it
-    if (shape.size == 0_B)
+    if (shape.size == 0_B) {
       refuse(job["size"].where(), "size is shared among the ranks; make it {}B or more",
              shape.ranks);
+    }
   }
   Rank root = 0;
   if (job["root"].given()) {

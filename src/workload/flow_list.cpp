@@ -43,8 +43,9 @@ class FlowList::Sending final : public Program {
   }
 
   void on_sent(RankContext& rank, std::uint32_t token) override {
-    if (flows_[token].fires_when_sent != kNoTrigger)
+    if (flows_[token].fires_when_sent != kNoTrigger) {
       rank.fire_trigger(flows_[token].fires_when_sent);
+    }
     if (--unfinished_ == 0) rank.finish_iteration();
   }
 
@@ -79,8 +80,9 @@ void link_waiters(Traffic& traffic) {
   for (Trigger& trigger : traffic.triggers) trigger.waiters.clear();
   for (std::uint32_t index = 0; index < traffic.flows.size(); ++index) {
     const Flow& flow = traffic.flows[index];
-    if (flow.waits_for != kNoTrigger)
+    if (flow.waits_for != kNoTrigger) {
       traffic.triggers[flow.waits_for].waiters.push_back({flow.src, index});
+    }
   }
 }
 
@@ -92,10 +94,12 @@ std::vector<Time> earliest_starts(const Traffic& traffic, Time barrier,
   const auto start = [&](std::size_t index, Time at) {
     const Flow& flow = traffic.flows[index];
     starts[index] = at;
-    if (flow.fires_when_sent != kNoTrigger)
+    if (flow.fires_when_sent != kNoTrigger) {
       firings.emplace(at + takes(flow, true), flow.fires_when_sent);
-    if (flow.fires_when_received != kNoTrigger)
+    }
+    if (flow.fires_when_received != kNoTrigger) {
       firings.emplace(at + takes(flow, false), flow.fires_when_received);
+    }
   };
   for (std::size_t index = 0; index < starts.size(); ++index) {
     if (traffic.flows[index].waits_for == kNoTrigger) start(index, traffic.flows[index].start);
@@ -103,8 +107,9 @@ std::vector<Time> earliest_starts(const Traffic& traffic, Time barrier,
   for (TriggerState state(traffic.triggers); !firings.empty();) {
     const Firing firing = firings.top();
     firings.pop();
-    for (const Trigger::Waiter& waiter : state.fire(firing.second))
+    for (const Trigger::Waiter& waiter : state.fire(firing.second)) {
       start(waiter.flow, firing.first + barrier);
+    }
   }
   return starts;
 }
@@ -118,8 +123,9 @@ FlowList::FlowList(Traffic traffic, const Repetition& repetition)
   hosts_.erase(std::unique(hosts_.begin(), hosts_.end()), hosts_.end());
   hosts_.shrink_to_fit();
   sends_.resize(hosts_.size());
-  for (std::uint32_t index = 0; index < flows.size(); ++index)
+  for (std::uint32_t index = 0; index < flows.size(); ++index) {
     sends_[rank_of(flows[index].src)].push_back(index);
+  }
   const auto start = [&flows](std::uint32_t index) {
     return flows[index].waits_for == kNoTrigger ? flows[index].start : kNever;
   };

@@ -13,8 +13,9 @@ Traffic listed_flows(const Value& job, const JobSite& site) {
   for (const Value& keys : job["flows"].items()) {
     const Flow flow{site.host(keys["src"], "src"), site.host(keys["dst"], "dst"),
                     keys["size"].bytes(), keys["start"].time()};
-    if (flow.src == flow.dst)
+    if (flow.src == flow.dst) {
       refuse(keys.where(), "a flow goes from host {} to itself; change src or dst", flow.src);
+    }
     traffic.flows.push_back(flow);
   }
   return traffic;
@@ -36,8 +37,9 @@ Traffic incast(const Value& job, const JobSite& site) {
 Traffic pair_up(const std::vector<HostId>& senders, const std::vector<HostId>& receivers,
                 Bytes size) {
   Traffic traffic;
-  for (std::size_t i = 0; i < senders.size(); ++i)
+  for (std::size_t i = 0; i < senders.size(); ++i) {
     traffic.flows.push_back({senders[i], receivers[i], size});
+  }
   return traffic;
 }
 
@@ -45,9 +47,10 @@ Traffic shift(const Value& job, const JobSite& site) {
   const std::vector<HostId> senders = site.group(job);
   const std::int64_t count = std::ssize(senders);
   const std::int64_t by = (job["by"].integer() % count + count) % count;
-  if (by == 0)
+  if (by == 0) {
     refuse(job["by"].where(), "by: each of the {} hosts would send to itself; use 1 to {}", count,
            count - 1);
+  }
   std::vector<HostId> receivers = senders;
   std::rotate(receivers.begin(), receivers.begin() + by, receivers.end());
   return pair_up(senders, receivers, job["size"].bytes());
@@ -64,11 +67,13 @@ Traffic permutation(const Value& job, const JobSite& site) {
 
 SizeDistribution poisson_sizes(const Value& job, const JobSite& site) {
   const Value& unit = job["sizes_unit"];
-  if (job["sizes"].given())
+  if (job["sizes"].given()) {
     return site.files.sizes(job["sizes"],
                             unit.given() ? std::optional(unit.bytes()) : std::nullopt);
-  if (!job["size"].given())
+  }
+  if (!job["size"].given()) {
     refuse(job.where(), "a poisson job needs \"size\", or \"sizes\" with a CDF file");
+  }
   if (unit.given()) refuse(unit.where(), "sizes_unit applies to a file under \"sizes\"; remove it");
   return {{{job["size"].bytes(), 1}}};
 }
@@ -99,9 +104,10 @@ Traffic poisson(const Value& job, const JobSite& site) {
       at += gap * random.exponential();
     }
   }
-  if (traffic.flows.empty())
+  if (traffic.flows.empty()) {
     refuse(job.where(),
            "no flow happens to start in that duration; raise the load or the duration");
+  }
   return traffic;
 }
 
@@ -125,8 +131,9 @@ void add_patterns(JobKinds& kinds) {
   const auto add = [&kinds](Kind kind, Traffic (*build)(const Value&, const JobSite&)) {
     kinds.add(std::move(kind), [build](const Value& job, const JobSite& site) {
       Traffic traffic = build(job, site);
-      if (traffic.flows.empty())
+      if (traffic.flows.empty()) {
         refuse(job.where(), "this job has no flows; give it at least one, or remove it");
+      }
       return std::make_unique<FlowList>(std::move(traffic), site.repetition);
     });
   };

@@ -32,8 +32,9 @@ class TriggerState {
     const Trigger& trigger = (*plan_)[index];
     const std::uint32_t earlier = firings_[index]++;
     const std::span<const Trigger::Waiter> waiters = trigger.waiters;
-    if (trigger.one_at_a_time)
+    if (trigger.one_at_a_time) {
       return earlier < waiters.size() ? waiters.subspan(earlier, 1) : waiters.first(0);
+    }
     return earlier + 1 == trigger.count ? waiters : waiters.first(0);
   }
 

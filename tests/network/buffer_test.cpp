@@ -14,9 +14,10 @@ TEST(Buffer, FullQueuesSettleAtTheirDynamicThreshold) {
   for (const int queues : {1, 3}) {
     for (const double alpha : {0.25, 1.0, 4.0}) {
       std::string jobs;
-      for (int i = 0; i < queues; ++i)
+      for (int i = 0; i < queues; ++i) {
         jobs += fmt::format("{{kind: incast, hosts: {}-{}, to: {}, size: 40MB}},", 4 * i, 4 * i + 2,
                             4 * i + 3);
+      }
       const Results results =
           run(bare(star(12), jobs),
               kLossy + Sets{fmt::format("switch.buffer={{size: 8MB, alpha: {}}}", alpha),
@@ -76,16 +77,19 @@ TEST(Pfc, PausesOvertakeTheDataOnACongestedLink) {
 }
 
 /// The bytes that two endless flows in priorities 1 and 2 get through one port, as a ratio.
-double share_of_port(const std::string& classes) {
-  const Results results = run(
-      bare(star(3), flow(0, 2, "1GB", "priority: 1") + "," + flow(1, 2, "1GB", "priority: 2")),
-      {"nic.cc=none", "switch.flow_control.xoff=200KB", "switch.classes=" + classes, "until=4ms"});
+double share_of_port(const std::string& classes,
+                     const std::string& flow_control = "{xoff: 200KB}") {
+  const Results results =
+      run(bare(star(3), flow(0, 2, "1GB", "priority: 1") + "," + flow(1, 2, "1GB", "priority: 2")),
+          {"nic.cc=none", "switch.flow_control=" + flow_control, "switch.classes=" + classes,
+           "until=4ms"});
   return results.jobs[0].bytes / results.jobs[1].bytes;
 }
 
 TEST(Classes, ShareAPortByWeightOrStrictly) {
   EXPECT_NEAR(share_of_port("{}"), 1, 0.01);
   EXPECT_NEAR(share_of_port("{1: {weight: 60}, 2: {weight: 20}}"), 3, 0.05);
+  EXPECT_NEAR(share_of_port("{1: {weight: 60}, 2: {weight: 20}}", "credit"), 3, 0.05);
   EXPECT_GT(share_of_port("{1: {strict: true}}"), 100);
 }
 

@@ -65,8 +65,9 @@ TEST(Faults, ASampleTakesItsShareOfATier) {
       "topology: {kind: fat-tree, k: 8}\nfaults: [{kind: link-down, links: {tier: core, share: "
       "25%}}]");
   EXPECT_EQ(scenario.faults[0].links.size(), 32U);
-  for (const LinkId link : scenario.faults[0].links)
+  for (const LinkId link : scenario.faults[0].links) {
     EXPECT_THAT(scenario.graph.name(scenario.graph.links()[link].b), testing::StartsWith("core"));
+  }
 }
 
 TEST(Faults, ResilientHashingMovesOnlyTheFailedPortsFlows) {

@@ -5,8 +5,9 @@ namespace {
 
 std::string ring_of(int switches) {
   std::string links;
-  for (int i = 0; i < switches; ++i)
+  for (int i = 0; i < switches; ++i) {
     links += fmt::format("[host{0}, s{0}], [s{0}, s{1}],", i, (i + 1) % switches);
+  }
   return "{kind: custom, links: [" + links + "]}";
 }
 

@@ -11,8 +11,9 @@ TEST(Mrc, OneConnectionFillsEightPlanes) {
 
 TEST(Mrc, SourceRoutesCoverTheUplinksEvenly) {
   const Results results = run(bare(leaf_spine(2, 8, 1), flow(0, 1, "4MiB"), "mrc"));
-  for (std::size_t port = 3; port < 11; ++port)
+  for (std::size_t port = 3; port < 11; ++port) {
     EXPECT_EQ(results.ports[port].counters.tx_packets, 128);
+  }
 }
 
 TEST(Mrc, AnIncastIsTrimmedAtOneBandwidthDelayProduct) {

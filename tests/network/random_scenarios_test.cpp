@@ -47,8 +47,9 @@ class ScenarioDraw {
                     "cc: ib-cc", "plane_balancing: round-robin"});
     const std::string fault = one_of(
         {"", "", "link-down, for: 30us", "link-slow, factor: 0.3", "loss, probability: 0.01"});
-    if (!fault.empty())
+    if (!fault.empty()) {
       yaml += "\nfaults: [{links: {tier: all, share: 0.1}, at: 11us, kind: " + fault + "}]";
+    }
     yaml += "\njobs:\n" + job("first", "");
     yaml += job("second", one_of({"", "after: first", "background: true", "start: 13us"}));
     return yaml;

@@ -18,8 +18,9 @@ TEST(Telemetry, AloneCutsAnIncastWithinTwoRoundTripsAndSettlesAtEqualShares) {
   // Each sender's own round trips: one for its first packet, and one for the packet sent then.
   std::array<std::vector<std::pair<Time, Time>>, 4> trips;
   for (const TraceRecord& step : results.trace) {
-    if (step.event.what == TraceEvent::What::placed)
+    if (step.event.what == TraceEvent::What::placed) {
       trips.at(step.src).emplace_back(step.sent_at, step.event.at + 4_us);
+    }
   }
   for (const auto& packets : trips) {
     const auto first_from = [&packets](Time time) {
@@ -122,8 +123,9 @@ TEST(Planes, ProbesFindAFarFailureAndItsRepair) {
 TEST(Planes, ShortMessagesUseThemAll) {
   const Results results =
       run(spectrum_x("{kind: star, hosts: 2, planes: 4}", flow(0, 1, "1KB", "iterations: 40")));
-  for (std::size_t port = 0; port < 4; ++port)
+  for (std::size_t port = 0; port < 4; ++port) {
     EXPECT_EQ(results.ports[port].counters.tx_packets, 10);
+  }
 }
 
 TEST(MixedFleet, OnlyPairsThatCanReorderAreSprayed) {

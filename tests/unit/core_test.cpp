@@ -19,10 +19,12 @@ TEST(QuantityText, ReadsOrdinarySpellings) {
     EXPECT_EQ(parse_rate(text), 400_Gbps) << text;
   }
   for (const char* text :
-       {"1us", "1 \u00b5s", "1\u03bcs", "1000ns", "0.001ms", "1e-6s", "1 usec", "1US"})
+       {"1us", "1 \u00b5s", "1\u03bcs", "1000ns", "0.001ms", "1e-6s", "1 usec", "1US"}) {
     EXPECT_EQ(parse_time(text), 1_us) << text;
-  for (const char* text : {"2MB", "2e6", "2_000_000", " 2 MB ", "2000kB", "2mb", "2000000 bytes"})
+  }
+  for (const char* text : {"2MB", "2e6", "2_000_000", " 2 MB ", "2000kB", "2mb", "2000000 bytes"}) {
     EXPECT_EQ(parse_bytes(text), 2_MB) << text;
+  }
   EXPECT_EQ(parse_bytes("1.5KiB"), 1536_B);
   EXPECT_EQ(parse_integer("010"), 10);
   EXPECT_EQ(parse_number("5%"), 0.05);
@@ -30,10 +32,12 @@ TEST(QuantityText, ReadsOrdinarySpellings) {
 
 TEST(QuantityText, RefusesWhatCouldMeanTwoThings) {
   for (const char* text :
-       {"2,5MB", "2.5", "2.000", "2M", "2Mb", "2Gbps", ".nan", "inf", "1e30", ""})
+       {"2,5MB", "2.5", "2.000", "2M", "2Mb", "2Gbps", ".nan", "inf", "1e30", ""}) {
     EXPECT_THROW(parse_bytes(text), BadText) << text;
-  for (const char* text : {"400", "50GB/s", "400GB"})
+  }
+  for (const char* text : {"400", "50GB/s", "400GB"}) {
     EXPECT_THROW(parse_rate(text), BadText) << text;
+  }
   for (const char* text : {"1", "1m", "0.1ps"}) EXPECT_THROW(parse_time(text), BadText) << text;
 }
 

@@ -114,9 +114,10 @@ bool has_credit_loop(const Graph& graph, const PortTables& tables) {
       const int layer = tables.layer_of.empty()
                             ? 0
                             : tables.layer_of[tables.index(graph.ports(from)[0].peer, to)];
-      for (std::size_t i = 1; i < hops.size(); ++i)
+      for (std::size_t i = 1; i < hops.size(); ++i) {
         waits[{layer, hops[i - 1].first, hops[i - 1].second}].emplace(layer, hops[i].first,
                                                                       hops[i].second);
+      }
     }
   }
   const auto is_free = [&waits](const auto& entry) {
@@ -130,9 +131,10 @@ bool has_credit_loop(const Graph& graph, const PortTables& tables) {
 
 TEST(Dfsssp, LayersRemoveTheCreditLoopsOfATorus) {
   std::string links;
-  for (int i = 0; i < 25; ++i)
+  for (int i = 0; i < 25; ++i) {
     links += fmt::format("[host{0}, s{0}], [s{0}, s{1}], [s{0}, s{2}],", i, i / 5 * 5 + (i + 1) % 5,
                          (i + 5) % 25);
+  }
   const Graph graph = load("topology: {kind: custom, links: [" + links + "]}").graph;
   PortTables tables = sssp_tables(graph, healthy_capacity(graph));
   EXPECT_TRUE(has_credit_loop(graph, tables));

@@ -45,8 +45,9 @@ void expect_shortest_paths(const Graph& graph) {
       ASSERT_EQ(id == Routes::kAttached, distance[node] == 1);
       std::vector<PortId> nearer;
       for (std::size_t port = 0; port < graph.ports(node).size() && distance[node] > 1; ++port) {
-        if (distance[graph.ports(node)[port].peer] == distance[node] - 1)
+        if (distance[graph.ports(node)[port].peer] == distance[node] - 1) {
           nearer.push_back(static_cast<PortId>(port));
+        }
       }
       ASSERT_THAT(routes.sets(node)[id].ports, testing::UnorderedElementsAreArray(nearer));
     }

@@ -67,8 +67,9 @@ class Mlx5Dcqcn final : public StagedRecovery {
     const std::int64_t quiet_periods = (now - alpha_due_).count() / settings_.alpha_period.count();
     alpha_ = alpha_ * settings_.alpha_kept +
              (std::exchange(notified_, false) ? 1 - settings_.alpha_kept : 0);
-    if (quiet_periods > 0)
+    if (quiet_periods > 0) {
       alpha_ *= std::pow(settings_.alpha_kept, static_cast<double>(quiet_periods));
+    }
     alpha_due_ += settings_.alpha_period * (quiet_periods + 1);
   }
 

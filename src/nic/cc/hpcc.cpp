@@ -69,8 +69,9 @@ class Hpcc final : public CongestionControl {
       const auto record = read_record<HopRecord>(header, hop);
       const HopRecord before = std::exchange(previous_[hop], record);
       if (!comparable || record.port != before.port || record.at <= before.at ||
-          record.sent < before.sent)
+          record.sent < before.sent) {
         continue;
+      }
       const double load = rate_of(record.sent - before.sent, record.at - before.at) / record.rate +
                           wire_time(std::min(record.queue, before.queue), record.rate) / rtt_;
       if (load > highest) span = std::min(record.at - before.at, rtt_);

@@ -25,8 +25,9 @@ class FecnMarker final : public SwitchHook {
     if (view.queue(port) <= depth_ || packet.size() < settings_.packet_size) return;
     if (view.blocked(port) && !view.leads_to_host(port)) return;
     const std::uint64_t draw = mix(static_cast<std::uint64_t>(view.now().count()), packet.entropy);
-    if (pick(draw, static_cast<std::size_t>(settings_.marking_rate) + 1) == 0)
+    if (pick(draw, static_cast<std::size_t>(settings_.marking_rate) + 1) == 0) {
       packet.set(Packet::kMarked);
+    }
   }
 
  private:

@@ -45,8 +45,9 @@ class Nscc final : public CongestionControl {
       average_in(path().fabric.longest_rtt);
       trimmed_ = true;
     }
-    if (how != Loss::trimmed || !adapts_quickly(now, true, size.real(), Time{}, in_flight))
+    if (how != Loss::trimmed || !adapts_quickly(now, true, size.real(), Time{}, in_flight)) {
       window_ -= size.real();
+    }
     publish();
   }
 

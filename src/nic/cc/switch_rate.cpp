@@ -38,8 +38,9 @@ class FairRateStamper final : public SwitchHook {
     if (settings_.neighbours) {
       const std::uint32_t subject = packet.dst * kPriorities + packet.lane;
       const auto advert = adverts_.find(mix(subject));
-      if (advert != adverts_.end() && view.now() < advert->second.expires)
+      if (advert != adverts_.end() && view.now() < advert->second.expires) {
         least = std::min(least, advert->second.rate);
+      }
       if (least < to_signal(fabric_.fastest_host_link)) view.tell(packet.port, {subject, least});
     }
     packet.signal = packet.signal == 0 ? least : std::min(packet.signal, least);

@@ -18,8 +18,9 @@ class ReorderWindow {
   std::uint64_t arrived_from(Psn first) const {
     std::uint64_t bits = 0;
     const auto start = static_cast<std::size_t>(first - expected_);
-    for (std::size_t i = std::min(slots_.size(), start + 64); i > start; --i)
+    for (std::size_t i = std::min(slots_.size(), start + 64); i > start; --i) {
       bits = bits << 1 | slots_[i - 1] >> 7;
+    }
     return bits;
   }
 

@@ -46,8 +46,9 @@ void SelectiveSender::on_reply(Time now, const Packet& reply, Settlement& settle
     limit_ = acknowledged_ + span_;
   }
   // Trimmed headers overtake queues, and their replies say nothing of other packets.
-  if (!reply.has(Packet::kTrimmed))
+  if (!reply.has(Packet::kTrimmed)) {
     lose_sent_before(reply.sent_at - reordering_allowance(), Loss::gap, settlement);
+  }
   if (progress) timeouts_in_a_row_ = 0;
   // The timer runs only while an ACK is owed, or a slowly paced sender would time out.
   if (!departures_.empty() && departures_.front().at <= last_request_) {
@@ -104,8 +105,9 @@ void SelectiveSender::lose_sent_before(Time time, Loss how, Settlement& settleme
 
 void SelectiveSender::choose_next() {
   while (!to_resend_.empty() &&
-         (to_resend_.top() < acknowledged_ || record(to_resend_.top()).state != State::lost))
+         (to_resend_.top() < acknowledged_ || record(to_resend_.top()).state != State::lost)) {
     to_resend_.pop();
+  }
   next_ = to_resend_.empty() ? first_unsent_ : to_resend_.top();
 }
 

@@ -76,8 +76,9 @@ class Adaptive final : public Router {
     const Tier* tier = sample.tiers.data();
     if (sample.tiers.size() > 1) {
       for (double left = random_.uniform() * sample.total;
-           left >= tier->total && tier != &sample.tiers.back(); ++tier)
+           left >= tier->total && tier != &sample.tiers.back(); ++tier) {
         left -= tier->total;
+      }
     }
     return tier->best[random_.below(tier->best.size())];
   }
@@ -95,8 +96,9 @@ class Adaptive final : public Router {
 
   std::int64_t grade(PortId port, std::uint32_t edge, const SwitchView& view) const {
     Bytes queue = view.queue(port);
-    if (neighbours_)
+    if (neighbours_) {
       queue += bytes_in(neighbours_->beyond(port, edge, view.now()), view.rate(port));
+    }
     if (settings_.grades.empty()) {
       return (queue + (view.blocked(port) ? limits::kMessageSize : 0_B)).count() +
              (view.busy(port) ? 1 : 0);
@@ -135,8 +137,9 @@ Routing configure_adaptive(const Value& keys) {
                             .sprays_all = keys["eligible"].text() == "all",
                             .hash = read_hash_settings(keys)};
   for (const Value& depth : keys["grades"].items()) settings.grades.push_back(depth.bytes());
-  if (!std::ranges::is_sorted(settings.grades))
+  if (!std::ranges::is_sorted(settings.grades)) {
     refuse(keys["grades"].where(), "switch.routing.grades must rise; sort them");
+  }
   if (keys["others"].kind() == "flowlet") settings.flowlets = read_flowlet_settings(keys["others"]);
   if (keys["neighbours"].boolean()) settings.report_period = keys["report_period"].time();
   return {.make = [settings](Seed seed) { return std::make_unique<Adaptive>(settings, seed); },

@@ -53,8 +53,10 @@ PortId FlowHash::by_bucket(std::uint32_t bucket, const NextHops& hops,
     const double draw = walk.uniform();
     const auto index =
         static_cast<std::size_t>(std::ranges::find(hops.ports, port) - hops.ports.begin());
-    if (index < hops.ports.size() && (!follows_weights(hops) || draw * best < hops.weights[index]))
+    if (index < hops.ports.size() &&
+        (!follows_weights(hops) || draw * best < hops.weights[index])) {
       return port;
+    }
   }
   // The routes have moved to other ports altogether.
   return follows_weights(hops) ? by_weight(walk.next(), hops)

@@ -25,8 +25,9 @@ class FlowHash {
   std::uint64_t of(const Packet& packet) const { return mix(seed_ + packet.entropy); }
 
   PortId choose(const Packet& packet, const NextHops& hops, const SwitchView& view) const {
-    if (settings_.buckets != 0 || follows_weights(hops)) [[unlikely]]
-      return choose_slowly(packet, hops, view);
+    if (settings_.buckets != 0 || follows_weights(hops)) {
+      [[unlikely]] return choose_slowly(packet, hops, view);
+    }
     return hops.ports[pick(of(packet), hops.ports.size())];
   }
 

@@ -9,8 +9,9 @@ namespace {
 class SourceRouter final : public Router {
  public:
   void on_start(SwitchView& view) override {
-    for (std::size_t port = 0; port < view.ports(); ++port)
+    for (std::size_t port = 0; port < view.ports(); ++port) {
       is_leaf_ = is_leaf_ || view.leads_to_host(static_cast<PortId>(port));
+    }
   }
 
   PortId choose(const Packet& packet, const NextHops& hops, SwitchView& /*view*/) override {

@@ -42,8 +42,9 @@ class FatTreeRouter {
       tables_.port(node, host) = step.peer_port;
       meets_path_of_[node] = host;
       std::map<NodeId, std::int64_t> by_switch;
-      for (const Graph::End& end : graph_.ports(node))
+      for (const Graph::End& end : graph_.ports(node)) {
         by_switch[end.peer] += descents_[channel_of(graph_, node, end)];
+      }
       const auto cost = [&](const Graph::End& end) {
         return std::tuple(by_switch[end.peer], end.peer, descents_[channel_of(graph_, node, end)]);
       };

@@ -117,8 +117,9 @@ class Dependencies {
 template <class Visit>
 void for_each_route(const Graph& graph, const std::vector<int>& height, Visit visit) {
   for (NodeId first = graph.hosts(); first < graph.nodes(); ++first) {
-    for (HostId host = 0; height[first] == 1 && host < graph.hosts(); ++host)
+    for (HostId host = 0; height[first] == 1 && host < graph.hosts(); ++host) {
       visit(Route{first, host});
+    }
   }
 }
 
@@ -146,9 +147,10 @@ bool assign_layers(const Graph& graph, PortTables& tables, unsigned most) {
   for (;; ++tables.layers) {
     routes = Dependencies(graph, tables, routes).break_cycles();
     if (routes.empty() || tables.layers == most) return routes.empty();
-    for (const Route& route : routes)
+    for (const Route& route : routes) {
       tables.layer_of[tables.index(route.first, route.host)] =
           static_cast<std::uint8_t>(tables.layers);
+    }
   }
 }
 

@@ -15,8 +15,9 @@ PortTables minhop_tables(const Graph& graph, const std::vector<Rate>& capacity,
         PortId& port = tables.port(node, host);
         if (port != PortTables::kNoPort) continue;
         port = choose(node, host);
-        if (port != PortTables::kNoPort)
+        if (port != PortTables::kNoPort) {
           ++hosts_on[channel_of(graph, node, graph.ports(node)[port])];
+        }
       }
     }
   };

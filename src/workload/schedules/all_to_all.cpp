@@ -21,8 +21,9 @@ class AllToAll final : public Schedule {
 
   std::vector<Rank> peers(Rank rank) const override {
     std::vector<Rank> peers;
-    for (Rank peer = 0; peer < shape_.ranks; ++peer)
+    for (Rank peer = 0; peer < shape_.ranks; ++peer) {
       peers.insert(peers.end(), peer == rank ? 0 : shape_.channels, peer);
+    }
     return peers;
   }
   Bytes least_sent(Rank /*rank*/) const override { return shape_.size / shape_.ranks * others_; }

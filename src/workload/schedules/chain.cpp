@@ -31,8 +31,9 @@ class Chain final : public Schedule {
   Time latency_bound(const HopTime& hop, std::int64_t /*iterations*/) const override {
     const Bytes chunk = std::min(kPipelineChunk, shape_.size / shape_.channels);
     Time chain;
-    for (Rank rank = root_; !is_last(rank); rank = next(rank))
+    for (Rank rank = root_; !is_last(rank); rank = next(rank)) {
       chain += hop(rank, next(rank), chunk);
+    }
     return chain;
   }
 

@@ -24,8 +24,9 @@ class HalvingDoubling final : public Schedule {
     const bool halving = exchange < levels_;
     const Rank distance = halving ? core_ >> (exchange + 1) : 1U << (exchange - levels_);
     const Rank partner = rank ^ distance;
-    if (index % 2 == 1)
+    if (index % 2 == 1) {
       return {.send = {{partner, channel, block(halving ? partner : rank, distance, channel)}}};
+    }
     return {.receive = {{partner, channel, block(halving ? rank : partner, distance, channel)}},
             .reduces = halving};
   }
@@ -33,8 +34,9 @@ class HalvingDoubling final : public Schedule {
   std::vector<Rank> peers(Rank rank) const override {
     std::vector<Rank> peers;
     if (has_outside_partner(rank)) peers.insert(peers.end(), shape_.channels, rank ^ core_);
-    for (Rank distance = 1; rank < core_ && distance < core_; distance *= 2)
+    for (Rank distance = 1; rank < core_ && distance < core_; distance *= 2) {
       peers.insert(peers.end(), shape_.channels, rank ^ distance);
+    }
     return peers;
   }
 

@@ -55,8 +55,9 @@ class DoubleTree final : public Schedule {
     if (sequence % 2 == 0) {
       step.reduces = true;
       if (side < node.children.size()) step.receive = with(node.children[side]);
-      if (side == 1)
+      if (side == 1) {
         step.send = with(node.parent ? *node.parent : node.children[0]);  // the root has one child
+      }
     } else if (node.parent) {
       if (side == 0) step.receive = with(*node.parent);
       if (side < node.children.size()) step.send = with(node.children[side]);
