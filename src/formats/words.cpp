@@ -15,7 +15,12 @@ std::size_t space_at(std::string_view text) {
 }  // namespace
 
 SourceFile SourceFile::read(const std::filesystem::path& path, const Where& named_at) {
-  return {path, read_text(path, named_at)};
+  SourceFile file{path, read_text(path, named_at)};
+  if (trimmed(file.text).empty()) {
+    refuse(Where(printable(path.string())).at_line(1),
+           "the file is empty; was it saved or copied whole?");
+  }
+  return file;
 }
 
 Words::Words(const SourceFile& file, Comments comments)

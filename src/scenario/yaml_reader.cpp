@@ -160,6 +160,13 @@ void refuse_tabs(const std::string& text, const Where& source) {
   }
 }
 
+const char* likely_remedy(const std::string& text) {
+  if (text.starts_with("```")) return "remove the ``` lines around it";
+  if (text.find("\u00a0") != std::string::npos)
+    return "the file has no-break spaces, so retype those";
+  return "check the indentation, brackets and quotes here and just above";
+}
+
 }  // namespace
 
 Value parse_yaml(const std::string& text, const Where& source, bool numbered) {
@@ -183,10 +190,8 @@ Value parse_yaml(const std::string& text, const Where& source, bool numbered) {
       document = std::move(next);
     }
   } catch (const YAML::Exception& problem) {
-    refuse(builder.place(problem.mark),
-           "this is not valid YAML ({}); check the indentation, brackets and quotes here and just "
-           "above",
-           printable(problem.msg));
+    refuse(builder.place(problem.mark), "this is not valid YAML ({}); {}", printable(problem.msg),
+           likely_remedy(text));
   }
   return document;
 }

@@ -131,6 +131,7 @@ class Import(WeftTest):
     def test_an_unknown_format_is_named(self):
         self.write("notes.txt", "hello\n")
         self.assertIn("notes.txt:1", self.weft("import", "notes.txt", exits=(2,)).stderr)
+        self.assertIn("empty", self.weft("import", self.write("e.cm", "\n"), exits=(2,)).stderr)
 
 
 def key_paths(document, prefix=()):

@@ -118,6 +118,7 @@ TEST(Scenario, MistakesGetALineAndARemedy) {
       {"switch: {flow_control: {xon: 1KB}}", "xoff"},
       {"switch: [a]", "keys with values"},
       {"\tseed: 1", "tab"},
+      {"nic:\u00a0{mtu: 1024, header: 64}", "no-break"},
       {"  - {kind: incast, hosts: 0-2, to: 2, size: 1}", "among the senders"},
       {"  - {kind: shift, by: 4, size: 1}", "itself"},
       {"  - {kind: shift, hosts: 0-1,2-3, by: 1, size: 1}", "in quotes"},
