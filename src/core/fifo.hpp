@@ -18,17 +18,10 @@ class Fifo {
   const T& operator[](std::size_t index) const { return items_[(head_ + index) & mask_]; }
   T& front() { return items_[head_]; }
   const T& front() const { return items_[head_]; }
-  T& back() { return (*this)[size_ - 1]; }
 
   void push_back(T item) {
     if (size_ == mask_ + 1) grow();
     (*this)[size_++] = std::move(item);
-  }
-  void push_front(T item) {
-    if (size_ == mask_ + 1) grow();
-    head_ = (head_ - 1) & mask_;
-    ++size_;
-    items_[head_] = std::move(item);
   }
   T pop_front() {
     T item = std::move(items_[head_]);

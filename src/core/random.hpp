@@ -21,6 +21,11 @@ constexpr std::uint64_t mix(std::uint64_t a, std::uint64_t b) {
   return mix(mix(a) + (b + 1) * kGoldenRatio);
 }
 
+/// One to one, and mixed, for hash maps that take their keys for hashes.
+constexpr std::uint64_t pair_key(std::uint32_t a, std::uint32_t b) {
+  return mix(std::uint64_t{a} << 32 | b);
+}
+
 /// Maps a well-mixed word onto [0, count).
 constexpr std::uint32_t pick(std::uint64_t word, std::size_t count) {
   return static_cast<std::uint32_t>(((word >> 32) * count) >> 32);

@@ -27,7 +27,6 @@ class Store {
     free_.push_back(handle);
   }
   T& operator[](Handle handle) { return items_[handle - 1]; }
-  std::size_t in_use() const { return items_.size() - free_.size(); }
 
  private:
   std::deque<T> items_;

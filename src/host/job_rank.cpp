@@ -6,13 +6,6 @@
 #include "workload/schedule.hpp"
 
 namespace weft {
-namespace {
-
-std::uint64_t stream_key(HostId peer, std::uint32_t stream) {
-  return mix(std::uint64_t{peer} << 32 | stream);
-}
-
-}  // namespace
 
 JobRank::JobRank(Host& host, const JobPlan& plan, std::size_t rank)
     : host_(host),
@@ -50,7 +43,7 @@ void JobRank::count_checked(Bytes checked, Bytes corrupt) {
 
 JobRank::Stream& JobRank::stream_for(const Send& message) {
   const auto [entry, added] =
-      stream_index_.emplace(stream_key(message.to, message.stream), streams_.size());
+      stream_index_.emplace(pair_key(message.to, message.stream), streams_.size());
   if (added) {
     const Lane lane = plan_.lane_of_priority.at(
         static_cast<std::size_t>(message.priority.value_or(plan_.priority)));
@@ -121,7 +114,7 @@ void JobRank::on_part_received(const ConnectionId& id, std::vector<std::byte> pa
   if (plan_.queue_pairs == 1) {
     return program_->on_received(*this, id.src, stream, std::move(payload));
   }
-  Parts& parts = incoming_[stream_key(id.src, stream)];
+  Parts& parts = incoming_[pair_key(id.src, stream)];
   parts.resize(plan_.queue_pairs);
   parts[id.stream % plan_.queue_pairs].push_back(std::move(payload));
   if (std::ranges::any_of(parts, [](const auto& waiting) { return waiting.empty(); })) return;

@@ -2,14 +2,6 @@
 #include "nic/nic.hpp"
 
 namespace weft {
-namespace {
-
-/// One to one, and mixed because the map takes its keys for hashes.
-std::uint64_t inbound_key(HostId src, std::uint32_t connection) {
-  return mix(std::uint64_t{src} << 32 | connection);
-}
-
-}  // namespace
 
 [[gnu::flatten]] void Nic::receive(const Packet& packet) {
   if ((impaired_ || !packet.end_to_end() ||
@@ -53,7 +45,7 @@ void Nic::process(const Packet& packet) {
 }
 
 Nic::Inbound& Nic::inbound_for(const Packet& packet) {
-  const std::uint64_t key = inbound_key(packet.src, packet.connection);
+  const std::uint64_t key = pair_key(packet.src, packet.connection);
   if (key == last_key_) return *last_inbound_;
   std::unique_ptr<Inbound>& inbound = inbound_[key];
   if (!inbound) {
@@ -136,7 +128,7 @@ void Nic::set_condition(Time now, PortId port, const PortCondition& condition) {
 }
 
 const Responder* Nic::responder(HostId src, std::uint32_t connection) const {
-  const auto inbound = inbound_.find(inbound_key(src, connection));
+  const auto inbound = inbound_.find(pair_key(src, connection));
   return inbound == inbound_.end() ? nullptr : &inbound->second->responder;
 }
 

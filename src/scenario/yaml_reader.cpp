@@ -162,8 +162,9 @@ void refuse_tabs(const std::string& text, const Where& source) {
 
 const char* likely_remedy(const std::string& text) {
   if (text.starts_with("```")) return "remove the ``` lines around it";
-  if (text.find("\u00a0") != std::string::npos)
+  if (text.find("\u00a0") != std::string::npos) {
     return "the file has no-break spaces, so retype those";
+  }
   return "check the indentation, brackets and quotes here and just above";
 }
 

@@ -66,7 +66,7 @@ class Collective::Member final : public Program {
     return job_.repetition_.seed.of(static_cast<std::uint64_t>(iteration_));
   }
   Mailbox& mailbox_of(HostId from, std::uint32_t stream) {
-    return mailboxes_[mix(std::uint64_t{from} << 32 | stream)];
+    return mailboxes_[pair_key(from, stream)];
   }
 
   void take_steps(RankContext& context, std::uint32_t sequence) {

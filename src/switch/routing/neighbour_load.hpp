@@ -16,18 +16,18 @@ class NeighbourLoad {
 
   /// How long a packet for `edge` would still wait beyond `port`.
   Time beyond(PortId port, std::uint32_t edge, Time now) const {
-    const auto report = drained_at_.find(key(port, edge));
+    const auto report = drained_at_.find(pair_key(port, edge));
     return report == drained_at_.end() ? Time{} : std::max(report->second - now, Time{});
   }
 
   void hear(PortId port, Note note, Time now) {
-    drained_at_[key(port, note.subject)] = now + 1_ns * note.value;
+    drained_at_[pair_key(port, note.subject)] = now + 1_ns * note.value;
   }
 
   /// A packet for `edge` came in by `in` and goes to `out`.
   void report(PortId in, PortId out, std::uint32_t edge, SwitchView& view) {
     const Time now = view.now();
-    Time& due = next_report_[key(in, edge)];
+    Time& due = next_report_[pair_key(in, edge)];
     if (now < due) return;
     due = now + period_;
     const Time wait =
@@ -36,10 +36,6 @@ class NeighbourLoad {
   }
 
  private:
-  static std::uint64_t key(PortId port, std::uint32_t edge) {
-    return mix(std::uint64_t{edge} << 16 | port);
-  }
-
   Time period_;
   tsl::robin_map<std::uint64_t, Time> drained_at_;
   tsl::robin_map<std::uint64_t, Time> next_report_;
