@@ -23,6 +23,13 @@ std::size_t find_header(Words& words) {
   return count;
 }
 
+void expect_row(const Words& words, const Where& header, const char* what, std::int64_t declared,
+                std::int64_t found) {
+  if (!words.at_end()) return;
+  refuse(header, "it declares {} {}, but has {}; correct the count, or is the file cut short?",
+         declared, what, found);
+}
+
 /// ns-3 reads as many rows as the header declares, whatever follows.
 void note_surplus(Words& words, const char* what, std::size_t declared,
                   std::vector<std::string>& ignored) {
@@ -86,11 +93,7 @@ TrafficFile read_ns3_flows(const SourceFile& file) {
   const std::int64_t count = words.take_integer("the number of flows", 0, limits::kFlows);
   const Where header = words.where();
   for (std::int64_t row = 0; row < count; ++row) {
-    if (words.at_end()) {
-      refuse(header,
-             "it declares {} flows, but has {}; correct the count, or is the file cut short?",
-             count, row);
-    }
+    expect_row(words, header, "flows", count, row);
     constexpr std::int64_t kLastNode = limits::kHosts + limits::kSwitches;
     Flow flow;
     flow.src = static_cast<HostId>(words.take_integer("the sender", 0, kLastNode));
@@ -134,11 +137,7 @@ Ns3Topology read_ns3_topology(const SourceFile& file) {
   }
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::size_t> pairs;
   for (std::int64_t row = 0; row < links; ++row) {
-    if (words.at_end()) {
-      refuse(header,
-             "it declares {} links, but has {}; correct the count, or is the file cut short?",
-             links, row);
-    }
+    expect_row(words, header, "links", links, row);
     Ns3Topology::Wire wire;
     wire.a = node("a link's first node");
     const Where start = words.where();

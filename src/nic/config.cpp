@@ -70,7 +70,7 @@ NicConfig make_nic_config(const Value& keys, const Catalog& catalog) {
     config.control_settings += value.text() + ' ';
   }
   config.framing.header += std::clamp(config.control.header.value_or(0_B), 0_B, 1_KB);
-  if (config.control.reads_acks && config.transport.feedback == Transport::Feedback::none) {
+  if (config.control.reads_acks && !config.transport.has_acks()) {
     refuse(keys["transport"].where(),
            "cc {} needs ACKs, which transport {} does not have; use cc: none", config.control_name,
            config.transport_name);

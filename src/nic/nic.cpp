@@ -18,7 +18,7 @@ Lane next_lane(unsigned ready, Lane last) {
 }
 
 bool is_unacknowledged(const Outbound& outbound) {
-  return outbound.agreement().transport->feedback == Transport::Feedback::none;
+  return !outbound.agreement().transport->has_acks();
 }
 
 }  // namespace

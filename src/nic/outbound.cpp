@@ -38,7 +38,7 @@ Outbound::Outbound(const ConnectionId& id, std::uint32_t number, Lane lane,
     path.port = plans[index].port;
     path.index = static_cast<std::uint8_t>(index);
     path.base_rtt = plans[index].facts.base_rtt;
-    const bool has_replies = agreement().transport->feedback != Transport::Feedback::none;
+    const bool has_replies = agreement().transport->has_acks();
     if ((plans.size() > 1 && has_replies) || path.control->probe_gap() != kNever) {
       path.next_probe = Time{};
     }
@@ -78,8 +78,7 @@ void Outbound::make_data(Time now, Path& path, Packet& packet, Context& context)
   path.last_send = now;
   path.last_size = packet.size();
   queue_pair_.sender().on_send(now, packet);
-  control.on_send(now, packet,
-                  packet.extension == 0 ? nullptr : &context.extensions()[packet.extension]);
+  control.on_send(now, packet, context.extension_of(packet));
   if (agreement().planes.balancing == Balancing::round_robin) {
     turn_ = static_cast<std::uint8_t>((turn_ + 1U) % paths_.size());
     rebalance();
@@ -103,8 +102,7 @@ void Outbound::make_probe(Time now, Path& path, Packet& packet, Context& context
   } else {
     packet.entropy = path.spray->take_test(now);
   }
-  path.control->on_send(now, packet,
-                        packet.extension == 0 ? nullptr : &context.extensions()[packet.extension]);
+  path.control->on_send(now, packet, context.extension_of(packet));
 }
 
 void Outbound::flag_as_probe(Time now, Path& path, Packet& packet) const {
@@ -207,8 +205,8 @@ void Outbound::on_silence(Path& path) {
 void Outbound::set_link(Path& path, bool up) {
   path.link_up = up;
   if (up && path.spray) path.spray->forget();
-  path.probe_due = up && (path.in_flight() > 0_B || is_dead(path)) &&
-                   agreement().transport->feedback != Transport::Feedback::none;
+  path.probe_due =
+      up && (path.in_flight() > 0_B || is_dead(path)) && agreement().transport->has_acks();
   rebalance();
 }
 

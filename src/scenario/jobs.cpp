@@ -66,9 +66,7 @@ bool is_rdma(const NicConfig& nic) {
 }
 
 bool has_datagrams(const Job& job) {
-  return std::ranges::any_of(job.nics, [](const auto& nic) {
-    return nic->transport.feedback == Transport::Feedback::none;
-  });
+  return std::ranges::any_of(job.nics, [](const auto& nic) { return !nic->transport.has_acks(); });
 }
 
 void check_paths(const Job& job, const Scenario& scenario) {

@@ -116,7 +116,8 @@ void Switch::return_credit(const Packet& packet) {
 }
 
 std::vector<std::byte>* Switch::header(const Packet& packet) {
-  return packet.extension == 0 ? nullptr : &context_.extensions()[packet.extension].header;
+  Extension* extension = context_.extension_of(packet);
+  return extension == nullptr ? nullptr : &extension->header;
 }
 
 void Switch::set_timer(Time at) {

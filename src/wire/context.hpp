@@ -40,6 +40,11 @@ class Context {
   /// A packet is lost to a fault, or to the want of a route, at this port.
   virtual void count_loss(const Packet& packet, Time at, NodeId node, PortId port) = 0;
 
+  /// Null if the packet has none.
+  Extension* extension_of(const Packet& packet) {
+    return packet.extension == 0 ? nullptr : &extensions()[packet.extension];
+  }
+
   /// Ends the life of a packet that is not sent on.
   void discard(const Packet& packet) {
     if (packet.extension != 0) extensions().release(packet.extension);

@@ -129,6 +129,8 @@ struct Transport {
   Rate max_rate = Rate::max();
   /// For a multipath transport, whose packets may also be trimmed. It is given the number of paths.
   std::function<std::unique_ptr<Spray>(Seed, std::size_t)> make_spray = {};
+
+  bool has_acks() const { return feedback != Feedback::none; }
 };
 
 }  // namespace weft
