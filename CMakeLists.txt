@@ -30,11 +30,14 @@ find_package(yaml-cpp REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 set(YAML_LIBRARY $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
 
-set(folders core engine topology wire link switch nic workload host control scenario simulation formats report)
-foreach(folder IN LISTS folders)
-  file(GLOB_RECURSE folder_sources CONFIGURE_DEPENDS src/${folder}/*.cpp)
-  set_source_files_properties(${folder_sources} PROPERTIES UNITY_GROUP ${folder})
-  list(APPEND sources ${folder_sources})
+# Each folder is one unit of the build.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/src/(cli|python)/[^/]+$")
+foreach(source IN LISTS sources)
+  file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${source})
+  get_filename_component(folder ${folder} DIRECTORY)
+  string(MAKE_C_IDENTIFIER ${folder} group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 
 add_library(weft_lib STATIC ${sources})
@@ -48,7 +51,14 @@ file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(weft ${cli_sources})
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft PRIVATE weft_lib CLI11::CLI11)
-set_target_properties(weft PROPERTIES ENABLE_EXPORTS ON)  # plug-ins call back into it
+set_target_properties(weft PROPERTIES UNITY_BUILD_BATCH_SIZE 0
+                                      ENABLE_EXPORTS ON)  # plug-ins call back into it
+
+# Each finds the libraries of one part of weft.
+file(GLOB parts CONFIGURE_DEPENDS cmake/parts/*.cmake)
+foreach(part IN LISTS parts)
+  include(${part})
+endforeach()
 
 if(WEFT_TESTS)
   enable_testing()

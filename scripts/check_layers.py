@@ -9,6 +9,7 @@ USES: dict[str, list[str]] = {
     "engine": ["core"],
     "topology": ["core"],
     "wire": ["core"],
+    "telemetry": ["core"],
     "link": ["wire"],
     "switch": ["link", "topology"],
     "nic": ["link"],
@@ -16,13 +17,18 @@ USES: dict[str, list[str]] = {
     "host": ["nic", "workload"],
     "control": ["topology", "wire"],
     "scenario": ["switch", "nic", "workload", "control"],
-    "simulation": ["scenario", "host", "engine"],
-    "formats": ["scenario"],
-    "report": ["simulation"],
-    "cli": ["report", "formats"],
+    "simulation": ["scenario", "host", "engine", "telemetry"],
+    "diagnosis": ["telemetry"],
+    "analysis": ["simulation", "diagnosis"],
+    "frames": ["wire"],
+    "live": ["simulation", "frames"],
+    "formats": ["scenario", "telemetry", "frames"],
+    "report": ["analysis"],
+    "cli": ["report", "formats", "live"],
+    "python": ["report", "formats"],
 }
 FILE_ACCESS = re.compile(r"#include <(fstream|filesystem)>")
-MAY_TOUCH_FILES = {"formats", "cli"}
+MAY_TOUCH_FILES = {"formats", "cli", "python"}
 
 
 def allowed(folder: str) -> set[str]:

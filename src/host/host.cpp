@@ -2,7 +2,17 @@
 
 #include <algorithm>
 
+#include "core/limits.hpp"
+
 namespace weft {
+namespace {
+
+Time stretched(Time time, double factor) {
+  if (factor == 1) return time;
+  return time.real() * factor < limits::kHorizon.real() ? time.scaled(factor) : limits::kHorizon;
+}
+
+}  // namespace
 
 Host::Host(HostId id, std::span<const PortSetup> ports, std::size_t lanes,
            const Directory& directory, Ledger& ledger, Context& context)
@@ -37,17 +47,36 @@ void Host::advance(Time time) {
        next = std::min(next_wake_, nic_.next_event())) {
     nic_.advance(next);
     if (next_wake_ > next) continue;
-    const JobId job = wakes_.top().second;
+    const Wake wake = wakes_.top();
     wakes_.pop();
-    next_wake_ = wakes_.empty() ? kNever : wakes_.top().first;
-    rank_in(job).wake();
+    next_wake_ = wakes_.empty() ? kNever : wakes_.top().at;
+    if (wake.token) {
+      rank_in(wake.job).on_computed(*wake.token, wake.at - wake.began, wake.duration);
+    } else {
+      rank_in(wake.job).wake();
+    }
   }
   nic_.advance(time);
 }
 
-void Host::wake_at(Time at, JobId job) {
-  wakes_.emplace(at, job);
-  next_wake_ = wakes_.top().first;
+void Host::add_wake(const Wake& wake) {
+  wakes_.push(wake);
+  next_wake_ = wakes_.top().at;
+}
+
+void Host::compute(Time duration, JobId job, std::uint32_t token) {
+  add_wake({nic_.now() + stretched(duration, 1 / speed_), job, token, nic_.now(), duration});
+}
+
+void Host::set_speed(Time now, double share) {
+  const double stretch = std::exchange(speed_, share) / share;
+  for (auto waiting = std::exchange(wakes_, {}); !waiting.empty(); waiting.pop()) {
+    Wake wake = waiting.top();
+    if (wake.token) {
+      wake.at = std::max(now + stretched(wake.at - now, stretch), wake.began + wake.duration);
+    }
+    add_wake(wake);
+  }
 }
 
 std::uint32_t Host::connect(const ConnectionId& id, Lane lane, JobRank& owner,

@@ -22,6 +22,9 @@ class Host final : public Node, private NicClient {
     nic_.set_condition(now, port, condition);
   }
 
+  /// Between runs. It computes, and feeds its NIC, at this share of its speed from now on.
+  void set_speed(Time now, double share);
+
   HostId id() const { return id_; }
   Nic& nic() { return nic_; }
   const Nic& nic() const { return nic_; }
@@ -31,14 +34,23 @@ class Host final : public Node, private NicClient {
   // For its ranks.
   std::uint32_t connect(const ConnectionId& id, Lane lane, JobRank& owner,
                         std::uint32_t stream_index);
-  void wake_at(Time at, JobId job);
+  void wake_at(Time at, JobId job) { add_wake({at, job}); }
+  void compute(Time duration, JobId job, std::uint32_t token);
 
  private:
   struct Owner {
     JobRank* rank;
     std::uint32_t stream_index;
   };
-  using Wake = std::pair<Time, JobId>;
+  struct Wake {
+    Time at;
+    JobId job = 0;
+    std::optional<std::uint32_t> token = {};  ///< of the computation that ends then
+    Time began = {};
+    Time duration = {};  ///< at full speed
+
+    auto operator<=>(const Wake&) const = default;
+  };
 
   void on_message_sent(std::uint32_t connection) override;
   void on_message_received(const ConnectionId& id, std::vector<std::byte> payload) override;
@@ -46,9 +58,11 @@ class Host final : public Node, private NicClient {
   ArrivalStatistics& statistics(JobId job) override { return ledger_.jobs[job].arrivals; }
 
   void advance(Time time);
+  void add_wake(const Wake& wake);
 
   HostId id_;
   Time next_wake_ = kNever;
+  double speed_ = 1;
   Nic nic_;
   Ledger& ledger_;
   std::vector<std::unique_ptr<JobRank>> ranks_;

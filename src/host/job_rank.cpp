@@ -26,6 +26,32 @@ Time JobRank::now() const { return host_.nic().now(); }
 
 void JobRank::wake_at(Time at) { host_.wake_at(at, plan_.id); }
 
+void JobRank::compute(Time duration, std::uint32_t token) {
+  begin_task();
+  host_.compute(duration, plan_.id, token);
+}
+
+void JobRank::on_computed(std::uint32_t token, Time taken, Time at_full_speed) {
+  record_.computing += taken;
+  record_.held_back += taken - at_full_speed;
+  end_task();
+  program_->on_computed(*this, token);
+}
+
+void JobRank::finish_collective(const CollectiveCall& call) {
+  host_.ledger().collectives.add({plan_.id, host_.id(), call, now()});
+}
+
+void JobRank::deliver(std::vector<std::byte> bytes) {
+  host_.ledger().jobs[plan_.id].delivered = std::move(bytes);
+}
+
+RankRecord JobRank::record(Time end) const {
+  RankRecord record = record_;
+  if (tasks_ > 0) record.occupied += std::max(end - occupied_since_, Time{});
+  return record;
+}
+
 void JobRank::finish_iteration() {
   host_.ledger().notices.push_back(
       {now(), Notice::What::iteration, plan_.id, host_.id(), iterations_done_++});
@@ -58,6 +84,7 @@ JobRank::Stream& JobRank::stream_for(const Send& message) {
 }
 
 void JobRank::send(Send message) {
+  begin_task();
   Stream& stream = stream_for(message);
   if (!by_connection_ || (stream.messages_done == 0 && stream.pending.empty())) {
     stream.record = static_cast<std::uint32_t>(records_.size());
@@ -106,6 +133,7 @@ void JobRank::complete_message(Stream& stream) {
     record.active += now() - (by_connection_ ? stream.busy_since : record.start);
     ++record.bursts;
   }
+  end_task();
   program_->on_sent(*this, message.token);
 }
 

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "core/servers.hpp"
 #include "host/ledger.hpp"
 #include "nic/nic.hpp"
 #include "workload/workload.hpp"
@@ -19,6 +20,7 @@ struct JobPlan {
   int priority = 0;
   std::uint32_t queue_pairs = 1;
   std::array<Lane, kPriorities> lane_of_priority;
+  Servers servers = {};
 };
 
 /// Runs one job's program on one host, and keeps the record of its flows.
@@ -33,12 +35,14 @@ class JobRank final : private RankContext {
 
   void begin() { program_->begin(*this); }
   void wake() { program_->on_wake(*this); }
+  void on_computed(std::uint32_t token, Time taken, Time at_full_speed);
   void release(std::uint32_t flow) { program_->on_release(*this, flow); }
   void on_part_sent(std::uint32_t stream_index);
   void on_part_received(const ConnectionId& id, std::vector<std::byte> payload);
 
   /// Unfinished flows have the bytes that they have sent so far.
   void append_records(std::vector<FlowRecord>& records) const;
+  RankRecord record(Time end) const;
 
  private:
   struct Pending {
@@ -61,10 +65,19 @@ class JobRank final : private RankContext {
   Time now() const override;
   void send(Send message) override;
   void wake_at(Time at) override;
+  void compute(Time duration, std::uint32_t token) override;
+  void finish_collective(const CollectiveCall& call) override;
+  void deliver(std::vector<std::byte> bytes) override;
   void finish_iteration() override;
   void fire_trigger(std::uint32_t trigger) override;
   void count_checked(Bytes checked, Bytes corrupt) override;
 
+  void begin_task() {
+    if (tasks_++ == 0) occupied_since_ = now();
+  }
+  void end_task() {
+    if (--tasks_ == 0) record_.occupied += now() - occupied_since_;
+  }
   Stream& stream_for(const Send& message);
   void complete_message(Stream& stream);
   template <class Read>
@@ -75,6 +88,9 @@ class JobRank final : private RankContext {
   bool by_connection_;
   std::unique_ptr<Program> program_;
   std::int64_t iterations_done_ = 0;
+  std::int64_t tasks_ = 0;  // computations, and messages not yet acknowledged
+  Time occupied_since_;
+  RankRecord record_;
   tsl::robin_map<std::uint64_t, std::uint32_t> stream_index_;
   std::vector<Stream> streams_;
   tsl::robin_map<std::uint64_t, Parts> incoming_;

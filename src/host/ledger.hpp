@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "host/collective_log.hpp"
 #include "nic/nic.hpp"
 
 namespace weft {
@@ -26,6 +27,7 @@ struct JobTally {
   ArrivalStatistics arrivals;
   Bytes checked;
   Bytes corrupt;
+  std::vector<std::byte> delivered;
 };
 
 /// Where the hosts of one thread write down what the run as a whole needs.
@@ -34,6 +36,14 @@ struct alignas(64) Ledger {
 
   std::vector<Notice> notices;
   std::vector<JobTally> jobs;
+  CollectiveLog collectives;
+};
+
+/// How one rank spent its time in one job.
+struct RankRecord {
+  Time computing;
+  Time held_back;  ///< the part of that which a healthy host would not have needed
+  Time occupied;   ///< computing, or with a message that has not been acknowledged
 };
 
 /// A flow or, for a collective, a connection.

@@ -4,6 +4,7 @@
 #include "core/limits.hpp"
 #include "nic/algorithms.hpp"
 #include "nic/config.hpp"
+#include "scenario/comparison.hpp"
 #include "scenario/presets.hpp"
 #include "scenario/tenants.hpp"
 #include "switch/algorithms.hpp"
@@ -78,13 +79,6 @@ Catalog builtin_catalog() {
   return catalog;
 }
 
-JobKinds job_kinds() {
-  JobKinds kinds;
-  add_patterns(kinds);
-  add_collectives(kinds);
-  return kinds;
-}
-
 Param scenario_schema(const Catalog& catalog) {
   return param::group(
       "", "",
@@ -101,7 +95,7 @@ Param scenario_schema(const Catalog& catalog) {
        topology_param(),
        device_param("switch", "Every switch", switch_params(catalog), switch_models(), "switches"),
        device_param("nic", "Every NIC", nic_params(catalog), nic_models(), "hosts"),
-       tenants_param(), jobs_param(), faults_param(),
+       tenants_param(), jobs_param(), faults_param(), cost_param(), variants_param(),
        param::list("plugins", "Shared libraries that add algorithms", param::path("", ""))});
 }
 

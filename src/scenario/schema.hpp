@@ -7,7 +7,6 @@
 namespace weft {
 
 Catalog builtin_catalog();
-JobKinds job_kinds();
 
 /// Every key of a scenario, given the algorithms that it may name.
 Param scenario_schema(const Catalog& catalog);

@@ -84,6 +84,7 @@ JobResult collect_job(const FinishedRun& run, JobId id, Time end) {
   result.fct_us = spread_of(result.flows, fct_us);
   result.goodput_gbps = spread_of(result.flows, &FlowResult::goodput_gbps);
   for (const Ledger* ledger : run.ledgers) {
+    if (!ledger->jobs[id].delivered.empty()) result.delivered = ledger->jobs[id].delivered;
     result.packet_latency.merge(ledger->jobs[id].arrivals.latency);
     result.reorder_distance.merge(ledger->jobs[id].arrivals.reorder_distance);
   }

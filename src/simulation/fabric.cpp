@@ -41,7 +41,7 @@ Fabric::Fabric(const Scenario& scenario, const Connections& directory,
   }
   for (const Job& job : scenario.jobs) {
     plans_.push_back({static_cast<JobId>(plans_.size()), *job.workload, job.priority,
-                      job.queue_pairs, lane_of_priority});
+                      job.queue_pairs, lane_of_priority, graph.servers()});
     const std::vector<HostId>& members = job.workload->hosts();
     for (std::size_t rank = 0; rank < members.size(); ++rank) {
       hosts_[members[rank]].add_rank(plans_.back(), rank);

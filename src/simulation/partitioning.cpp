@@ -29,7 +29,7 @@ std::vector<unsigned> partition_nodes(const Graph& graph, unsigned threads) {
 }
 
 Time lookahead(const Scenario& scenario) {
-  Time least = scenario.barrier;
+  Time least = std::min(scenario.barrier, scenario.graph.servers().nvlink_delay);
   for (const Link& link : scenario.graph.links()) {
     least = std::min(least, link.cable.delay + wire_time(1_B, link.cable.rate));
   }

@@ -49,6 +49,7 @@ struct JobResult {
   Histogram packet_latency;
   Histogram reorder_distance;
   std::vector<FlowResult> flows;
+  std::vector<std::byte> delivered;  ///< by a job that carries a file
 };
 
 struct FaultResult {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/ids.hpp"
+#include "core/servers.hpp"
 #include "core/units.hpp"
 
 namespace weft {
@@ -30,6 +31,7 @@ struct Wiring {
   std::vector<std::string> switch_names;
   std::vector<Link> links;
   std::uint32_t planes = 1;  ///< equal runs of the switches
+  Servers servers = {};
 };
 
 /// Hosts, switches and the cables between them. A node's ports are in the order of its links.
@@ -48,6 +50,7 @@ class Graph {
   std::uint32_t switches() const { return static_cast<std::uint32_t>(wiring_.switch_names.size()); }
   std::uint32_t nodes() const { return hosts() + switches(); }
   std::uint32_t planes() const { return wiring_.planes; }
+  const Servers& servers() const { return wiring_.servers; }
   bool is_host(NodeId node) const { return node < hosts(); }
 
   const std::vector<Link>& links() const { return wiring_.links; }

@@ -34,6 +34,8 @@ enum class PacketKind : std::uint8_t {
   pause = 0x40,
   note,
   credit,  ///< returns `signal` blocks to `lane`
+  // From host to host within a server, past the NICs. `port` is the sender's place in the server.
+  nvlink = 0x80,
   // To a host, from the job named in `port`. A release has its flow in `signal`.
   begin_job = 0xc0,
   release_flow,

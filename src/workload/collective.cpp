@@ -25,11 +25,10 @@ class Collective::Member final : public Program {
   Member(const Collective& job, Rank rank)
       : job_(job), schedule_(*job.schedule_), rank_(rank), cursors_(schedule_.sequences()) {}
 
-  void begin(RankContext& context) override {
-    context.wake_at(context.now() + job_.repetition_.compute);
-  }
+  void begin(RankContext& context) override { context.compute(job_.repetition_.compute, 0); }
 
-  void on_wake(RankContext& context) override {
+  void on_computed(RankContext& context, std::uint32_t /*token*/) override {
+    started_ = context.now();
     if (job_.repetition_.verify) {
       buffer_ = TestData(data_seed()).of(rank_, 0_B, job_.shape_.size);
       buffer_.resize(static_cast<std::size_t>(job_.buffer_size().count()));
@@ -109,6 +108,8 @@ class Collective::Member final : public Program {
   void close_one(RankContext& context) {
     if (--open_ > 0) return;
     if (job_.repetition_.verify) job_.check(context, rank_, buffer_, data_seed());
+    context.finish_collective(
+        {job_.operation_, 0, iteration_, rank_, job_.shape_.ranks, job_.shape_.size, started_});
     context.finish_iteration();
     if (++iteration_ < job_.repetition_.iterations) begin(context);
   }
@@ -117,6 +118,7 @@ class Collective::Member final : public Program {
   const Schedule& schedule_;
   Rank rank_;
   std::int64_t iteration_ = 0;
+  Time started_;
   std::size_t open_ = 0;  // sequences with steps left, and messages not yet acknowledged
   std::vector<Cursor> cursors_;
   tsl::robin_map<std::uint64_t, Mailbox> mailboxes_;

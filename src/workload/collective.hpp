@@ -5,8 +5,6 @@
 
 namespace weft {
 
-enum class Operation { all_reduce, all_gather, reduce_scatter, all_to_all, broadcast };
-
 /// A job in which every rank runs a schedule.
 class Collective final : public Workload {
  public:

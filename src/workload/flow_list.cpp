@@ -17,10 +17,16 @@ class FlowList::Sending final : public Program {
       : flows_(list.traffic_.flows), repetition_(list.repetition_), sends_(list.sends_[rank]) {}
 
   void begin(RankContext& rank) override {
-    origin_ = rank.now() + repetition_.compute;
     started_ = 0;
     unfinished_ = sends_.size();
     if (sends_.empty()) return rank.finish_iteration();
+    if (flows_[sends_[0]].waits_for != kNoTrigger) return;
+    if (repetition_.compute > Time{}) return rank.compute(repetition_.compute, 0);
+    on_computed(rank, 0);
+  }
+
+  void on_computed(RankContext& rank, std::uint32_t /*token*/) override {
+    origin_ = rank.now();
     on_wake(rank);
   }
 

@@ -19,6 +19,13 @@ std::vector<HostId> JobSite::group(const Value& job) const {
   return listed;
 }
 
+JobKinds job_kinds() {
+  JobKinds kinds;
+  add_patterns(kinds);
+  add_collectives(kinds);
+  return kinds;
+}
+
 Params hosts_and_size(const std::string& hosts_help, const std::string& size_help) {
   return {param::members("hosts", hosts_help),
           param::size("size", "", size_help).required().range(1_B, limits::kMessageSize)};

@@ -36,6 +36,9 @@ using JobKinds = Registry<std::unique_ptr<Workload>, const JobSite&>;
 /// Declares a job's `hosts` and its `size`.
 Params hosts_and_size(const std::string& hosts_help, const std::string& size_help);
 
+/// Every kind of job.
+JobKinds job_kinds();
+
 void add_patterns(JobKinds& kinds);
 void add_collectives(JobKinds& kinds);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <vector>
@@ -20,6 +21,31 @@ struct Send {
   std::optional<int> priority = {};     ///< the job's where absent
 };
 
+enum class Operation : std::uint8_t {
+  all_reduce,
+  all_gather,
+  reduce_scatter,
+  all_to_all,
+  broadcast
+};
+
+/// As NCCL spells it.
+constexpr const char* nccl_name(Operation operation) {
+  return std::array{"AllReduce", "AllGather", "ReduceScatter", "AlltoAll", "Broadcast"}.at(
+      static_cast<std::size_t>(operation));
+}
+
+/// One rank's part in one collective.
+struct CollectiveCall {
+  Operation operation = Operation::all_reduce;
+  std::uint32_t communicator = 0;  ///< counted within the job
+  std::int64_t sequence = 0;       ///< counted within the communicator
+  std::uint32_t rank = 0;
+  std::uint32_t ranks = 0;
+  Bytes size;
+  Time start;
+};
+
 /// What a rank's program can do.
 class RankContext {
  public:
@@ -28,6 +54,12 @@ class RankContext {
   virtual Time now() const = 0;
   virtual void send(Send message) = 0;
   virtual void wake_at(Time at) = 0;
+  /// `on_computed` follows after `duration`, or later on a host that is slow.
+  virtual void compute(Time duration, std::uint32_t token) = 0;
+  /// For the telemetry.
+  virtual void finish_collective(const CollectiveCall& call) = 0;
+  /// The bytes that the job was to carry have all arrived.
+  virtual void deliver(std::vector<std::byte> bytes) = 0;
   virtual void finish_iteration() = 0;
   virtual void fire_trigger(std::uint32_t trigger) = 0;
   virtual void count_checked(Bytes checked, Bytes corrupt) = 0;
@@ -40,7 +72,8 @@ class Program {
 
   /// The job starts or, where iterations wait for each other, its next iteration does.
   virtual void begin(RankContext& rank) = 0;
-  virtual void on_wake(RankContext& rank) = 0;
+  virtual void on_wake(RankContext& /*rank*/) {}
+  virtual void on_computed(RankContext& rank, std::uint32_t token) = 0;
   /// The sender knows that all of a message has arrived.
   virtual void on_sent(RankContext& rank, std::uint32_t token) = 0;
   virtual void on_received(RankContext& rank, HostId from, std::uint32_t stream,

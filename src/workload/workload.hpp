@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "workload/program.hpp"
@@ -59,6 +60,8 @@ class Workload {
   virtual bool is_collective() const = 0;
   virtual bool waits_for_arrivals() const = 0;
   virtual const TriggerPlan* triggers() const { return nullptr; }
+  /// The file to which the bytes that it delivers are written. Empty for most jobs.
+  virtual std::string destination() const { return ""; }
   /// The priorities that single messages ask for, as bits.
   virtual unsigned extra_priorities() const { return 0; }
 

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "core/param.hpp"
+
+namespace weft {
+
+Param cost_param();
+Param variants_param();
+
+}  // namespace weft

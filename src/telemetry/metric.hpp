@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace weft {
+
+/// RS(544,514) corrects up to this many symbols of a codeword.
+inline constexpr int kFecBins = 15;
+
+/// What real equipment counts for one port. A NIC's transport counters belong to its first port.
+enum class Metric : std::uint8_t {
+  tx_bytes,
+  tx_packets,
+  rx_bytes,
+  rx_packets,
+  queue_bytes,
+  queue_watermark,
+  ecn_marked,
+  trimmed,
+  tx_discards,
+  rx_discards,
+  tx_pause,
+  rx_pause,
+  rx_pause_duration,
+  pause_storms,
+  xmit_wait,
+  link_up,
+  speed,
+  link_down_events,
+  crc_errors,
+  fec_corrected_bits,
+  fec_corrected,
+  fec_uncorrectable,
+  ecn_received,
+  cnp_sent,
+  cnp_handled,
+  out_of_sequence,
+  sequence_naks,
+  ack_timeouts,
+  retransmits,
+  failed_connections,
+  first_fec_bin,
+};
+inline constexpr std::size_t kMetrics = static_cast<std::size_t>(Metric::first_fec_bin) + kFecBins;
+
+/// Counts the codewords in which `symbols`, from 1 to kFecBins, were corrected.
+constexpr Metric fec_bin(int symbols) {
+  return static_cast<Metric>(static_cast<int>(Metric::first_fec_bin) + symbols - 1);
+}
+
+struct MetricInfo {
+  enum class Type : std::uint8_t {
+    counter,    ///< since the start
+    gauge,      ///< at the sample's time
+    watermark,  ///< the most since the sample before
+  };
+
+  const char* name;
+  Type type;
+  const char* help;
+};
+
+const MetricInfo& info(Metric metric);
+
+}  // namespace weft
