@@ -2,6 +2,7 @@
 import csv
 import json
 import os
+import shlex
 import subprocess
 import tempfile
 import unittest
@@ -31,6 +32,14 @@ class WeftTest(unittest.TestCase):
 
     def results(self, *args, **options):
         return json.loads(self.weft("run", *args, "--json", **options).stdout)
+
+    def runs(self, exits=(0,)):
+        """The results of each command of the example that the test is named after."""
+        name = self.id().rpartition(".test_")[2].replace("_", "-")
+        lines = (ROOT / f"examples/{name}.yaml").read_text().splitlines()
+        commands = [shlex.split(line[1:])[1:] for line in lines if line.startswith("#   weft ")]
+        return [json.loads(self.weft(*command, "--json", cwd=ROOT, exits=exits).stdout)
+                for command in commands]
 
     def rows(self, path):
         with open(self.folder / path, newline="") as file:

@@ -1,6 +1,4 @@
 """Runs the commands in each example's comment, and checks what the comment claims."""
-import json
-import shlex
 import unittest
 
 from support import ROOT, WeftTest
@@ -25,17 +23,10 @@ def moved_flows(results):
 
 
 class Examples(WeftTest):
-    def runs(self, exits=(0,)):
-        """The results of each command of the example that the test is named after."""
-        name = self.id().rpartition(".test_")[2].replace("_", "-")
-        lines = (ROOT / f"examples/{name}.yaml").read_text().splitlines()
-        commands = [shlex.split(line[1:])[1:] for line in lines if line.startswith("#   weft ")]
-        return [json.loads(self.weft(*command, "--json", cwd=ROOT, exits=exits).stdout)
-                for command in commands]
-
     def test_every_example_has_a_test(self):
+        tests = "".join(path.read_text() for path in (ROOT / "tests/cli").glob("test_*.py"))
         for path in (ROOT / "examples").glob("*.yaml"):
-            self.assertTrue(hasattr(self, "test_" + path.stem.replace("-", "_")), path)
+            self.assertTrue(f"def test_{path.stem.replace('-', '_')}(" in tests, path)
 
     def test_allreduce(self):
         ecmp, adaptive = self.runs()
