@@ -15,7 +15,7 @@ USES: dict[str, list[str]] = {
     "nic": ["link"],
     "workload": ["core"],
     "host": ["nic", "workload"],
-    "control": ["topology", "wire"],
+    "control": ["topology", "link"],
     "scenario": ["switch", "nic", "workload", "control"],
     "simulation": ["scenario", "host", "engine", "telemetry"],
     "diagnosis": ["telemetry"],
@@ -23,9 +23,9 @@ USES: dict[str, list[str]] = {
     "frames": ["wire"],
     "live": ["simulation", "frames"],
     "formats": ["scenario", "telemetry", "frames"],
-    "report": ["analysis"],
-    "cli": ["report", "formats", "live"],
-    "python": ["report", "formats"],
+    "report": ["analysis", "formats"],
+    "cli": ["report", "live"],
+    "python": ["report"],
 }
 FILE_ACCESS = re.compile(r"#include <(fstream|filesystem)>")
 MAY_TOUCH_FILES = {"formats", "cli", "python"}

@@ -1,34 +1,10 @@
 #include "report/json.hpp"
 
-#include <nlohmann/json.hpp>
-
+#include "report/json_document.hpp"
 #include "report/names.hpp"
 
 namespace weft {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-std::string dump(const Json& document) {
-  return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
-}
-
-Json to_json(const Value& value) {
-  if (value.is<bool>()) return value.boolean();
-  if (value.is<std::int64_t>()) return value.integer();
-  if (value.is<double>()) return value.number();
-  if (value.is<Bytes>()) return value.bytes().count();
-  if (value.is_scalar()) return value.text();
-  Json json;
-  if (value.is<Value::List>()) {
-    json = Json::array();
-    for (const Value& item : value.items()) json.push_back(to_json(item));
-  } else if (value.given()) {
-    json = Json::object();
-    for (const Value::Entry& entry : value.entries()) json[entry.key] = to_json(entry.value);
-  }
-  return json;
-}
 
 Json fabric_json(const Graph& graph) {
   return {
@@ -106,7 +82,28 @@ Json trace_json(const Graph& graph, const TraceRecord& step) {
 
 }  // namespace
 
-std::string results_json(const Scenario& scenario, const Results& results, bool with_trace) {
+std::string dump(const Json& document) {
+  return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+Json to_json(const Value& value) {
+  if (value.is<bool>()) return value.boolean();
+  if (value.is<std::int64_t>()) return value.integer();
+  if (value.is<double>()) return value.number();
+  if (value.is<Bytes>()) return value.bytes().count();
+  if (value.is_scalar()) return value.text();
+  Json json;
+  if (value.is<Value::List>()) {
+    json = Json::array();
+    for (const Value& item : value.items()) json.push_back(to_json(item));
+  } else if (value.given()) {
+    json = Json::object();
+    for (const Value::Entry& entry : value.entries()) json[entry.key] = to_json(entry.value);
+  }
+  return json;
+}
+
+Json results_document(const Scenario& scenario, const Results& results) {
   Json json = {{"format", kFormat},
                {"name", scenario.name},
                {"seed", scenario.seed},
@@ -121,6 +118,11 @@ std::string results_json(const Scenario& scenario, const Results& results, bool 
   for (const auto& [name, count] : named_counters(results.counters)) json["counters"][name] = count;
   json["integrity"] = {{"checked_bytes", results.checked.count()},
                        {"corrupt_bytes", results.corrupt.count()}};
+  return json;
+}
+
+std::string results_json(const Scenario& scenario, const Results& results, bool with_trace) {
+  Json json = results_document(scenario, results);
   if (with_trace) {
     Json& trace = json["trace"] = Json::array();
     for (const TraceRecord& step : results.trace) trace.push_back(trace_json(scenario.graph, step));

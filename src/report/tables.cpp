@@ -1,23 +1,11 @@
 #include "report/tables.hpp"
 
-#include <csv.h>
 #include <fmt/ostream.h>
 
+#include "formats/csv.hpp"
 #include "report/names.hpp"
 
 namespace weft {
-namespace {
-
-/// Users' text as a cell. A leading quote keeps a spreadsheet from running it as a formula.
-std::string cell(std::string text) {
-  if (text.find_first_of("=+-@\t\r") == 0) text.insert(0, 1, '\'');
-  if (text.find_first_of(",\"\r\n") == std::string::npos) return text;
-  std::string quoted(csv_write(nullptr, 0, text.data(), text.size()), '\0');
-  csv_write(quoted.data(), quoted.size(), text.data(), text.size());
-  return quoted;
-}
-
-}  // namespace
 
 void write_flows_csv(std::ostream& out, const Results& results) {
   out << "job,src,dst,bytes,start_us,fct_us,ideal_us,slowdown,retransmits,goodput_gbps,active_us\n";
