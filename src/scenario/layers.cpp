@@ -9,6 +9,7 @@
 
 #include "core/resolve.hpp"
 #include "core/spelling.hpp"
+#include "scenario/comparison.hpp"
 #include "scenario/yaml.hpp"
 
 namespace weft {
@@ -140,6 +141,23 @@ std::set<std::string> platform_keys(const Value& before, const Value& after, con
   return paths;
 }
 
+void add_leaf_paths(const Value& tree, const std::string& path, std::set<std::string>& paths) {
+  if (!tree.is<Value::Map>()) {
+    paths.insert(path);
+    return;
+  }
+  for (const Value::Entry& entry : tree.entries()) {
+    add_leaf_paths(entry.value, child_path(path, entry.key), paths);
+  }
+}
+
+/// Every figure that any model of the device sets.
+std::set<std::string> model_keys(const std::string& device, const std::vector<Model>& models) {
+  std::set<std::string> paths;
+  for (const Model& model : models) add_leaf_paths(preset_tree(model.settings), device, paths);
+  return paths;
+}
+
 Assignment parse_assignment(const std::string& text) {
   const Where where("--set " + printable(text));
   const std::size_t equals = text.find('=');
@@ -173,12 +191,13 @@ Value apply_assignments(const Value& file, const std::vector<std::string>& texts
               assignment.value.where(), warnings);
   }
   for (const Assignment& assignment : assignments) {
-    const bool sets_chip = assignment.path.size() == 2 && same_name(assignment.path[0], "switch") &&
-                           same_name(assignment.path[1], "model");
-    if (sets_chip) {
-      drop_keys(written, {"switch.buffer.size", "switch.latency"}, assignment.value.where(),
-                warnings);
-    }
+    const Value change = nested(assignment.path, assignment.value);
+    const auto drop_model_keys = [&](const std::string& device, const std::vector<Model>& models) {
+      if (!entry_named(entry_named(change, device), "model").given()) return;
+      drop_keys(written, model_keys(device, models), assignment.value.where(), warnings);
+    };
+    drop_model_keys("switch", switch_models());
+    drop_model_keys("nic", nic_models());
   }
   const Value platform = platform_layer(written, schema);
   for (const Assignment& assignment : assignments) {
@@ -230,6 +249,7 @@ Value resolve_scenario(const Value& written, const Param& schema) {
     Value& priority = layered.edit("jobs").edit_items()[index].edit("priority");
     if (!priority.given()) priority = Value(std::int64_t{0});
   }
+  check_variants(written["variants"], schema);
   return resolve(layered, schema, "");
 }
 

@@ -10,8 +10,8 @@
 namespace weft {
 
 /// The file with each `--set KEY=VALUE` applied, in proper spelling and without defaults. An
-/// assignment to `platform` drops the file's keys that presets differ in, and says so in
-/// `warnings`.
+/// assignment to `platform` or to a `model` drops the file's keys that such presets set, and says
+/// so in `warnings`.
 Value apply_assignments(const Value& file, const std::vector<std::string>& texts,
                         const Param& schema, std::vector<std::string>& warnings);
 
