@@ -30,6 +30,7 @@ std::vector<OutputFile> run_files(const Scenario& scenario, const Results& resul
   const auto write_trace = [&](std::ostream& out) {
     write_trace_csv(out, scenario.graph, results);
   };
+  const auto write_probes = [&](std::ostream& out) { write_probes_csv(out, results); };
   return {
       scenario_file(scenario),
       {"flows.csv", "job,src,dst,bytes,",
@@ -37,6 +38,8 @@ std::vector<OutputFile> run_files(const Scenario& scenario, const Results& resul
       {"ports.csv", "node,port,peer,",
        [&](std::ostream& out) { write_ports_csv(out, scenario.graph, results); }},
       {"trace.csv", "src,dst,qp,psn,", traced ? write_trace : std::function<void(std::ostream&)>()},
+      {"probes.csv", "probe,quantity,",
+       scenario.probes.empty() ? std::function<void(std::ostream&)>() : write_probes},
       {"results.json",
        "{\n  \"format\": ", [&](std::ostream& out) { out << results_json(scenario, results); }}};
 }
@@ -56,6 +59,18 @@ std::optional<JobId> find_traced_job(const Scenario& scenario, const std::string
         packets, with_commas(limits::kTracedPackets));
   }
   return static_cast<JobId>(job - scenario.jobs.begin());
+}
+
+void warn_of_probes(const Results& results, bool shown) {
+  if (!shown && !results.probes.empty()) {
+    fmt::print(stderr, "warning: the probes' records appear only under --out or --json\n");
+  }
+  const auto cut = std::ranges::find(results.probes, true, &ProbeSeries::cut_short);
+  if (cut == results.probes.end()) return;
+  fmt::print(
+      stderr,
+      "warning: probe {} ran into the limit of {} points a run; narrow it with from and until\n",
+      in_quotes(cut->probe), with_commas(limits::kProbePoints));
 }
 
 Exit verdict(const Results& results) {
@@ -91,7 +106,9 @@ struct RunCommand : CommonFlags {
   Exit run() const {
     const auto started = std::chrono::steady_clock::now();
     const Scenario scenario = load_scenario(path, assignments);
-    RunOptions options{.threads = threads, .traced_job = find_traced_job(scenario, traced_job)};
+    RunOptions options{.threads = threads,
+                       .traced_job = find_traced_job(scenario, traced_job),
+                       .telemetry = !out.empty()};
     Results results;
     const std::vector<OutputFile> files =
         run_files(scenario, results, options.traced_job.has_value());
@@ -107,13 +124,14 @@ struct RunCommand : CommonFlags {
     }
     const bool prints_trace = options.traced_job && !saves;
     if (json) {
-      fmt::print("{}", results_json(scenario, results, prints_trace));
+      fmt::print("{}", results_json(scenario, results, !saves));
     } else {
       fmt::print("{}{}", summary_text(scenario, results),
                  prints_trace ? journeys_text(scenario.graph, results) : "");
     }
     if (saves) write_output_folder(out, files);
     std::fflush(stdout);
+    if (!quiet) warn_of_probes(results, saves || json);
     if (!quiet) {
       const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - started;
       fmt::print(stderr, "{}simulated {} in {:.2f} s{}\n", json ? "" : "\n",

@@ -23,12 +23,20 @@ PortCondition LinkStates::condition(LinkId link, NodeId node, Time time) const {
   for (const std::size_t index : faults_on_.at(link)) {
     const Fault& fault = faults_[index];
     if (!fault.is_active(time)) continue;
-    condition.up = condition.up && !fault.down;
+    condition.up = condition.up && !fault.is_down(time);
     // The sender is slow, but it is the receiver that loses.
     if (fault.only_from.value_or(node) == node) {
       condition.rate = std::max(condition.rate.scaled(fault.factor), 1_Mbps);
     }
-    if (fault.only_from != node) condition.loss = 1 - (1 - condition.loss) * (1 - fault.loss);
+    if (fault.host == node) {
+      condition.feed = std::max(condition.feed * fault.feed, kSlowestHost);
+      condition.intake *= fault.intake;
+    }
+    if (fault.only_from == node) continue;
+    condition.loss = 1 - (1 - condition.loss) * (1 - fault.loss);
+    if (!fault.ber) continue;
+    condition.ber += fault.ber->at(time - fault.at);
+    condition.burst = std::max(condition.burst, fault.ber->burst);
   }
   return condition;
 }
@@ -43,20 +51,11 @@ std::vector<Rate> LinkStates::capacity(Time time) const {
   return capacity;
 }
 
-std::set<Time> LinkStates::capacity_changes() const {
-  std::set<Time> times;
-  for (const Fault& fault : faults_) {
-    if (fault.down || fault.factor != 1) times.insert({fault.at, fault.until});
-  }
-  times.erase(kNever);
-  return times;
-}
-
 std::optional<std::size_t> LinkStates::culprit(LinkId link, Time time) const {
   if (const auto own = faults_on_.find(link); own != faults_on_.end()) {
     for (const std::size_t index : own->second) {
       const Fault& fault = faults_[index];
-      if (fault.is_active(time) && (fault.down || fault.loss > 0)) return index;
+      if (fault.is_active(time) && fault.loses_packets()) return index;
     }
   }
   // Routes also lag behind a repair, so an outage that is over can still be to blame.

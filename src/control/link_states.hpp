@@ -1,6 +1,5 @@
 #pragma once
 
-#include <set>
 #include <unordered_map>
 
 #include "control/faults.hpp"
@@ -17,8 +16,6 @@ class LinkStates {
   PortCondition condition(LinkId link, NodeId node, Time time) const;
   /// For routing: the slower direction of each link, and 0 where it is down.
   std::vector<Rate> capacity(Time time) const;
-
-  std::set<Time> capacity_changes() const;
 
   /// The fault to blame for a packet that was lost at this time, at an end of `link`: one on the
   /// link itself, or else the latest outage, which must have left the switch without a route.

@@ -61,35 +61,56 @@ void Port::send_credit(Context& context, Time now, Lane lane, std::int64_t block
 
 void Port::set_condition(Context& context, Time now, const PortCondition& condition) {
   const bool was_up = std::exchange(up_, condition.up);
+  if (!impairment_) impairment_ = std::make_unique<Impairment>();
+  impairment_->counters = fault_counters();
+  impairment_->sent_before = counters.tx_bytes;
+  impairment_->set(condition);
   set_rate(condition.rate);
-  loss_ = condition.loss;
-  random_ = condition.seed.stream();
+  if (was_up && !up_) ++impairment_->counters.link_downs;
   if (!up_) set_paused(now, credits_ ? credits_->forfeit() : 0);
   if (!up_ || was_up) return;
-  up_since_ = now;
+  impairment_->up_since = now;
   for (Lane lane = 0; lane < setup_.credits.lanes; ++lane) {
     send_credit(context, now, lane, credits_->room(lane));
   }
 }
 
+bool Port::missed_outage(const Packet& packet) const {
+  if (!up_ || impairment_->up_since == Time{}) return up_;
+  const Time before_cable = packet.end_to_end()
+                                ? setup_.pipeline_in + wire_time(packet.size(), setup_.rate)
+                                : wire_time(1_B, setup_.rate);
+  return packet.at - setup_.delay - before_cable >= impairment_->up_since;
+}
+
 bool Port::admit(Context& context, const Packet& packet) {
-  if (!up_) return false;
-  if (up_since_ > Time{}) {
-    const Time before_cable = packet.end_to_end()
-                                  ? setup_.pipeline_in + wire_time(packet.size(), setup_.rate)
-                                  : wire_time(1_B, setup_.rate);
-    if (packet.at - setup_.delay - before_cable < up_since_) return false;
-  }
   const bool credited = packet.has(Packet::kCredited);
-  if (credited) credits_->hold(packet);
-  if (loss_ == 0 || !packet.end_to_end() || !random_.chance(loss_)) return true;
-  if (credited) return_credit(context, packet.at, packet.lane, packet.size());  // a loss leaks none
+  if (!impairment_ || missed_outage(packet)) {
+    if (credited) credits_->hold(packet);
+    if (!impairment_ || !packet.end_to_end() || !impairment_->loses(packet, setup_.rate))
+      return true;
+    if (credited)
+      return_credit(context, packet.at, packet.lane, packet.size());  // a loss leaks none
+  }
+  if (packet.end_to_end()) {
+    ++impairment_->counters.lost_packets;
+    impairment_->counters.lost_bytes += packet.size();
+  }
   return false;
 }
 
 PortCounters Port::read(Time now) const {
   PortCounters reading = counters;
+  reading.peak_queue = std::max(reading.peak_queue, earlier_peak_);
   if (paused_ != 0) reading.paused_time += now - paused_since_;
+  return reading;
+}
+
+FaultCounters Port::fault_counters() const {
+  if (!impairment_) return {};
+  FaultCounters reading = impairment_->counters;
+  const Bytes sent = counters.tx_bytes - impairment_->sent_before;
+  reading.slowed += wire_time(sent, rate_) - wire_time(sent, setup_.rate);
   return reading;
 }
 

@@ -4,6 +4,7 @@
 
 #include "core/random.hpp"
 #include "link/credits.hpp"
+#include "link/impairment.hpp"
 #include "wire/context.hpp"
 
 namespace weft {
@@ -20,6 +21,7 @@ struct PortSetup {
   Time pipeline_out;  ///< what packets that leave here spend in the two ends' pipelines
   Time pipeline_in;
   CreditTerms credits = {};
+  std::uint8_t paused_by_pfc = 0;  ///< at a host: the lanes in which the switch obeys its pauses
 };
 
 struct PortCounters {
@@ -28,7 +30,9 @@ struct PortCounters {
   Bytes peak_queue;
   std::int64_t ecn_marks = 0;
   std::int64_t drops = 0;
-  std::int64_t headroom_drops = 0;  ///< among `drops`, at the port where the packet came in
+  std::int64_t rx_discards =
+      0;  ///< among `drops`: those that came in here and found no room or route
+  std::int64_t headroom_drops = 0;  ///< among `rx_discards`
   std::int64_t pauses_sent = 0;
   std::int64_t pauses_received = 0;
   std::int64_t trims = 0;
@@ -81,6 +85,14 @@ class Port {
 
   /// The counters, with a pause that still holds counted up to `now`.
   PortCounters read(Time now) const;
+  FaultCounters fault_counters() const;
+  /// Its host has kept it waiting, after a fault.
+  void count_slowdown(Time wait) { impairment_->counters.slowed += wait; }
+  /// The longest queue since the last call. `queued` is the present one.
+  Bytes take_watermark(Bytes queued) {
+    earlier_peak_ = std::max(earlier_peak_, counters.peak_queue);
+    return std::exchange(counters.peak_queue, queued);
+  }
 
  private:
   static constexpr int kFractionBits = 20;
@@ -90,6 +102,7 @@ class Port {
     free_at_ = now + Time((size.count() * byte_time_ + kRoundUp) >> kFractionBits);
   }
   void send_credit(Context& context, Time now, Lane lane, std::int64_t blocks) const;
+  bool missed_outage(const Packet& packet) const;
   void set_rate(Rate rate);
   void set_paused(Time now, unsigned lanes);
 
@@ -109,9 +122,8 @@ class Port {
   Rate rate_;
   PortSetup setup_;
   Time paused_since_;
-  Time up_since_;
-  double loss_ = 0;
-  Random random_;
+  Bytes earlier_peak_;
+  std::unique_ptr<Impairment> impairment_;
   std::unique_ptr<Credits> credits_;
 };
 

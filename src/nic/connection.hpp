@@ -46,6 +46,14 @@ class Directory {
   virtual std::uint32_t entropy(const ConnectionId& id) const = 0;
 };
 
+/// Knows which ways lead over something that is drained.
+class Avoidance {
+ public:
+  virtual ~Avoidance() = default;
+
+  virtual bool avoids(HostId host, PortId port, HostId peer) const = 0;
+};
+
 struct NicCounters {
   std::int64_t packets_sent = 0;  ///< of every kind, for the audit
   std::int64_t packets_received = 0;
@@ -54,6 +62,10 @@ struct NicCounters {
   std::int64_t timeouts = 0;
   std::int64_t out_of_order = 0;
   std::int64_t cnps = 0;
+  std::int64_t marks_received = 0;
+  std::int64_t cnps_received = 0;
+  std::int64_t naks_received = 0;
+  std::int64_t failures = 0;
 };
 
 }  // namespace weft

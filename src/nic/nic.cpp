@@ -34,9 +34,7 @@ std::uint32_t Nic::connect(const ConnectionId& id, Lane lane) {
   const auto number = static_cast<std::uint32_t>(outbound_.size());
   Outbound& outbound =
       *outbound_.emplace_back(std::make_unique<Outbound>(id, number, lane, directory_));
-  for (Path& path : outbound.paths()) {
-    if (!ports_[path.port].link.up()) outbound.set_link(path, false);
-  }
+  open_paths(outbound);
   return number;
 }
 
@@ -75,6 +73,11 @@ void Nic::post(std::uint32_t connection, Bytes size, std::vector<std::byte> payl
   if (timer.purpose == Timer::For::kernel) {
     return process(in_kernel_.extract(in_kernel_.begin()).mapped());
   }
+  if (timer.purpose == Timer::For::intake) return take_in(timer.path);
+  if (timer.purpose == Timer::For::feed) {
+    ports_[timer.path].starved = 0;
+    return schedule(ports_[timer.path]);
+  }
   Outbound& outbound = *outbound_[timer.connection];
   Path& path = outbound.paths()[timer.path];
   const auto is_current = [&timer](Time& listed) {
@@ -97,6 +100,7 @@ void Nic::check_progress(Outbound& outbound) {
   if (!queue_pair.has_work()) return;
   const auto give_up = [&](const std::string& why) {
     queue_pair.fail();
+    ++counters_.failures;
     client_.on_failure(outbound.number(), why);
   };
   const Sender& sender = queue_pair.sender();
@@ -230,6 +234,9 @@ bool Nic::send_from(Egress& egress, Path& path) {
     [[unlikely]] egress.link.spend_credit(now_, packet);
   }
   egress.link.transmit(context_, now_, packet);
+  if (impaired_ && egress.slow_host) [[unlikely]] {
+    await_feed(egress, path.port);
+  }
   if (packet.has(Packet::kProbe)) watch_silence(path);
   // With no ACK to wait for, a message is done when its last bit has left.
   watch(outbound, packet.has(Packet::kLast) && is_unacknowledged(outbound)

@@ -10,6 +10,7 @@
 #include "core/histogram.hpp"
 #include "link/packet_pool.hpp"
 #include "link/port.hpp"
+#include "nic/intake.hpp"
 #include "nic/outbound.hpp"
 #include "nic/responder.hpp"
 
@@ -55,9 +56,14 @@ class Nic {
   /// At the time that it has been advanced to.
   void receive(const Packet& packet);
   void set_condition(Time now, PortId port, const PortCondition& condition);
+  /// Between runs. From now on its connections keep off the planes that `avoidance` names.
+  void steer(Time now, const Avoidance* avoidance);
 
   const QueuePair& queue_pair(std::uint32_t connection) const {
     return outbound_[connection]->queue_pair();
+  }
+  std::span<const Path> paths(std::uint32_t connection) const {
+    return outbound_[connection]->paths();
   }
   std::uint32_t connections() const { return static_cast<std::uint32_t>(outbound_.size()); }
   /// Null if nothing has arrived on that connection.
@@ -71,24 +77,32 @@ class Nic {
     Responder responder;
     ArrivalStatistics& statistics;
   };
+  struct SlowHost {
+    Intake intake;
+    double feed = 1;
+    unsigned pausing = 0;  ///< as the peer was last told
+    Time timer = kNever;
+  };
   struct Egress {
     Egress(const PortSetup& setup, std::size_t lane_count) : lanes(lane_count), link(setup) {}
 
     Time due = kNever;  ///< when it next sends
     unsigned waiting = 0;
+    unsigned starved = 0;  ///< all lanes, while a slow host has no packet ready
     Lane last_lane = 0;
     PacketPool::Queue replies;
     std::vector<PathQueue> lanes;
     Port link;
+    std::unique_ptr<SlowHost> slow_host;
 
-    unsigned ready() const { return waiting & ~link.paused_lanes(); }
+    unsigned ready() const { return waiting & ~(link.paused_lanes() | starved); }
   };
   struct Timer {
-    enum class For : std::uint8_t { kernel, progress, silence, pacing };
+    enum class For : std::uint8_t { kernel, progress, silence, pacing, feed, intake };
 
     Time at;
     For purpose = For::progress;
-    std::uint8_t path = 0;
+    std::uint8_t path = 0;  ///< or the port
     std::uint32_t connection = 0;
 
     auto operator<=>(const Timer&) const = default;
@@ -121,14 +135,22 @@ class Nic {
   bool serve(Egress& egress);
   bool send_from(Egress& egress, Path& path);
 
-  // Receiving and faults, in nic_receive.cpp.
+  // Receiving, in nic_receive.cpp.
   bool receive_rare(const Packet& packet);
+  bool accept(const Packet& packet);
   void process(const Packet& packet);
   void receive_request(const Packet& packet);
   void receive_reply(const Packet& reply);
   Inbound& inbound_for(const Packet& packet);
   void send_reply(PortId port, const Packet& reply);
+
+  // Faults, in nic_faults.cpp.
   void lose_to_fault(const Packet& packet, PortId port);
+  void open_paths(Outbound& outbound);
+  void await_feed(Egress& egress, PortId port);
+  void hold_back(const Packet& packet);
+  void take_in(PortId port);
+  void mind_intake(PortId port);
 
   HostId host_;
   bool impaired_ = false;  // a fault has touched one of its ports
@@ -147,6 +169,7 @@ class Nic {
   tsl::robin_map<std::uint64_t, std::unique_ptr<Inbound>> inbound_;
   PacketPool pool_;
   std::multimap<Time, Packet> in_kernel_;
+  const Avoidance* avoidance_ = nullptr;
 };
 
 }  // namespace weft

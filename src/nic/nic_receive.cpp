@@ -1,4 +1,4 @@
-// What arrives at a NIC: packets, pauses and faults.
+// What arrives at a NIC: packets, pauses and credits.
 #include "nic/nic.hpp"
 
 namespace weft {
@@ -25,8 +25,17 @@ namespace weft {
     schedule(egress);
     return false;
   }
+  if (!egress.slow_host || !egress.slow_host->intake.is_in_use() || !packet.in_lane()) {
+    return accept(packet);
+  }
+  hold_back(packet);
+  return false;
+}
+
+/// The packet leaves the port's buffer. True if it is to be processed now.
+bool Nic::accept(const Packet& packet) {
   if (packet.has(Packet::kCredited)) {
-    egress.link.return_credit(context_, now_, packet.lane, packet.size());
+    ports_[packet.port].link.return_credit(context_, now_, packet.lane, packet.size());
   }
   if (!packet.has(Packet::kKernel)) return true;
   const Time latency = packet.is_request()
@@ -60,9 +69,12 @@ Nic::Inbound& Nic::inbound_for(const Packet& packet) {
 void Nic::receive_request(const Packet& packet) {
   Inbound& inbound = inbound_for(packet);
   Packet reply;
-  if (packet.has(Packet::kMarked) && inbound.responder.notify(packet, reply)) {
-    ++counters_.cnps;
-    send_reply(packet.port, reply);
+  if (packet.has(Packet::kMarked)) {
+    ++counters_.marks_received;
+    if (inbound.responder.notify(packet, reply)) {
+      ++counters_.cnps;
+      send_reply(packet.port, reply);
+    }
   }
   const Reception reception = inbound.responder.receive(packet, reply, context_);
   if (packet.kind == PacketKind::data) {
@@ -95,36 +107,13 @@ void Nic::send_reply(PortId port, const Packet& reply) {
 void Nic::receive_reply(const Packet& reply) {
   Outbound& outbound = *outbound_[reply.connection];
   if (outbound.queue_pair().has_failed()) return;
+  if (reply.kind != PacketKind::ack) {
+    ++(reply.kind == PacketKind::nak ? counters_.naks_received : counters_.cnps_received);
+  }
   outbound.on_reply(now_, reply, context_);
   watch(outbound, outbound.queue_pair().sender().deadline());
   retire_messages(outbound);
   offer_all(outbound);
-}
-
-[[gnu::noinline]] void Nic::lose_to_fault(const Packet& packet, PortId port) {
-  ++ports_[port].link.counters.drops;
-  context_.count_loss(packet, now_, host_, port);
-  if (packet.has(Packet::kTraced)) {
-    context_.trace(packet, {now_, TraceEvent::What::dropped, host_, port});
-  }
-  context_.discard(packet);
-}
-
-void Nic::set_condition(Time now, PortId port, const PortCondition& condition) {
-  now_ = now;
-  impaired_ = true;
-  Egress& egress = ports_[port];
-  const bool was_up = egress.link.up();
-  egress.link.set_condition(context_, now, condition);
-  if (condition.up == was_up) return;
-  while (!egress.replies.empty()) lose_to_fault(pool_.pop(egress.replies), port);
-  for (const auto& outbound : outbound_) {
-    for (Path& path : outbound->paths()) {
-      if (path.port == port) outbound->set_link(path, condition.up);
-    }
-    offer_all(*outbound);
-  }
-  schedule(egress);
 }
 
 const Responder* Nic::responder(HostId src, std::uint32_t connection) const {
@@ -136,6 +125,7 @@ std::int64_t Nic::queued_packets() const {
   std::int64_t count = std::ssize(in_kernel_);
   for (const Egress& egress : ports_) {
     pool_.for_each(egress.replies, [&count](const Packet&) { ++count; });
+    if (egress.slow_host) count += static_cast<std::int64_t>(egress.slow_host->intake.size());
   }
   return count;
 }

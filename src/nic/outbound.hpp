@@ -21,6 +21,7 @@ class Outbound final : private Settlement {
   std::uint32_t number() const { return queue_pair_.header().connection; }
   Lane lane() const { return queue_pair_.header().lane; }
   std::span<Path> paths() { return paths_; }
+  std::span<const Path> paths() const { return paths_; }
 
   /// Whether the balancer lets this path take the next packet.
   bool may_use(const Path& path) const { return (open_ >> path.index & 1U) != 0; }

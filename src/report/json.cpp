@@ -38,7 +38,36 @@ Json fault_json(const FaultResult& fault) {
           {"recovery_us", fault.recovery ? Json(in_us(*fault.recovery)) : Json()}};
 }
 
-Json job_json(const JobResult& job) {
+Json link_json(const Graph& graph, NodeId a, NodeId b) {
+  return Json::array({graph.name(a), graph.name(b)});
+}
+
+Json straggler_json(const Graph& graph, const Straggler& straggler) {
+  Json link;
+  if (straggler.link) {
+    const auto [node, port] = *straggler.link;
+    link = link_json(graph, node, graph.ports(node)[port].peer);
+  }
+  return {{"rank", straggler.rank},
+          {"host", graph.name(straggler.host)},
+          {"link", link},
+          {"delay_us", in_us(straggler.delay)},
+          {"gpu_time_lost_us", straggler.gpu_us_lost}};
+}
+
+Json probe_json(const ProbeSeries& series) {
+  Json json = {{"probe", series.probe},
+               {"quantity", series.quantity},
+               {"time_us", Json::array()},
+               {"value", Json::array()}};
+  for (const ProbeSeries::Point& point : series.points) {
+    json["time_us"].push_back(in_us(point.at));
+    json["value"].push_back(point.value);
+  }
+  return json;
+}
+
+Json job_json(const Graph& graph, const JobResult& job) {
   Json json = {{"completed", job.completed}};
   if (!job.completed) json["reason"] = job.reason;
   if (job.background) json["background"] = true;
@@ -59,6 +88,17 @@ Json job_json(const JobResult& job) {
       {"p50", distance.quantile(0.5)}, {"p99", distance.quantile(0.99)}, {"max", distance.max()}};
   json["algbw_GBps"] = job.algbw_gbytes;
   json["busbw_GBps"] = job.busbw_gbytes;
+  Json& by_size = json["slowdown_by_size"] = Json::array();
+  for (const auto& [up_to, flows, slowdown] : job.by_size) {
+    by_size.push_back({{"up_to_bytes", up_to.count()},
+                       {"flows", flows},
+                       {"p50", slowdown.p50},
+                       {"p95", slowdown.p95},
+                       {"p99", slowdown.p99},
+                       {"max", slowdown.max}});
+  }
+  if (job.collective)
+    json["straggler"] = job.straggler ? straggler_json(graph, *job.straggler) : Json();
   return json;
 }
 
@@ -110,20 +150,28 @@ Json results_document(const Scenario& scenario, const Results& results) {
                {"completed", results.completed},
                {"simulated_us", in_us(results.simulated)},
                {"fabric", fabric_json(scenario.graph)}};
-  for (const JobResult& job : results.jobs) json["jobs"][job.name] = job_json(job);
+  for (const JobResult& job : results.jobs) json["jobs"][job.name] = job_json(scenario.graph, job);
   for (const TenantResult& tenant : results.tenants) {
     json["tenants"][tenant.name] = tenant_json(tenant);
   }
   for (const FaultResult& fault : results.faults) json["faults"][fault.name] = fault_json(fault);
+  for (const DrainResult& drain : results.drains) {
+    const Link& link = scenario.graph.links()[drain.link];
+    json["drains"].push_back({{"link", link_json(scenario.graph, link.a, link.b)},
+                              {"at_us", in_us(drain.at)},
+                              {"drained", drain.drained}});
+  }
   for (const auto& [name, count] : named_counters(results.counters)) json["counters"][name] = count;
   json["integrity"] = {{"checked_bytes", results.checked.count()},
                        {"corrupt_bytes", results.corrupt.count()}};
   return json;
 }
 
-std::string results_json(const Scenario& scenario, const Results& results, bool with_trace) {
+std::string results_json(const Scenario& scenario, const Results& results, bool with_records) {
   Json json = results_document(scenario, results);
-  if (with_trace) {
+  if (!with_records) return dump(json);
+  for (const ProbeSeries& series : results.probes) json["probes"].push_back(probe_json(series));
+  if (!results.trace.empty()) {
     Json& trace = json["trace"] = Json::array();
     for (const TraceRecord& step : results.trace) trace.push_back(trace_json(scenario.graph, step));
   }

@@ -5,7 +5,6 @@
 namespace weft {
 
 std::vector<std::pair<const char*, std::int64_t>> named_counters(const Counters& counters) {
-  // Bit errors are not modelled, but scripts rely on their keys.
   return {{"data_packets", counters.data_packets},
           {"retransmits", counters.retransmits},
           {"out_of_order", counters.out_of_order},
@@ -19,8 +18,8 @@ std::vector<std::pair<const char*, std::int64_t>> named_counters(const Counters&
           {"pfc_storms", counters.pause_storms},
           {"credit_stalls", counters.credit_stalls},
           {"table_updates", counters.table_updates},
-          {"fec_corrected", 0},
-          {"fec_uncorrectable", 0},
+          {"fec_corrected", counters.fec_corrected},
+          {"fec_uncorrectable", counters.fec_uncorrectable},
           {"peak_queue_bytes", counters.peak_queue.count()}};
 }
 

@@ -157,6 +157,33 @@ std::string fault_line(const FaultResult& fault) {
   return what + (fault.recovery ? ", recovered in " + rounded(*fault.recovery) : ", not recovered");
 }
 
+std::vector<std::string> straggler_lines(const Graph& graph, const Results& results) {
+  std::vector<const JobResult*> held_up;
+  for (const JobResult& job : results.jobs) {
+    if (job.straggler) held_up.push_back(&job);
+  }
+  return first_few(held_up, [&graph](const JobResult* job) {
+    const Straggler& straggler = *job->straggler;
+    const std::string cause =
+        straggler.link
+            ? fmt::format("at {} -> {}", graph.name(straggler.link->first),
+                          peer_name(graph, straggler.link->first, straggler.link->second))
+            : "computing";
+    return fmt::format("{}: rank {} ({}) lost {} {}; the others waited {:.3g} GPU-ms", job->name,
+                       straggler.rank, graph.name(straggler.host), rounded(straggler.delay), cause,
+                       straggler.gpu_us_lost / 1e3);
+  });
+}
+
+std::vector<std::string> drain_lines(const Graph& graph, const Results& results) {
+  return first_few(results.drains, [&graph](const DrainResult& drain) {
+    const Link& link = graph.links()[drain.link];
+    return fmt::format("link [{}, {}] at {}{}", graph.name(link.a), graph.name(link.b),
+                       rounded(drain.at),
+                       drain.drained ? "" : ": not done, as there is no other way");
+  });
+}
+
 std::string tenant_line(const TenantResult& tenant) {
   return fmt::format("{}: {} in {}, the slowest at {:.4g} Gb/s", tenant.name, rounded(tenant.bytes),
                      counted(tenant.flows, "flow"), tenant.goodput_gbps.min);
@@ -183,8 +210,10 @@ std::string summary_text(const Scenario& scenario, const Results& results) {
   std::string text = fmt::format("{}: {}\n{}\n{}\n", printable(scenario.name), fabric_text(graph),
                                  mechanisms(scenario), job_table(results));
   text += section("Slowest flow", slowest_flow(graph, results));
+  text += section("Straggler", straggler_lines(graph, results), true);
   text += section("Hottest links", hottest_links(graph, results), true);
   text += section("Faults", first_few(results.faults, fault_line), true);
+  text += section("Drained", drain_lines(graph, results), true);
   text += section("Tenants", first_few(results.tenants, tenant_line), true);
   text += section("Counters", nonzero_counters(results.counters));
   if (scenario.verify) {

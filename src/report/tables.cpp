@@ -42,6 +42,16 @@ void write_ports_csv(std::ostream& out, const Graph& graph, const Results& resul
   }
 }
 
+void write_probes_csv(std::ostream& out, const Results& results) {
+  out << "probe,quantity,time_us,value\n";
+  for (const ProbeSeries& series : results.probes) {
+    const std::string name = cell(series.probe);
+    for (const ProbeSeries::Point& point : series.points) {
+      fmt::print(out, "{},{},{},{}\n", name, series.quantity, in_us(point.at), point.value);
+    }
+  }
+}
+
 void write_trace_csv(std::ostream& out, const Graph& graph, const Results& results) {
   out << "src,dst,qp,psn,sent_us,time_us,event,node,port,peer,queue_bytes,message,offset,order\n";
   for (const TraceRecord& step : results.trace) {

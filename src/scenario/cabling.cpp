@@ -18,6 +18,16 @@ std::int32_t credit_blocks(const Scenario& scenario, NodeId from, NodeId to, Rat
   return static_cast<std::int32_t>(std::min(buffer + bytes_in(in_nics, rate), 100_GB).count() / 64);
 }
 
+std::uint8_t lossless_lanes(const Scenario& scenario, const SwitchConfig& config) {
+  unsigned lanes = 0;
+  for (std::size_t lane = 0; lane < scenario.priorities.size(); ++lane) {
+    if (config.classes.at(static_cast<std::size_t>(scenario.priorities[lane])).lossless) {
+      lanes |= 1U << lane;
+    }
+  }
+  return static_cast<std::uint8_t>(lanes);
+}
+
 }  // namespace
 
 std::vector<PortSetup> port_setups(const Scenario& scenario, NodeId node) {
@@ -31,7 +41,12 @@ std::vector<PortSetup> port_setups(const Scenario& scenario, NodeId node) {
     const Cable& cable = graph.cable(end);
     ports.push_back({end.peer, end.peer_port, cable.rate, cable.delay, pipeline(node, end.peer),
                      pipeline(end.peer, node)});
-    if (!scenario.credits()) continue;
+    if (!scenario.credits()) {
+      if (graph.is_host(node) && !graph.is_host(end.peer)) {
+        ports.back().paused_by_pfc = lossless_lanes(scenario, scenario.switch_config(end.peer));
+      }
+      continue;
+    }
     ports.back().credits = {credit_blocks(scenario, end.peer, node, cable.rate),
                             credit_blocks(scenario, node, end.peer, cable.rate),
                             static_cast<std::int16_t>(blocks_of(scenario.largest_frame)),

@@ -53,6 +53,9 @@ Scenario make_scenario(Value settings, const Catalog& catalog, const JobFiles& f
   scenario.tenants = Tenants(keys["tenants"], scenario.graph);
   scenario.faults = read_faults(keys["faults"], scenario.graph, scenario.seeds().of("faults"));
   scenario.jobs = make_jobs(scenario, nic_param, catalog, files);
+  scenario.drain = read_drain_policy(keys["drain"]);
+  scenario.sampling = read_sampling(keys["telemetry"], scenario.graph);
+  scenario.probes = read_probes(keys["probes"], scenario.graph, scenario.jobs);
   scenario.priorities = priorities_in_use(scenario.jobs);
   scenario.largest_frame = largest_frame(scenario);
   set_up_subnet(scenario);

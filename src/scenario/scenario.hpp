@@ -5,8 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "control/drains.hpp"
 #include "control/faults.hpp"
 #include "nic/config.hpp"
+#include "scenario/observation.hpp"
 #include "scenario/tenants.hpp"
 #include "switch/config.hpp"
 #include "topology/graph.hpp"
@@ -61,6 +63,9 @@ struct Scenario {
   Fleet<NicConfig> nics;
   std::vector<Job> jobs;
   std::vector<Fault> faults;
+  std::optional<DrainPolicy> drain;
+  Sampling sampling;
+  std::vector<Probe> probes;
   std::vector<std::string> warnings;
 
   const SwitchConfig& switch_config(NodeId node) const { return switches[node - graph.hosts()]; }

@@ -1,10 +1,12 @@
 #include "scenario/schema.hpp"
 
+#include "control/drains.hpp"
 #include "control/faults.hpp"
 #include "core/limits.hpp"
 #include "nic/algorithms.hpp"
 #include "nic/config.hpp"
 #include "scenario/comparison.hpp"
+#include "scenario/observation.hpp"
 #include "scenario/presets.hpp"
 #include "scenario/tenants.hpp"
 #include "switch/algorithms.hpp"
@@ -95,7 +97,8 @@ Param scenario_schema(const Catalog& catalog) {
        topology_param(),
        device_param("switch", "Every switch", switch_params(catalog), switch_models(), "switches"),
        device_param("nic", "Every NIC", nic_params(catalog), nic_models(), "hosts"),
-       tenants_param(), jobs_param(), faults_param(), cost_param(), variants_param(),
+       tenants_param(), jobs_param(), faults_param(), drain_param(), telemetry_param(),
+       probes_param(), cost_param(), variants_param(),
        param::list("plugins", "Shared libraries that add algorithms", param::path("", ""))});
 }
 

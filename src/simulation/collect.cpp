@@ -1,9 +1,11 @@
 #include "simulation/collect.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "simulation/ideal.hpp"
+#include "simulation/straggler.hpp"
 
 namespace weft {
 namespace {
@@ -22,10 +24,27 @@ Spread spread_of(const std::vector<FlowResult>& flows, Measure measure) {
   const double mean =
       std::accumulate(samples.begin(), samples.end(), 0.0) / static_cast<double>(samples.size());
   return {samples.front(), quantile(0.01), std::clamp(mean, samples.front(), samples.back()),
-          quantile(0.5),   quantile(0.99), samples.back()};
+          quantile(0.5),   quantile(0.95), quantile(0.99),
+          samples.back()};
 }
 
 double fct_us(const FlowResult& flow) { return in_us(flow.completion_time()); }
+
+std::vector<SizeClass> slowdown_by_size(const std::vector<FlowResult>& flows) {
+  std::map<Bytes, std::vector<FlowResult>> classes;
+  for (const FlowResult& flow : flows) {
+    if (!flow.completed()) continue;
+    Bytes up_to = 1_KB;
+    while (up_to < flow.record.bytes / flow.record.messages) up_to = up_to * 10;
+    classes[up_to].push_back(flow);
+  }
+  std::vector<SizeClass> list;
+  list.reserve(classes.size());
+  for (const auto& [up_to, members] : classes) {
+    list.push_back({up_to, std::ssize(members), spread_of(members, &FlowResult::slowdown)});
+  }
+  return list;
+}
 
 Time ideal_of(const FlowRecord& flow, const EmptyFabric& empty) {
   if (flow.messages <= 1) return empty.completion(flow.src, flow.dst, flow.bytes);
@@ -57,7 +76,8 @@ void add_bandwidth(JobResult& result, const Job& job) {
   result.busbw_gbytes = result.algbw_gbytes * basis.factor;
 }
 
-JobResult collect_job(const FinishedRun& run, JobId id, Time end) {
+JobResult collect_job(const FinishedRun& run, JobId id, Time end,
+                      std::span<const PortResult> ports) {
   const Job& job = run.scenario.jobs[id];
   const JobProgress& progress = run.coordinator.progress(id);
   const EmptyFabric empty(run.scenario, run.costs, job);
@@ -83,6 +103,12 @@ JobResult collect_job(const FinishedRun& run, JobId id, Time end) {
   for (const FlowResult& flow : result.flows) result.bytes += flow.record.bytes;
   result.fct_us = spread_of(result.flows, fct_us);
   result.goodput_gbps = spread_of(result.flows, &FlowResult::goodput_gbps);
+  result.by_size = slowdown_by_size(result.flows);
+  for (const HostId host : job.workload->hosts()) {
+    result.ranks.push_back(run.fabric.host(host).rank_in(id).record(result.start + result.time));
+  }
+  if (result.collective)
+    result.straggler = find_straggler(run.scenario, job, result, result.ranks, ports);
   for (const Ledger* ledger : run.ledgers) {
     if (!ledger->jobs[id].delivered.empty()) result.delivered = ledger->jobs[id].delivered;
     result.packet_latency.merge(ledger->jobs[id].arrivals.latency);
@@ -127,7 +153,7 @@ void collect_ports(const FinishedRun& run, Results& results) {
     for (std::size_t index = 0; index < graph.ports(node).size(); ++index) {
       const auto port = static_cast<PortId>(index);
       const PortCounters counters = run.fabric.port(node, port).read(run.stopped_at);
-      results.ports.push_back({node, port, counters});
+      results.ports.push_back({node, port, counters, run.fabric.port(node, port).fault_counters()});
       total.drops += counters.drops;
       total.headroom_drops += counters.headroom_drops;
       total.trims += counters.trims;
@@ -156,8 +182,10 @@ void collect_nics(const Fabric& fabric, Counters& total) {
 Results collect_results(const FinishedRun& run) {
   Results results;
   results.simulated = std::min(run.coordinator.end(), run.stopped_at);
+  collect_ports(run, results);
   for (std::size_t id = 0; id < run.scenario.jobs.size(); ++id) {
-    results.jobs.push_back(collect_job(run, static_cast<JobId>(id), results.simulated));
+    results.jobs.push_back(
+        collect_job(run, static_cast<JobId>(id), results.simulated, results.ports));
   }
   results.completed = std::ranges::all_of(
       results.jobs, [](const JobResult& job) { return job.completed || job.background; });
@@ -166,7 +194,6 @@ Results collect_results(const FinishedRun& run) {
         run.losses[index].summarise(run.scenario.faults[index], run.fabric, results.jobs));
   }
   results.tenants = collect_tenants(run.scenario, results.jobs);
-  collect_ports(run, results);
   collect_nics(run.fabric, results.counters);
   for (const Ledger* ledger : run.ledgers) {
     for (const JobTally& tally : ledger->jobs) {

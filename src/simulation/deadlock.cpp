@@ -56,7 +56,7 @@ void keep_the_stuck(WaitsFor& waits) {
 }  // namespace
 
 std::string find_deadlock(const Scenario& scenario, const Fabric& fabric,
-                          const std::function<void(const InFlightVisitor&)>& for_each_in_flight) {
+                          const InFlightLister& for_each_in_flight) {
   const Graph& graph = scenario.graph;
   WaitsFor waits = blocked_queues(graph, fabric);
   keep_the_stuck(waits);

@@ -49,4 +49,10 @@ Fabric::Fabric(const Scenario& scenario, const Connections& directory,
   }
 }
 
+void Fabric::observe(NodeId id, Observer& observer) {
+  ObservedNode& observed = observed_.try_emplace(id, node(id)).first->second;
+  observed.add(observer);
+  nodes_[id] = &observed;
+}
+
 }  // namespace weft

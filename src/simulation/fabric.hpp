@@ -2,10 +2,12 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 
 #include "host/host.hpp"
 #include "scenario/scenario.hpp"
 #include "simulation/connections.hpp"
+#include "simulation/observer.hpp"
 #include "switch/switch.hpp"
 
 namespace weft {
@@ -22,20 +24,28 @@ class Fabric {
   Fabric(const Scenario& scenario, const Connections& directory,
          const std::function<Seating(NodeId)>& seat);
 
+  bool has(NodeId id) const { return nodes_[id] != nullptr; }
   Node& node(NodeId id) { return *nodes_[id]; }
+  Host& host(HostId id) { return hosts_[id]; }
+  const Host& host(HostId id) const { return hosts_[id]; }
   Switch& switch_at(NodeId id) { return switches_[id - hosts_.size()]; }
+  const Switch& switch_at(NodeId id) const { return switches_[id - hosts_.size()]; }
   const std::deque<Host>& hosts() const { return hosts_; }
   const std::deque<Switch>& switches() const { return switches_; }
   const Port& port(NodeId node, PortId port) const {
-    return node < hosts_.size() ? hosts_[node].nic().port(port)
-                                : switches_[node - hosts_.size()].port(port);
+    return node < hosts_.size() ? host(node).nic().port(port) : switch_at(node).port(port);
   }
+  Bytes queued(NodeId node, PortId port) const { return switch_at(node).queued(port); }
+
+  /// `observer` must outlive the run.
+  void observe(NodeId id, Observer& observer);
 
  private:
   std::deque<JobPlan> plans_;
   std::deque<Host> hosts_;
   std::deque<Switch> switches_;
   std::vector<Node*> nodes_;
+  std::map<NodeId, ObservedNode> observed_;
 };
 
 }  // namespace weft

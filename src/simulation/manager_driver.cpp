@@ -4,20 +4,16 @@
 
 namespace weft {
 
-ManagerDriver::ManagerDriver(const Scenario& scenario, const LinkStates& states, Fabric& fabric)
-    : scenario_(scenario), states_(states), fabric_(fabric), latest_(scenario.managed_tables) {
+ManagerDriver::ManagerDriver(const Scenario& scenario, const Rerouter& links, Fabric& fabric)
+    : scenario_(scenario), links_(links), fabric_(fabric), latest_(scenario.managed_tables) {
   if (!scenario.manager()) return;
   manager_.emplace(scenario.graph, *scenario.manager(), scenario.lanes_per_class);
-  for (const Fault& fault : scenario.faults) {
-    if (fault.down) sweeps_.insert({fault.at, fault.until});
-  }
   next_poll_ = scenario.manager()->rebalance;
 }
 
 Time ManagerDriver::next_action(Time idle_until) {
   if (!manager_) return kNever;
-  const Time change = std::min(sweeps_.empty() ? kNever : *sweeps_.begin(),
-                               pending_.empty() ? kNever : pending_.front().first);
+  const Time change = pending_.empty() ? kNever : pending_.front().first;
   if (std::exchange(just_polled_, false)) {
     const Time period = scenario_.manager()->rebalance;
     next_poll_ =
@@ -26,14 +22,14 @@ Time ManagerDriver::next_action(Time idle_until) {
   return std::min(change, next_poll_);
 }
 
-void ManagerDriver::advance(Time now) {
-  if (sweeps_.erase(now) > 0) {
-    publish(manager_->sweep(states_.capacity(now), latest_.get()).tables, now);
+void ManagerDriver::advance(Time now, bool links_changed) {
+  if (manager_ && links_changed) {
+    publish(manager_->sweep(links_.capacity(now), latest_.get()).tables, now);
   }
   if (now == next_poll_) poll(now);
   for (; !pending_.empty() && pending_.front().first <= now; pending_.pop_front()) {
     for (NodeId node = scenario_.graph.hosts(); node < scenario_.graph.nodes(); ++node) {
-      fabric_.switch_at(node).install(pending_.front().second);
+      if (links_.takes_routes(node)) fabric_.switch_at(node).install(pending_.front().second);
     }
     ++updates_;
   }
@@ -51,7 +47,7 @@ void ManagerDriver::poll(Time now) {
   const Demands demands = sample_demands();
   if (!busy || !pending_.empty()) return;
   if (std::optional<PortTables> better =
-          manager_->rebalance(states_.capacity(now), *latest_, demands)) {
+          manager_->rebalance(links_.capacity(now), *latest_, demands)) {
     publish(std::move(*better), now);
   }
 }

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <deque>
-#include <set>
 
-#include "control/link_states.hpp"
 #include "control/subnet_manager.hpp"
-#include "simulation/fabric.hpp"
+#include "simulation/rerouter.hpp"
 
 namespace weft {
 
@@ -13,11 +11,11 @@ namespace weft {
 /// polls for congestion, and its tables go live one `reaction` later.
 class ManagerDriver {
  public:
-  ManagerDriver(const Scenario& scenario, const LinkStates& states, Fabric& fabric);
+  ManagerDriver(const Scenario& scenario, const Rerouter& links, Fabric& fabric);
 
   /// Polls before `idle_until` would find nothing new, and are skipped.
   Time next_action(Time idle_until);
-  void advance(Time now);
+  void advance(Time now, bool links_changed);
 
   std::int64_t updates() const { return updates_; }
 
@@ -28,11 +26,10 @@ class ManagerDriver {
   void publish(PortTables tables, Time now);
 
   const Scenario& scenario_;
-  const LinkStates& states_;
+  const Rerouter& links_;
   Fabric& fabric_;
   std::optional<SubnetManager> manager_;
   std::shared_ptr<const PortTables> latest_;
-  std::set<Time> sweeps_;
   std::deque<std::pair<Time, std::shared_ptr<const Routes>>> pending_;
   Time next_poll_ = kNever;
   bool just_polled_ = false;

@@ -6,6 +6,8 @@
 
 #include "host/ledger.hpp"
 #include "link/port.hpp"
+#include "telemetry/telemetry.hpp"
+#include "topology/graph.hpp"
 #include "wire/context.hpp"
 
 namespace weft {
@@ -26,8 +28,25 @@ struct Spread {
   double p01 = 0;
   double mean = 0;
   double p50 = 0;
+  double p95 = 0;
   double p99 = 0;
   double max = 0;
+};
+
+/// The slowdowns of the completed flows whose messages are up to some size, and over a tenth of it.
+struct SizeClass {
+  Bytes up_to;
+  std::int64_t flows = 0;
+  Spread slowdown;
+};
+
+/// The rank that held up the rest of a collective.
+struct Straggler {
+  std::uint32_t rank = 0;
+  HostId host = 0;
+  std::optional<std::pair<NodeId, PortId>> link;  ///< its sending end; none if the host was slow
+  Time delay;
+  double gpu_us_lost = 0;  ///< by all the other ranks
 };
 
 struct JobResult {
@@ -49,6 +68,9 @@ struct JobResult {
   Histogram packet_latency;
   Histogram reorder_distance;
   std::vector<FlowResult> flows;
+  std::vector<SizeClass> by_size;
+  std::vector<RankRecord> ranks;
+  std::optional<Straggler> straggler;
   std::vector<std::byte> delivered;  ///< by a job that carries a file
 };
 
@@ -63,6 +85,13 @@ struct FaultResult {
   Time bypass;  ///< from its beginning until the last data packet that it destroyed
   /// Until the last of those had arrived after all. Nothing if some job never got there.
   std::optional<Time> recovery;
+};
+
+/// A link that passed a threshold of the `drain` policy.
+struct DrainResult {
+  LinkId link = 0;
+  Time at;
+  bool drained = false;  ///< not if the fabric could not do without it
 };
 
 struct TenantResult {
@@ -80,6 +109,7 @@ struct PortResult {
   NodeId node = 0;
   PortId port = 0;
   PortCounters counters;
+  FaultCounters faults;
 };
 
 struct Counters {
@@ -96,6 +126,8 @@ struct Counters {
   std::int64_t ecn_marks = 0;
   std::int64_t cnps = 0;
   std::int64_t pfc_pauses = 0;
+  std::int64_t fec_corrected = 0;
+  std::int64_t fec_uncorrectable = 0;
   Bytes peak_queue;
 };
 
@@ -109,11 +141,33 @@ struct TraceRecord {
   TraceEvent event;
 };
 
+struct ProbeSeries {
+  struct Point {
+    Time at;
+    double value = 0;
+  };
+
+  std::string probe;
+  std::string quantity;  ///< queue_bytes, rate_gbps, window_bytes or rtt_us
+  std::vector<Point> points;
+  bool cut_short = false;  ///< by the limit on points
+};
+
+/// A frame as its last bit reaches the end of a link, whether or not a fault then loses it.
+struct CapturedFrame {
+  Packet packet;
+  Extension extension;
+  NodeId from = 0;
+  PortId from_port = 0;
+  NodeId to = 0;
+};
+
 struct Results {
   bool completed = false;  ///< every job that is not in the background
   Time simulated;
   std::vector<JobResult> jobs;
   std::vector<FaultResult> faults;
+  std::vector<DrainResult> drains;
   std::vector<TenantResult> tenants;
   Counters counters;
   Bytes checked;
@@ -121,6 +175,9 @@ struct Results {
   std::vector<PortResult> ports;
   /// Each transmission's events together, in the order in which the packets were sent.
   std::vector<TraceRecord> trace;
+  std::vector<ProbeSeries> probes;
+  std::vector<CapturedFrame> capture;  ///< in the order of their times
+  std::optional<Telemetry> telemetry;
 };
 
 }  // namespace weft

@@ -13,6 +13,8 @@
 #include "simulation/fault_driver.hpp"
 #include "simulation/manager_driver.hpp"
 #include "simulation/partitioning.hpp"
+#include "simulation/probes.hpp"
+#include "simulation/recorder.hpp"
 
 namespace weft {
 namespace {
@@ -79,7 +81,23 @@ class Run {
                      [this](HostId host, const Packet& command) { engine_.inject(host, command); }),
         faults_(scenario, links_, fabric_,
                 [this](NodeId node, Time at) { engine_.wake(node, at); }),
-        manager_(scenario, links_, fabric_) {}
+        manager_(scenario, faults_.rerouter(), fabric_) {
+    if (options.telemetry) {
+      recorder_.emplace(scenario, fabric_, faults_.health());
+      for (Worker& worker : workers_)
+        worker.ledger.collectives = CollectiveLog(limits::kLoggedCollectives);
+    }
+    for (const Probe& probe : scenario.probes) {
+      fabric_.observe(probe.node, probes_.emplace_back(scenario, probe, fabric_));
+    }
+    for (const LinkId link : options.captured_links) {
+      for (const NodeId node : {scenario.graph.links()[link].a, scenario.graph.links()[link].b}) {
+        const PortId port = scenario.graph.port_of(node, link);
+        fabric_.observe(node, taps_.emplace_back(node, port, fabric_.port(node, port).setup(),
+                                                 options.frames_captured, worker_of(node)));
+      }
+    }
+  }
 
   Results run() {
     for (NodeId node = scenario_.graph.hosts(); node < scenario_.graph.nodes(); ++node) {
@@ -89,6 +107,7 @@ class Run {
                        Time until) { return fabric_.node(node).run(arrivals, until); },
                 [this] { return between_windows(); });
     if (deadlock_.empty()) look_for_deadlock();
+    if (recorder_) recorder_->sample(engine_.now(), in_flight_);
     FinishedRun finished{scenario_,      costs_,        fabric_,       coordinator_, {},
                          merge_losses(), engine_.now(), why_stopped(), deadlock_};
     for (const Worker& worker : workers_) finished.ledgers.push_back(&worker.ledger);
@@ -99,6 +118,24 @@ class Run {
     audit(scenario_, fabric_, results, in_flight);
     results.counters.table_updates = manager_.updates();
     results.trace = merge_journeys();
+    results.drains = faults_.drained_links();
+    for (const auto& [end, counts] : faults_.health().read_fec(engine_.now())) {
+      results.counters.fec_corrected += counts.corrected();
+      results.counters.fec_uncorrectable += counts.uncorrectable;
+    }
+    for (ProbeRecorder& probe : probes_)
+      std::ranges::move(probe.take(), std::back_inserter(results.probes));
+    for (LinkTap& tap : taps_) std::ranges::move(tap.take(), std::back_inserter(results.capture));
+    std::ranges::stable_sort(results.capture, {},
+                             [](const CapturedFrame& frame) { return frame.packet.at; });
+    results.capture.resize(std::min(results.capture.size(), options_.frames_captured));
+    if (recorder_) {
+      CollectiveLog collectives(limits::kLoggedCollectives);
+      for (const Worker& worker : workers_) collectives.merge(worker.ledger.collectives);
+      std::vector<Recording> recordings;
+      recordings.push_back(recorder_->take());
+      results.telemetry = make_telemetry(scenario_, recordings, faults_.log(), collectives);
+    }
     return results;
   }
 
@@ -132,18 +169,17 @@ class Run {
     if (options_.on_progress) report_progress();
     const Time stop = stop_time();
     if (engine_.now() >= stop) return std::nullopt;
-    faults_.advance(engine_.now());
-    manager_.advance(engine_.now());
+    if (recorder_ && engine_.now() == recorder_->next_sample())
+      recorder_->sample(engine_.now(), in_flight_);
+    manager_.advance(engine_.now(), faults_.advance(engine_.now()));
     if (is_deadlocked()) return std::nullopt;
-    return std::min(
-        {stop, faults_.next_change(), manager_.next_action(engine_.idle_until()), next_look_});
+    const Time next_change = faults_.next_change();
+    return std::min({stop, next_change,
+                     manager_.next_action(std::min(engine_.idle_until(), next_change)), next_look_,
+                     recorder_ ? recorder_->next_sample() : kNever});
   }
 
-  void look_for_deadlock() {
-    deadlock_ = find_deadlock(scenario_, fabric_, [this](const InFlightVisitor& visit) {
-      engine_.for_each_in_flight(visit);
-    });
-  }
+  void look_for_deadlock() { deadlock_ = find_deadlock(scenario_, fabric_, in_flight_); }
 
   /// It looks on a fixed grid, so that the window length does not matter, and skips idle stretches.
   bool is_deadlocked() {
@@ -216,6 +252,12 @@ class Run {
   Coordinator coordinator_;
   FaultDriver faults_;
   ManagerDriver manager_;
+  std::optional<Recorder> recorder_;
+  std::deque<ProbeRecorder> probes_;
+  std::deque<LinkTap> taps_;
+  InFlightLister in_flight_ = [this](const InFlightVisitor& visit) {
+    engine_.for_each_in_flight(visit);
+  };
   bool has_watchdog_ = std::ranges::any_of(scenario_.switches.variants, [](const auto& variant) {
     return variant.config.watchdog.has_value();
   });

@@ -13,11 +13,14 @@ struct Progress {
   double share_sent = 0;  ///< of the packets that the jobs are expected to send
 };
 
-/// None of these changes the results, but for the trace that they then hold.
+/// None of these changes the results, but for the records that they then hold.
 struct RunOptions {
   unsigned threads = 0;  ///< 0 chooses by the size of the scenario
   std::int64_t window_divisor = 1;
   std::optional<JobId> traced_job = {};
+  bool telemetry = false;
+  std::vector<LinkId> captured_links = {};
+  std::size_t frames_captured = 0;  ///< at most: the first ones
   /// Called a few times a second.
   std::function<void(const Progress&)> on_progress = {};
 };

@@ -4,6 +4,7 @@ namespace weft {
 
 Switch::Switch(const SwitchSetup& setup, Context& context)
     : context_(context),
+      config_(setup.config),
       id_(setup.id),
       hosts_(setup.hosts),
       lanes_(setup.lanes.size()),
@@ -16,7 +17,6 @@ Switch::Switch(const SwitchSetup& setup, Context& context)
       buffer_(setup.config, setup.lanes, setup.ports, setup.largest_frame),
       arbiter_(setup.lanes, setup.ports.size()),
       marking_(setup.seed.of("ecn").stream()),
-      config_(setup.config),
       lanes_per_class_(setup.lanes_per_class) {
   if (config_.credits) first_rare_kind_ = PacketKind::data;
   queues_.reserve(ports_.size() * lanes_);
@@ -88,7 +88,7 @@ void Switch::advance(Time time) {
 void Switch::forward(Packet& packet) {
   const NextHops& hops = table_.find(packet.dst);
   if (hops.ports.empty()) {
-    [[unlikely]] return lose_to_fault(packet, packet.port);
+    [[unlikely]] return lose_for_want_of_route(packet);
   }
   PortId out = hops.ports[0];
   if (hops.ports.size() > choices_without_router_) {

@@ -44,6 +44,8 @@ class Switch final : public Node, private SwitchView {
   void install(std::shared_ptr<const Routes> routes);
 
   const Port& port(PortId id) const { return ports_[id].link; }
+  Bytes queued(PortId id) const { return ports_[id].queued; }
+  Bytes take_watermark(PortId id) { return ports_[id].link.take_watermark(queued(id)); }
   /// Checks the buffer's books against its queues, and gives the number of packets in them.
   std::int64_t audit() const;
 
@@ -137,10 +139,12 @@ class Switch final : public Node, private SwitchView {
   void set_pause(PortId port, Lane lane, bool paused);
   void drop(const Packet& packet, PortId port);
   void lose_to_fault(const Packet& packet, PortId port);
+  void lose_for_want_of_route(const Packet& packet);
   ForwardingTable make_table() const;
   void refresh_table();
 
   Context& context_;
+  const SwitchConfig& config_;
   NodeId id_;
   std::uint32_t hosts_;
   Time now_;
@@ -161,7 +165,6 @@ class Switch final : public Node, private SwitchView {
   std::vector<std::unique_ptr<SwitchHook>> hooks_;
   std::unique_ptr<const ForwardingTable> healthy_;  // once `table_` has changed
   bool table_is_stale_ = false;
-  const SwitchConfig& config_;
   Lane lanes_per_class_;
   Time listed_timer_ = kNever;
   std::unique_ptr<PauseWatchdog> watchdog_;

@@ -79,6 +79,7 @@ void Switch::return_credit(const Packet& packet) {
 /// Trims a packet that there is no room for, where that is possible, or else drops it.
 [[gnu::noinline]] void Switch::overflow(Packet& packet, PortId out) {
   if (buffer_.lossless(packet.lane)) {
+    ++ports_[packet.port].link.counters.rx_discards;
     ++ports_[packet.port].link.counters.headroom_drops;
     return drop(packet, packet.port);
   }
@@ -171,6 +172,11 @@ void Switch::tell(PortId port, Note note) {
   drop(packet, port);
 }
 
+[[gnu::noinline]] void Switch::lose_for_want_of_route(const Packet& packet) {
+  ++ports_[packet.port].link.counters.rx_discards;
+  lose_to_fault(packet, packet.port);
+}
+
 void Switch::set_condition(Time now, PortId port, const PortCondition& condition) {
   now_ = now;
   first_rare_kind_ = PacketKind::data;
@@ -178,7 +184,7 @@ void Switch::set_condition(Time now, PortId port, const PortCondition& condition
   const bool was_up = egress.link.up();
   egress.link.set_condition(context_, now, condition);
   if (condition.up == was_up) return;
-  table_is_stale_ = !config_.routing.is_static;
+  if (!config_.routing.is_static) table_is_stale_ = true;
   watch_pauses(port);
   if (condition.up) {
     if (egress.pausing != 0) egress.waiting |= kPauseWaits;  // the peer has forgotten
@@ -194,7 +200,6 @@ void Switch::set_condition(Time now, PortId port, const PortCondition& condition
 }
 
 void Switch::install(std::shared_ptr<const Routes> routes) {
-  if (config_.routing.is_static) return;
   routes_ = std::move(routes);
   table_is_stale_ = true;
 }
@@ -203,7 +208,7 @@ ForwardingTable Switch::make_table() const {
   std::vector<ForwardingTable::PortState> states;
   states.reserve(ports_.size());
   for (const Egress& egress : ports_) {
-    states.push_back({egress.link.setup().peer, egress.link.up()});
+    states.push_back({egress.link.setup().peer, egress.link.up() || config_.routing.is_static});
   }
   return {*routes_, id_, states};
 }

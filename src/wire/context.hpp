@@ -26,6 +26,11 @@ struct PortCondition {
   Rate rate;
   double loss = 0;  ///< of what arrives
   Seed seed;
+  double ber = 0;    ///< of what arrives, before FEC
+  double burst = 0;  ///< the chance that an error runs on into the next symbol
+  // At a host: the shares of the link's rate at which it supplies packets, and takes them in.
+  double feed = 1;
+  double intake = 1;
 };
 
 /// All that a node sees of the world outside it.

@@ -1,0 +1,61 @@
+#pragma once
+
+#include "control/link_health.hpp"
+#include "simulation/deadlock.hpp"
+#include "simulation/event_log.hpp"
+#include "simulation/fabric.hpp"
+
+namespace weft {
+
+/// The counters of some ports at one time. A column that would be all zeros is empty.
+struct Sample {
+  /// Beside the metrics: what has been lost on its way to a port, or is still on it.
+  static constexpr std::size_t kMissingPackets = kMetrics;
+  static constexpr std::size_t kMissingBytes = kMetrics + 1;
+
+  std::array<std::vector<std::int64_t>, kMetrics + 2> columns;
+};
+
+/// The samples of the nodes that one process holds.
+struct Recording {
+  std::vector<PortIndex> ports;
+  std::vector<Time> times;
+  std::vector<Sample> samples;
+};
+
+/// Reads the fabric's counters on a grid of times. When the samples get too many it drops every
+/// second one, so its memory is bounded however long the run.
+class Recorder {
+ public:
+  Recorder(const Scenario& scenario, Fabric& fabric, LinkHealth& health);
+
+  Time next_sample() const { return next_; }
+  /// While no node runs.
+  void sample(Time now, const InFlightLister& for_each_in_flight);
+  Recording take() { return std::move(recording_); }
+
+ private:
+  void read_port(NodeId node, PortId port, Time now);
+  void read_nic(HostId host);
+  void read_fec(Time now);
+  void add(std::size_t column, NodeId node, PortId port, std::int64_t value);
+  void add(Metric metric, NodeId node, PortId port, std::int64_t value) {
+    add(static_cast<std::size_t>(metric), node, port, value);
+  }
+  void coarsen();
+
+  const Scenario& scenario_;
+  Fabric& fabric_;
+  LinkHealth& health_;
+  Time interval_;
+  std::size_t most_samples_;
+  Time next_;
+  std::vector<std::uint32_t> first_row_;  // by node
+  Recording recording_;
+};
+
+/// Adds what needs no sampling: the devices, their cabling and settings, and the logs.
+Telemetry make_telemetry(const Scenario& scenario, const std::vector<Recording>& recordings,
+                         const EventLog& log, const CollectiveLog& collectives);
+
+}  // namespace weft

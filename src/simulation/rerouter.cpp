@@ -1,0 +1,83 @@
+#include "simulation/rerouter.hpp"
+
+#include <algorithm>
+#include <set>
+
+namespace weft {
+namespace {
+
+Time delay_of(const SwitchConfig& config) {
+  return config.routing.is_static ? kNever : config.convergence;
+}
+
+}  // namespace
+
+void Rerouter::converge(Time seen, Time delay) {
+  seen_[delay] = seen;
+  install(delay);
+}
+
+bool Rerouter::drain(std::size_t id, std::span<const LinkId> links,
+                     std::optional<NodeId> whole_switch, Time now) {
+  if (!drains_.add(id, links, states_.capacity(now))) return false;
+  if (whole_switch) drained_switches_.emplace(id, *whole_switch);
+  reroute(now);
+  return true;
+}
+
+void Rerouter::restore(std::size_t id, Time now) {
+  drained_switches_.erase(id);
+  if (drains_.remove(id)) reroute(now);
+}
+
+bool Rerouter::takes_routes(NodeId node) const {
+  return fabric_.has(node) && std::ranges::none_of(drained_switches_, [node](const auto& drained) {
+           return drained.second == node;
+         });
+}
+
+bool Rerouter::avoids(HostId host, PortId port, HostId peer) const {
+  const Graph::End& end = scenario_.graph.ports(host)[port];
+  return senders_capacity_[end.link] == Rate{} || !senders_routes_->reaches(end.peer, peer);
+}
+
+void Rerouter::reroute(Time now) {
+  const Graph& graph = scenario_.graph;
+  std::set<Time> delays;
+  for (const auto& variant : scenario_.switches.variants) delays.insert(delay_of(variant.config));
+  if (!scenario_.manager()) {
+    for (const Time delay : delays) install(delay);
+  }
+  senders_capacity_ = drains_.for_senders(healthy_capacity(graph));
+  senders_routes_ = routes_for(senders_capacity_);
+  for (HostId host = 0; host < graph.hosts(); ++host) {
+    if (graph.ports(host).size() < 2 || !fabric_.has(host)) continue;
+    fabric_.host(host).nic().steer(now, this);
+    wake_(host, now);
+  }
+}
+
+void Rerouter::install(Time delay) {
+  const Graph& graph = scenario_.graph;
+  const auto seen = seen_.find(delay);
+  const auto routes = routes_for(drains_.for_switches(
+      seen == seen_.end() ? healthy_capacity(graph) : states_.capacity(seen->second)));
+  for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) {
+    if (delay_of(scenario_.switch_config(node)) == delay && takes_routes(node)) {
+      fabric_.switch_at(node).install(routes);
+    }
+  }
+}
+
+/// A link that flaps asks for the same two again and again.
+std::shared_ptr<const Routes> Rerouter::routes_for(std::vector<Rate> capacity) {
+  constexpr std::size_t kKept = 2;
+  for (const auto& [known, routes] : recent_) {
+    if (known == capacity) return routes;
+  }
+  if (recent_.size() == kKept) recent_.pop_front();
+  auto routes = std::make_shared<const Routes>(scenario_.graph, capacity);
+  return recent_.emplace_back(std::move(capacity), std::move(routes)).second;
+}
+
+}  // namespace weft
