@@ -18,10 +18,11 @@ std::string read_text(const std::filesystem::path& path, const Where& named_at,
 
 /// A file that weft writes into an output folder.
 struct OutputFile {
-  std::string name;
+  std::string name;  ///< may lie in a subfolder: "telemetry/ports.csv"
   /// How weft's own file of this name starts. Any other file of the name is the user's.
   std::string signature;
-  /// Empty if this run has no such file, in which case an earlier run's is removed.
+  /// If it is empty, or writes not even the signature, this run has no such file, and an earlier
+  /// run's is removed.
   std::function<void(std::ostream&)> write = {};
 };
 

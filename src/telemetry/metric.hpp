@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -40,6 +41,12 @@ enum class Metric : std::uint8_t {
   ack_timeouts,
   retransmits,
   failed_connections,
+  // Only real equipment has these five.
+  rx_bits,
+  symbol_errors,
+  link_recoveries,
+  tx_pause_duration,
+  xmit_wait_ticks,
   first_fec_bin,
 };
 inline constexpr std::size_t kMetrics = static_cast<std::size_t>(Metric::first_fec_bin) + kFecBins;
@@ -62,5 +69,12 @@ struct MetricInfo {
 };
 
 const MetricInfo& info(Metric metric);
+
+/// Every metric, in the order above.
+constexpr std::array<Metric, kMetrics> all_metrics() {
+  std::array<Metric, kMetrics> all{};
+  for (std::size_t i = 0; i < kMetrics; ++i) all[i] = static_cast<Metric>(i);
+  return all;
+}
 
 }  // namespace weft

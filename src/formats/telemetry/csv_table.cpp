@@ -1,0 +1,100 @@
+#include "formats/telemetry/csv_table.hpp"
+
+#include <csv.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <memory>
+
+#include "core/spelling.hpp"
+
+namespace weft {
+
+CsvTable::CsvTable(const std::filesystem::path& path, std::vector<std::string> required)
+    : file_(SourceFile::read(path, {})), required_(std::move(required)) {
+  if (!file_.text.ends_with('\n')) file_.text += '\n';
+}
+
+void CsvTable::read(const std::function<void()>& on_row, const std::function<void()>& on_header) {
+  csv_parser parser{};
+  csv_init(&parser, 0);
+  const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
+  const auto on_cell = [](void* text, std::size_t size, void* self) {
+    static_cast<CsvTable*>(self)->add_cell({static_cast<const char*>(text), size});
+  };
+  const auto on_end = [](int, void* self) { static_cast<CsvTable*>(self)->row_ended_ = true; };
+  const Where source(printable(file_.path.string()));
+  int line = 1;
+  // A line at a time, to know its number, and so that nothing is thrown through the C library.
+  for (std::string_view rest = file_.text; !rest.empty(); ++line) {
+    const std::size_t length = rest.find('\n') + 1;
+    csv_parse(&parser, rest.data(), length, on_cell, on_end, this);
+    rest.remove_prefix(length);
+    try {
+      if (row_ended_) end_row(on_row, on_header);
+    } catch (const BadText& problem) {
+      refuse(source.at_line(line), "{}", problem.what());
+    }
+  }
+  if (header_.empty()) {
+    refuse(source.at_line(1), "no header names the columns {}; keep it, with commas between them",
+           fmt::join(required_, ", "));
+  }
+  if (parser.quoted != 0) refuse(source.at_line(line - 1), "a quote is never closed; close it");
+}
+
+void CsvTable::add_cell(std::string_view text) {
+  // Undoes what cell() does to a name that looks like a formula.
+  if (text.starts_with('\'') && text.find_first_of("=+-@\t\r") == 1) text.remove_prefix(1);
+  if (filled_ == cells_.size()) cells_.emplace_back();
+  cells_[filled_++] = text;
+}
+
+void CsvTable::end_row(const std::function<void()>& on_row,
+                       const std::function<void()>& on_header) {
+  const auto end = cells_.begin() + static_cast<std::ptrdiff_t>(filled_);
+  if (header_.empty()) {
+    header_.assign(cells_.begin(), end);
+    if (take_header() && on_header) on_header();
+  } else if (!std::all_of(cells_.begin(), end, std::mem_fn(&std::string::empty))) {
+    if (filled_ != header_.size()) {
+      throw BadText(fmt::format("this row has {} cells, and the header {}; is the file cut short?",
+                                filled_, header_.size()));
+    }
+    on_row();
+  }
+  filled_ = 0;
+  row_ended_ = false;
+}
+
+bool CsvTable::take_header() {
+  places_.clear();
+  for (const std::string& name : required_) {
+    if (const auto column = find_column(name)) places_.push_back(*column);
+  }
+  if (places_.size() < required_.size()) header_.clear();
+  return !header_.empty();
+}
+
+std::optional<std::size_t> CsvTable::find_column(std::string_view name) const {
+  for (std::size_t column = 0; column < header_.size(); ++column) {
+    if (same_name(header_[column], name)) return column;
+  }
+  return std::nullopt;
+}
+
+std::int64_t CsvTable::count_at(std::size_t column) const {
+  const std::string& text = cells_[column];
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  try {
+    if (error != std::errc() || end != text.data() + text.size()) value = parse_integer(text);
+    if (value < 0) throw BadText(in_quotes(text) + " is negative; it must be 0 or more");
+  } catch (const BadText& problem) {
+    throw BadText(printable(header_[column]) + ": " + problem.what());
+  }
+  return value;
+}
+
+}  // namespace weft

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <charconv>
+#include <cstring>
+#include <ostream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/units.hpp"
+
+namespace weft {
+
+/// Collects millions of short pieces, which a stream would take ten times as long for.
+class TextOut {
+ public:
+  /// A number with this many digits after the point, of its mantissa if it is scientific.
+  struct Real {
+    double value;
+    int digits;
+    std::chars_format format = std::chars_format::fixed;
+  };
+
+  explicit TextOut(std::ostream& out) : out_(out), block_(kBlock) {}
+  TextOut(const TextOut&) = delete;
+  TextOut& operator=(const TextOut&) = delete;
+  ~TextOut() { flush(); }
+
+  template <class... Pieces>
+  void put(const Pieces&... pieces) {
+    (add(pieces), ...);
+  }
+
+ private:
+  static constexpr std::size_t kBlock = 1 << 16;
+  static constexpr std::size_t kLongestNumber = 400;
+
+  void flush() {
+    out_.write(block_.data(), static_cast<std::streamsize>(used_));
+    used_ = 0;
+  }
+  char* room(std::size_t size) {
+    if (used_ + size > block_.size()) {
+      flush();
+      block_.resize(std::max(block_.size(), size));
+    }
+    return block_.data() + used_;
+  }
+  template <class... How>
+  void add_number(How... how) {
+    char* const at = room(kLongestNumber);
+    used_ += static_cast<std::size_t>(std::to_chars(at, at + kLongestNumber, how...).ptr - at);
+  }
+
+  void add(char letter) {
+    *room(1) = letter;
+    ++used_;
+  }
+  void add(std::string_view text) {
+    std::memcpy(room(text.size()), text.data(), text.size());
+    used_ += text.size();
+  }
+  void add(std::int64_t number) { number == 0 ? add('0') : add_number(number); }
+  void add(const Real& real) {
+    real.value == 0 ? add('0') : add_number(real.value, real.format, real.digits);
+  }
+
+  std::ostream& out_;
+  std::vector<char> block_;
+  std::size_t used_ = 0;
+};
+
+/// `count` over ten to the power of `places`, exactly, and without trailing zeros.
+std::string decimal_text(std::int64_t count, std::size_t places);
+inline std::string microseconds_text(Time time) { return decimal_text(time.count(), 6); }
+
+}  // namespace weft

@@ -1,0 +1,186 @@
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "formats/csv.hpp"
+#include "formats/telemetry/folder.hpp"
+#include "formats/telemetry/inspector.hpp"
+#include "formats/telemetry/tables.hpp"
+#include "formats/telemetry/text_out.hpp"
+#include "telemetry/readings.hpp"
+
+namespace weft {
+namespace {
+
+std::vector<std::string> device_cells(const Telemetry& telemetry) {
+  std::vector<std::string> cells;
+  cells.reserve(telemetry.devices.size());
+  for (const Device& device : telemetry.devices) cells.push_back(cell(device.name));
+  return cells;
+}
+
+void write_manifest(std::ostream& out, const Telemetry& telemetry) {
+  nlohmann::ordered_json manifest = {{"telemetry", "weft"},
+                                     {"format", kTelemetryFormat},
+                                     {"settings", telemetry.settings},
+                                     {"times_ps", nlohmann::json::array()},
+                                     {"communicators", nlohmann::json::array()},
+                                     {"metrics", nlohmann::json::object()}};
+  for (const Time time : telemetry.times) manifest["times_ps"].push_back(time.count());
+  for (const Communicator& group : telemetry.communicators) {
+    manifest["communicators"].push_back(
+        {{"name", group.name}, {"ranks", group.ranks}, {"servers", group.servers}});
+  }
+  constexpr std::array kTypes = {"counter", "gauge", "watermark"};
+  for (const Metric metric : all_metrics()) {
+    if (!is_known(telemetry, metric)) continue;
+    manifest["metrics"][info(metric).name] = {
+        {"file", file_of(table_of(metric))},
+        {"type", kTypes.at(static_cast<std::size_t>(info(metric).type))},
+        {"all_ports", telemetry[metric].covers_all},
+        {"help", info(metric).help}};
+  }
+  out << manifest.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+}
+
+void write_devices(std::ostream& stream, const Telemetry& telemetry) {
+  TextOut out(stream);
+  out.put("node,tier,plane\n");
+  for (const Device& device : telemetry.devices) {
+    out.put(cell(device.name), ',', std::int64_t{device.tier}, ',');
+    if (device.plane) out.put(std::int64_t{*device.plane});
+    out.put('\n');
+  }
+}
+
+void write_cabling(std::ostream& stream, const Telemetry& telemetry) {
+  const std::vector<std::string> devices = device_cells(telemetry);
+  TextOut out(stream);
+  out.put("node,port,rate_bps,peer,peer_port\n");
+  for (const DevicePort& port : telemetry.ports) {
+    out.put(devices[port.device], ',', cell(port.name), ',', port.rate.count(), ',');
+    if (port.peer) {
+      const DevicePort& peer = telemetry.ports[*port.peer];
+      out.put(devices[peer.device], ',', cell(peer.name), '\n');
+    } else {
+      out.put(",\n");
+    }
+  }
+}
+
+struct SampleColumn {
+  Metric metric;
+  const Series* series;
+  std::span<const std::int64_t> row = {};
+  /// The cell of a port that has no row.
+  std::optional<std::int64_t> resting = {};
+};
+
+void write_error_ratios(TextOut& out, const BitErrors& errors, std::size_t sample) {
+  const auto ratios = errors.between(sample == 0 ? 0 : sample - 1, sample);
+  if (!ratios) return out.put(",,");
+  out.put(',', TextOut::Real{ratios->pre_fec, 2, std::chars_format::scientific}, ',',
+          TextOut::Real{ratios->post_fec, 2, std::chars_format::scientific});
+}
+
+void write_cells(TextOut& out, const std::vector<SampleColumn>& columns, std::size_t sample) {
+  for (const SampleColumn& column : columns) {
+    out.put(',');
+    if (!column.row.empty()) {
+      out.put(column.row[sample]);
+    } else if (column.resting) {
+      out.put(*column.resting);
+    }
+  }
+}
+
+void write_samples(std::ostream& stream, const Telemetry& telemetry, SampleTable table) {
+  TextOut out(stream);
+  out.put("time_us,node,port", table == SampleTable::fec ? ",pre_fec_ber,post_fec_ber" : "");
+  std::vector<SampleColumn> columns;
+  for (const Metric metric : all_metrics()) {
+    if (table_of(metric) != table || !is_known(telemetry, metric)) continue;
+    columns.push_back({metric, &telemetry[metric]});
+    out.put(',', info(metric).name);
+  }
+  out.put('\n');
+  const std::vector<std::string> devices = device_cells(telemetry);
+  std::vector<std::string> times(telemetry.times.size());
+  std::ranges::transform(telemetry.times, times.begin(), microseconds_text);
+  for (PortIndex index = 0; index < telemetry.ports.size(); ++index) {
+    const DevicePort& port = telemetry.ports[index];
+    bool idle = true;
+    for (SampleColumn& column : columns) {
+      column.row = column.series->of(index);
+      if (column.series->covers_all) column.resting = resting_value(column.metric, port);
+      idle = idle && column.row.empty();
+    }
+    if (idle) continue;
+    const std::string place = ',' + devices[port.device] + ',' + cell(port.name);
+    const BitErrors errors(telemetry, index);
+    for (std::size_t sample = 0; sample < times.size(); ++sample) {
+      out.put(times[sample], place);
+      if (table == SampleTable::fec) write_error_ratios(out, errors, sample);
+      write_cells(out, columns, sample);
+      out.put('\n');
+    }
+  }
+}
+
+void write_planes(std::ostream& stream, const Telemetry& telemetry) {
+  constexpr std::array kSummed = {Metric::tx_bytes, Metric::ecn_marked, Metric::tx_pause,
+                                  Metric::tx_discards, Metric::queue_bytes};
+  const std::size_t samples = telemetry.times.size();
+  std::map<int, std::vector<std::array<std::int64_t, kSummed.size()>>> planes;
+  for (std::size_t column = 0; column < kSummed.size(); ++column) {
+    const Series& series = telemetry[kSummed.at(column)];
+    for (const PortIndex port : series.ports()) {
+      const bool from_host = telemetry.devices[telemetry.ports[port].device].is_host();
+      if (kSummed.at(column) == Metric::tx_bytes && !from_host) continue;
+      auto& sums = planes.try_emplace(plane_of(telemetry, port).value_or(0), samples).first->second;
+      const auto row = series.of(port);
+      for (std::size_t sample = 0; sample < samples; ++sample) sums[sample][column] += row[sample];
+    }
+  }
+  TextOut out(stream);
+  out.put("time_us,plane,host_tx_bytes,ecn_marked_packets,tx_pause,tx_discards,queue_bytes\n");
+  for (const auto& [plane, sums] : planes) {
+    for (std::size_t sample = 0; sample < samples; ++sample) {
+      out.put(microseconds_text(telemetry.times[sample]), ',', std::int64_t{plane});
+      for (const std::int64_t sum : sums[sample]) out.put(',', sum);
+      out.put('\n');
+    }
+  }
+}
+
+void write_events(std::ostream& stream, const Telemetry& telemetry) {
+  TextOut out(stream);
+  out.put("time_us,event,node,port\n");
+  for (const Event& event : telemetry.events) {
+    out.put(microseconds_text(event.at), ',', name_of(event.what), ',',
+            cell(telemetry.devices[event.device].name), ',',
+            event.port ? cell(telemetry.ports[*event.port].name) : "", '\n');
+  }
+}
+
+}  // namespace
+
+std::vector<OutputFile> telemetry_files(const Telemetry& telemetry) {
+  std::vector<OutputFile> files;
+  const auto add = [&](const std::string& name, const char* signature, auto write, auto... more) {
+    files.push_back(
+        {"telemetry/" + name, signature,
+         [&telemetry, write, more...](std::ostream& out) { write(out, telemetry, more...); }});
+  };
+  add("devices.csv", "node,tier,plane", write_devices);
+  add("cabling.csv", "node,port,rate_bps,", write_cabling);
+  for (const SampleTable table : kSampleTables) {
+    add(file_of(table), "time_us,node,port", write_samples, table);
+  }
+  add("planes.csv", "time_us,plane,", write_planes);
+  add("events.csv", "time_us,event,", write_events);
+  add("nccl-inspector.log", R"({"header":{"id":"0x3ef7)", write_inspector_log);
+  add("manifest.json", "{\n  \"telemetry\": \"weft\"", write_manifest);
+  return files;
+}
+
+}  // namespace weft
