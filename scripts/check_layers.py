@@ -7,6 +7,7 @@ from pathlib import Path
 USES: dict[str, list[str]] = {
     "core": [],
     "engine": ["core"],
+    "mpi": ["engine"],
     "topology": ["core"],
     "wire": ["core"],
     "telemetry": ["core"],

@@ -25,6 +25,11 @@ class Histogram {
   /// By nearest rank, as the middle of its bucket. 0 when empty.
   std::int64_t quantile(double share) const;
 
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(counts_, max_);
+  }
+
  private:
   static constexpr int kBits = 7;
 

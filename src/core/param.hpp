@@ -47,7 +47,7 @@ struct Param {
   std::string fallback = {};  ///< the default, as a user would write it
   bool is_required = false;
   bool is_optional = false;  ///< a group that is left out unless the user gives it
-  bool is_implied = false;   ///< a choice that its default kind's keys turn on, where it was `none`
+  bool is_implied = false;   ///< a choice that its first kind's keys turn on, where it was `none`
   double low = 0;            ///< in picoseconds, bytes or bits a second for quantities
   std::optional<double> high = {};
   std::vector<std::string> words =

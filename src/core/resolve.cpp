@@ -82,8 +82,10 @@ Value chosen_kind(const Value& base, const Value& top, const Param& choice,
     refuse(written->where(), "{}: unknown kind {}; {}", path, in_quotes(name),
            suggest(name, kind_names(choice)));
   }
-  const bool revived = base.kind() == "none" && !top.entries().empty() && choice.is_implied;
-  if (base["kind"].given() && !revived) return base["kind"];
+  const bool is_off = (base["kind"].given() ? base.kind() : choice.fallback) == "none";
+  if (is_off && choice.is_implied && !top.entries().empty())
+    return Value(choice.kinds[0].name, top.where());
+  if (base["kind"].given()) return base["kind"];
   if (!choice.fallback.empty()) return Value(choice.fallback, top.where());
   refuse(top.where(), "{} needs a \"kind\"; {}", path, suggest("", kind_names(choice)));
 }

@@ -14,9 +14,28 @@
 
 namespace weft {
 
+/// Messages on their way to another partition. Here a handle counts within `extensions`.
+template <class Message, class Extension>
+struct alignas(64) Outbox {
+  std::vector<Message> messages;
+  std::vector<std::uint32_t> nodes;  ///< each message's receiver, counted within that partition
+  std::vector<Extension> extensions;
+};
+
+/// Which partition each node is in. Every process has one partition for each of its threads.
+struct Layout {
+  std::vector<unsigned> partition_of;
+  unsigned threads = 1;
+  unsigned processes = 1;
+  unsigned rank = 0;  ///< of this process
+
+  bool is_here(NodeId node) const { return partition_of[node] / threads == rank; }
+  unsigned thread_of(NodeId node) const { return partition_of[node] % threads; }
+};
+
 /// Advances time in windows no longer than the lookahead, the least time in which one node can
 /// affect another. Within a window the nodes are independent, so each runs through all of its
-/// work at once, and threads meet only between windows.
+/// work at once, and threads and processes meet only between windows.
 ///
 /// A Message's `extension` is a handle into its partition's store, or 0.
 template <class Message, class Extension>
@@ -25,13 +44,12 @@ class Engine {
     std::uint32_t partition;
     std::uint32_t index;
   };
-  /// Messages on their way to another partition. Here a handle counts within `extensions`.
-  struct alignas(64) Outbox {
-    std::vector<std::pair<Message, std::uint32_t>> messages;
-    std::vector<Extension> extensions;
-  };
+  using Box = Outbox<Message, Extension>;
 
  public:
+  /// From each thread of one process to each thread of another.
+  using Mail = std::vector<Box>;
+
   /// One thread's share of the nodes.
   class alignas(64) Partition {
    public:
@@ -41,7 +59,7 @@ class Engine {
           number_(number),
           nodes_(std::move(nodes)),
           calendar_(nodes_.size(), engine.length_, seed) {
-      for (std::vector<Outbox>& outboxes : outboxes_) outboxes.resize(partitions);
+      for (std::vector<Box>& outboxes : outboxes_) outboxes.resize(partitions);
     }
 
     /// `at` must be at least the lookahead after the sender's time.
@@ -68,8 +86,9 @@ class Engine {
       if (seat.partition == number_) {
         return address(calendar_.post(seat.index, at) = message, port, at);
       }
-      Outbox& outbox = outboxes_[side_][seat.partition];
-      Message& copy = outbox.messages.emplace_back(message, seat.index).first;
+      Box& outbox = outboxes_[side_][seat.partition];
+      Message& copy = outbox.messages.emplace_back(message);
+      outbox.nodes.push_back(seat.index);
       address(copy, port, at);
       earliest_sent_ = std::min(earliest_sent_, at);
       if (message.extension == 0) return;
@@ -78,14 +97,16 @@ class Engine {
       copy.extension = static_cast<std::uint32_t>(outbox.extensions.size());
     }
 
-    void collect(Outbox& outbox) {
-      for (const auto& [message, index] : outbox.messages) {
-        Message& copy = calendar_.post(index, message.at) = message;
+    void collect(Box& outbox) {
+      for (std::size_t i = 0; i < outbox.messages.size(); ++i) {
+        const Message& message = outbox.messages[i];
+        Message& copy = calendar_.post(outbox.nodes[i], message.at) = message;
         if (message.extension == 0) continue;
         copy.extension = extensions_.acquire();
         extensions_[copy.extension] = std::move(outbox.extensions[message.extension - 1]);
       }
       outbox.messages.clear();
+      outbox.nodes.clear();
       outbox.extensions.clear();
     }
 
@@ -101,38 +122,43 @@ class Engine {
     Calendar<Message> calendar_;
     Store<Extension> extensions_;
     /// Rounds alternate sides, so that one side is filled while the other is collected.
-    std::array<std::vector<Outbox>, 2> outboxes_;
+    std::array<std::vector<Box>, 2> outboxes_;
     unsigned side_ = 0;
     Time earliest_sent_ = kNever;
   };
 
-  /// `partition_of` has an entry for each node, below `partitions`.
-  Engine(const std::vector<unsigned>& partition_of, unsigned partitions, Time lookahead, Seed seed)
-      : length_(std::min(lookahead, kLongestWindow)) {
+  Engine(const Layout& layout, Time lookahead, Seed seed)
+      : length_(std::min(lookahead, kLongestWindow)), first_(layout.rank * layout.threads) {
+    const unsigned partitions = layout.processes * layout.threads;
     std::vector<std::vector<NodeId>> members(partitions);
-    for (NodeId node = 0; node < partition_of.size(); ++node) {
-      std::vector<NodeId>& peers = members[partition_of[node]];
-      seats_.push_back({partition_of[node], static_cast<std::uint32_t>(peers.size())});
+    for (NodeId node = 0; node < layout.partition_of.size(); ++node) {
+      std::vector<NodeId>& peers = members[layout.partition_of[node]];
+      seats_.push_back({layout.partition_of[node], static_cast<std::uint32_t>(peers.size())});
       peers.push_back(node);
     }
-    for (unsigned number = 0; number < partitions; ++number) {
+    for (unsigned number = first_; number < first_ + layout.threads; ++number) {
       partitions_.push_back(
           std::make_unique<Partition>(*this, number, std::move(members[number]), partitions, seed));
     }
   }
 
-  Partition& partition(unsigned number) { return *partitions_[number]; }
+  Partition& partition(unsigned thread) { return *partitions_[thread]; }
 
   /// Everything before this time has happened.
   Time now() const { return now_; }
 
-  /// Between windows only, for a time that is not past.
+  /// Between windows only, for a time that is not past. Every process makes these calls, whichever
+  /// holds the node.
   void inject(NodeId node, const Message& message) {
     WEFT_CHECK(message.at >= now_, "a message was sent into the past");
-    partitions_[seats_[node].partition]->calendar_.post(seats_[node].index, message.at) = message;
+    expect_work_in(message.at.count() / length_.count());
+    if (Partition* own = partition_with(node)) {
+      own->calendar_.post(seats_[node].index, message.at) = message;
+    }
   }
   void wake(NodeId node, Time at) {
-    partitions_[seats_[node].partition]->calendar_.wake(seats_[node].index, at);
+    expect_work_in(at.count() / length_.count());
+    if (Partition* own = partition_with(node)) own->calendar_.wake(seats_[node].index, at);
   }
 
   /// `step(node, arrivals, until)` runs a node and gives its next wake-up.
@@ -145,11 +171,11 @@ class Engine {
       if (stop) plan_round(*stop);
       return stop.has_value();
     };
-    const auto work = [&](unsigned number) {
-      Partition& own = *partitions_[number];
+    const auto work = [&](unsigned thread) {
+      Partition& own = *partitions_[thread];
       own.calendar_.enter(window_);
       own.earliest_sent_ = kNever;
-      for (const auto& other : partitions_) own.collect(other->outboxes_[side_ ^ 1U][number]);
+      for (const auto& other : partitions_) own.collect(other->outboxes_[side_ ^ 1U][own.number_]);
       own.calendar_.run(now_, [&](std::uint32_t index, std::span<Message*> arrivals) {
         return step(own.nodes_[index], arrivals, now_);
       });
@@ -157,7 +183,25 @@ class Engine {
     run_rounds(static_cast<unsigned>(partitions_.size()), plan, work);
   }
 
-  /// Calls `visit(node, message)` for each message that has been sent and has not arrived.
+  /// Between windows: what this process has sent to another.
+  Mail take_mail(unsigned process) {
+    Mail mail;
+    for (const auto& sender : partitions_) {
+      for (std::size_t thread = 0; thread < partitions_.size(); ++thread) {
+        mail.push_back(
+            std::exchange(sender->outboxes_[side_][process * partitions_.size() + thread], {}));
+      }
+    }
+    return mail;
+  }
+  void deliver(Mail& mail) {
+    for (std::size_t i = 0; i < mail.size(); ++i)
+      partitions_[i % partitions_.size()]->collect(mail[i]);
+  }
+  /// Some process has work in this window, so it may not be skipped.
+  void expect_work_in(Window window) { expected_ = std::min(expected_, window); }
+
+  /// Calls `visit(node, message)` for each message that is on its way to a node of this process.
   template <class Visit>
   void for_each_in_flight(Visit visit) const {
     for (const auto& partition : partitions_) {
@@ -166,9 +210,9 @@ class Engine {
       };
       partition->calendar_.for_each_message(visit_own);
       for (const auto& sender : partitions_) {
-        for (const auto& [message, index] : sender->outboxes_[side_][partition->number_].messages) {
-          visit_own(index, message);
-        }
+        const Box& outbox = sender->outboxes_[side_][partition->number_];
+        for (std::size_t i = 0; i < outbox.nodes.size(); ++i)
+          visit_own(outbox.nodes[i], outbox.messages[i]);
       }
     }
   }
@@ -178,25 +222,32 @@ class Engine {
     const Window next = next_window();
     return next == kNoWindow ? kNever : std::max(length_ * next, now_);
   }
-
- private:
   Window next_window() const {
-    Window next = kNoWindow;
+    Window next = expected_;
     for (const auto& partition : partitions_) next = std::min(next, partition->next_window());
     return next;
+  }
+
+ private:
+  Partition* partition_with(NodeId node) {
+    const unsigned thread = seats_[node].partition - first_;
+    return thread < partitions_.size() ? partitions_[thread].get() : nullptr;
   }
 
   void plan_round(Time stop) {
     window_ = std::min(next_window(), stop.count() / length_.count());
     now_ = std::min(length_ * (window_ + 1), stop);
+    expected_ = kNoWindow;
     side_ ^= 1U;
     for (const auto& partition : partitions_) partition->side_ = side_;
   }
 
   Time length_;
+  unsigned first_;  // the number of this process's first partition
   std::vector<Seat> seats_;
   std::vector<std::unique_ptr<Partition>> partitions_;
   Window window_ = 0;
+  Window expected_ = kNoWindow;
   Time now_;
   unsigned side_ = 0;
 };

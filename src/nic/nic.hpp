@@ -66,8 +66,7 @@ class Nic {
     return outbound_[connection]->paths();
   }
   std::uint32_t connections() const { return static_cast<std::uint32_t>(outbound_.size()); }
-  /// Null if nothing has arrived on that connection.
-  const Responder* responder(HostId src, std::uint32_t connection) const;
+  void append_repairs(std::vector<Repair>& repairs) const;
   const Port& port(PortId id) const { return ports_[id].link; }
   const NicCounters& counters() const { return counters_; }
   std::int64_t queued_packets() const;

@@ -116,9 +116,10 @@ void Nic::receive_reply(const Packet& reply) {
   offer_all(outbound);
 }
 
-const Responder* Nic::responder(HostId src, std::uint32_t connection) const {
-  const auto inbound = inbound_.find(pair_key(src, connection));
-  return inbound == inbound_.end() ? nullptr : &inbound->second->responder;
+void Nic::append_repairs(std::vector<Repair>& repairs) const {
+  for (const auto& [key, inbound] : inbound_) {
+    std::ranges::copy(inbound->responder.repairs(), std::back_inserter(repairs));
+  }
 }
 
 std::int64_t Nic::queued_packets() const {

@@ -87,17 +87,10 @@ void Responder::place(const Extension& extension) {
   constexpr std::uint32_t kLongestRun = 8;  // bounds the error in a recovery time
   if (repairs_.empty() || repairs_.back().last + 1 != packet.psn ||
       packet.psn - repairs_.back().first == kLongestRun) {
-    repairs_.push_back({packet.psn, packet.psn, packet.at});
+    repairs_.push_back({packet.src, packet.connection, packet.psn, packet.psn, packet.at});
   }
   repairs_.back().last = packet.psn;
   repairs_.back().at = packet.at;
-}
-
-std::optional<Time> Responder::last_repair(std::uint32_t first_psn, std::uint32_t last_psn) const {
-  for (auto repair = repairs_.rbegin(); repair != repairs_.rend(); ++repair) {
-    if (repair->first <= last_psn && repair->last >= first_psn) return repair->at;
-  }
-  return std::nullopt;
 }
 
 bool Responder::notify(const Packet& packet, Packet& cnp) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <vector>
 
 #include "core/fifo.hpp"
@@ -9,6 +8,15 @@
 #include "wire/context.hpp"
 
 namespace weft {
+
+/// Up to a few consecutive resent packets, and when the last of them was placed.
+struct Repair {
+  HostId src = 0;
+  std::uint32_t connection = 0;
+  std::uint32_t first = 0;
+  std::uint32_t last = 0;
+  Time at;
+};
 
 /// The receiving end of a connection: it places what its transport accepts, and builds the replies.
 class Responder {
@@ -23,17 +31,10 @@ class Responder {
   std::vector<std::byte> take_message();
 
   Time kernel_latency() const { return kernel_latency_; }
-  /// When a resend of one of these packets was last placed. Known only in runs with faults.
-  std::optional<Time> last_repair(std::uint32_t first_psn, std::uint32_t last_psn) const;
+  /// Known only in runs with faults.
+  const std::vector<Repair>& repairs() const { return repairs_; }
 
  private:
-  /// Up to a few consecutive resent packets, and when the last of them was placed.
-  struct Repair {
-    std::uint32_t first = 0;
-    std::uint32_t last = 0;
-    Time at;
-  };
-
   void use_extension(const Packet& packet, const Reception& reception, Packet& reply,
                      Context& context);
   void place(const Extension& extension);

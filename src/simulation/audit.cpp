@@ -3,32 +3,26 @@
 #include <algorithm>
 
 #include "core/quantity_text.hpp"
+#include "simulation/readings.hpp"
 
 namespace weft {
 
-void audit(const Scenario& scenario, const Fabric& fabric, const Results& results,
-           const InFlight& in_flight) {
+void audit(const Scenario& scenario, const Readings& readings, const Results& results) {
+  const Books& books = readings.books;
   std::int64_t sent = 0;
   std::int64_t delivered = 0;
-  std::int64_t queued = 0;
-  for (const Host& host : fabric.hosts()) {
-    sent += host.nic().counters().packets_sent;
-    delivered += host.nic().counters().packets_received;
-    queued += host.nic().queued_packets();
+  for (const NicCounters& nic : readings.nics) {
+    sent += nic.packets_sent;
+    delivered += nic.packets_received;
   }
-  for (const Switch& node : fabric.switches()) queued += node.audit();
-  WEFT_CHECK(sent == delivered + results.counters.drops + queued + in_flight.packets,
+  WEFT_CHECK(sent == delivered + results.counters.drops + books.queued + books.on_links,
              "audit: {} packets were sent, but {} delivered, {} dropped, {} queued and {} on links",
-             sent, delivered, results.counters.drops, queued, in_flight.packets);
+             sent, delivered, results.counters.drops, books.queued, books.on_links);
   // A link that goes down voids its credits, so then only each switch's own books can be checked.
-  if (scenario.credits() && std::ranges::none_of(scenario.faults, &Fault::down)) {
-    std::int64_t missing = 0;
-    for (const PortResult& port : results.ports) {
-      missing += fabric.port(port.node, port.port).credits()->outstanding();
-    }
-    WEFT_CHECK(missing == in_flight.credit_blocks,
-               "audit: {} blocks of credit are out, but {} on links", missing,
-               in_flight.credit_blocks);
+  if (std::ranges::none_of(scenario.faults, &Fault::down)) {
+    WEFT_CHECK(books.credits_out == books.credits_on_links,
+               "audit: {} blocks of credit are out, but {} on links", books.credits_out,
+               books.credits_on_links);
   }
   for (const JobResult& job : results.jobs) {
     WEFT_CHECK(!job.completed || job.time >= job.ideal,

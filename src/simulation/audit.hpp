@@ -1,25 +1,27 @@
 #pragma once
 
-#include "simulation/fabric.hpp"
+#include "scenario/scenario.hpp"
 #include "simulation/results.hpp"
 
 namespace weft {
 
-/// What the driver of the nodes still holds when a run stops.
-struct InFlight {
-  std::int64_t packets = 0;
-  std::int64_t credit_blocks = 0;  ///< spent on packets, or on their way back
+/// What is neither delivered nor lost when a run stops.
+struct Books {
+  std::int64_t queued = 0;
+  std::int64_t on_links = 0;
+  std::int64_t credits_out = 0;
+  std::int64_t credits_on_links = 0;  ///< spent on packets, or on their way back
 
-  void add(const Packet& packet) {
-    if (packet.end_to_end()) ++packets;
-    if (packet.has(Packet::kCredited)) credit_blocks += blocks_of(packet.size());
-    if (packet.kind == PacketKind::credit) credit_blocks += packet.signal;
+  void add_in_flight(const Packet& packet) {
+    if (packet.end_to_end()) ++on_links;
+    if (packet.has(Packet::kCredited)) credits_on_links += blocks_of(packet.size());
+    if (packet.kind == PacketKind::credit) credits_on_links += packet.signal;
   }
 };
 
-/// Balances the books: packets, buffers, credits and lower bounds. Throws std::logic_error if they
-/// are off.
-void audit(const Scenario& scenario, const Fabric& fabric, const Results& results,
-           const InFlight& in_flight);
+struct Readings;
+
+/// Balances the books: packets, credits and lower bounds. Throws std::logic_error if they are off.
+void audit(const Scenario& scenario, const Readings& readings, const Results& results);
 
 }  // namespace weft

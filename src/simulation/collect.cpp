@@ -4,6 +4,8 @@
 #include <map>
 #include <numeric>
 
+#include "core/limits.hpp"
+#include "core/quantity_text.hpp"
 #include "simulation/ideal.hpp"
 #include "simulation/straggler.hpp"
 
@@ -54,15 +56,25 @@ Time ideal_of(const FlowRecord& flow, const EmptyFabric& empty) {
   return empty.completion(flow.src, flow.dst, 0_B) * flow.bursts + std::max(sending, Time{});
 }
 
-std::vector<FlowResult> collect_flows(const FinishedRun& run, JobId id, const EmptyFabric& empty) {
+std::vector<FlowResult> collect_flows(const JobReadings& job, const EmptyFabric& empty) {
   std::vector<FlowResult> flows;
-  std::vector<FlowRecord> records;
-  for (const HostId host : run.scenario.jobs[id].workload->hosts()) {
-    records.clear();
-    run.fabric.hosts()[host].rank_in(id).append_records(records);
-    for (const FlowRecord& record : records) flows.push_back({record, ideal_of(record, empty)});
+  flows.reserve(job.flows.size());
+  for (const RankReading& rank : job.ranks) {
+    for (const FlowRecord& record : std::span(job.flows).subspan(rank.first_flow, rank.flows)) {
+      flows.push_back({record, ideal_of(record, empty)});
+    }
   }
   return flows;
+}
+
+std::string why_stopped(const FinishedRun& run) {
+  if (run.coordinator.end() != kNever) {
+    return "it is in the background, and stopped with the other jobs";
+  }
+  if (run.stopped_at >= run.scenario.until) {
+    return fmt::format("until ({}) was reached", to_text(run.scenario.until));
+  }
+  return "the run reached the end of weft's clock, at 30 days";
 }
 
 void add_bandwidth(JobResult& result, const Job& job) {
@@ -76,11 +88,11 @@ void add_bandwidth(JobResult& result, const Job& job) {
   result.busbw_gbytes = result.algbw_gbytes * basis.factor;
 }
 
-JobResult collect_job(const FinishedRun& run, JobId id, Time end,
+JobResult collect_job(const FinishedRun& run, JobId id, JobReadings& readings, Time end,
                       std::span<const PortResult> ports) {
   const Job& job = run.scenario.jobs[id];
   const JobProgress& progress = run.coordinator.progress(id);
-  const EmptyFabric empty(run.scenario, run.costs, job);
+  const EmptyFabric empty(run.scenario, run.share.costs(), job);
   JobResult result;
   result.name = job.name;
   result.kind = run.scenario.settings["jobs"].items()[id].kind();
@@ -88,7 +100,7 @@ JobResult collect_job(const FinishedRun& run, JobId id, Time end,
   result.collective = job.workload->is_collective();
   result.completed = progress.completed();
   if (!result.completed) {
-    result.reason = progress.settled == kNever ? run.why_stopped : progress.failure;
+    result.reason = progress.settled == kNever ? why_stopped(run) : progress.failure;
   }
   if (!result.completed && !run.deadlock.empty()) result.reason = run.deadlock;
   result.start = std::min(progress.start, end);
@@ -99,21 +111,17 @@ JobResult collect_job(const FinishedRun& run, JobId id, Time end,
     result.iterations.push_back(iteration_end - std::exchange(last_end, iteration_end));
   }
   add_bandwidth(result, job);
-  result.flows = collect_flows(run, id, empty);
+  result.flows = collect_flows(readings, empty);
   for (const FlowResult& flow : result.flows) result.bytes += flow.record.bytes;
   result.fct_us = spread_of(result.flows, fct_us);
   result.goodput_gbps = spread_of(result.flows, &FlowResult::goodput_gbps);
   result.by_size = slowdown_by_size(result.flows);
-  for (const HostId host : job.workload->hosts()) {
-    result.ranks.push_back(run.fabric.host(host).rank_in(id).record(result.start + result.time));
-  }
+  for (const RankReading& rank : readings.ranks) result.ranks.push_back(rank.record);
   if (result.collective)
     result.straggler = find_straggler(run.scenario, job, result, result.ranks, ports);
-  for (const Ledger* ledger : run.ledgers) {
-    if (!ledger->jobs[id].delivered.empty()) result.delivered = ledger->jobs[id].delivered;
-    result.packet_latency.merge(ledger->jobs[id].arrivals.latency);
-    result.reorder_distance.merge(ledger->jobs[id].arrivals.reorder_distance);
-  }
+  result.delivered = std::move(readings.tally.delivered);
+  result.packet_latency = readings.tally.arrivals.latency;
+  result.reorder_distance = readings.tally.arrivals.reorder_distance;
   return result;
 }
 
@@ -145,62 +153,79 @@ std::vector<TenantResult> collect_tenants(const Scenario& scenario,
   return tenants;
 }
 
-void collect_ports(const FinishedRun& run, Results& results) {
-  const Graph& graph = run.scenario.graph;
-  Counters& total = results.counters;
-  results.ports.reserve(2 * graph.links().size());
-  for (NodeId node = 0; node < graph.nodes(); ++node) {
-    for (std::size_t index = 0; index < graph.ports(node).size(); ++index) {
-      const auto port = static_cast<PortId>(index);
-      const PortCounters counters = run.fabric.port(node, port).read(run.stopped_at);
-      results.ports.push_back({node, port, counters, run.fabric.port(node, port).fault_counters()});
-      total.drops += counters.drops;
-      total.headroom_drops += counters.headroom_drops;
-      total.trims += counters.trims;
-      total.credit_stalls += counters.credit_stalls;
-      total.pause_storms += counters.pause_storms;
-      total.ecn_marks += counters.ecn_marks;
-      total.pfc_pauses += counters.pauses_sent;
-      total.peak_queue = std::max(total.peak_queue, counters.peak_queue);
-    }
+Counters total_counters(const FinishedRun& run, const Readings& readings) {
+  Counters total;
+  for (const PortResult& port : readings.ports) {
+    const PortCounters& counters = port.counters;
+    total.drops += counters.drops;
+    total.headroom_drops += counters.headroom_drops;
+    total.trims += counters.trims;
+    total.credit_stalls += counters.credit_stalls;
+    total.pause_storms += counters.pause_storms;
+    total.ecn_marks += counters.ecn_marks;
+    total.pfc_pauses += counters.pauses_sent;
+    total.peak_queue = std::max(total.peak_queue, counters.peak_queue);
   }
-}
-
-void collect_nics(const Fabric& fabric, Counters& total) {
-  for (const Host& host : fabric.hosts()) {
-    const NicCounters& counters = host.nic().counters();
+  for (const NicCounters& counters : readings.nics) {
     total.data_packets += counters.data_packets;
     total.retransmits += counters.retransmits;
     total.out_of_order += counters.out_of_order;
     total.timeouts += counters.timeouts;
     total.cnps += counters.cnps;
   }
+  for (const auto& [end, counts] : run.share.faults().health().read_fec(run.stopped_at)) {
+    total.fec_corrected += counts.corrected();
+    total.fec_uncorrectable += counts.uncorrectable;
+  }
+  return total;
+}
+
+void collect_records(const FinishedRun& run, Readings& readings, Results& results) {
+  results.trace = std::move(readings.journeys);
+  std::ranges::sort(results.trace, {}, [](const TraceRecord& step) {
+    return std::tuple(step.sent_at, step.src, step.connection, step.psn, step.event.at,
+                      step.event.what);
+  });
+  for (std::vector<ProbeSeries>& probe : readings.probes) {
+    std::ranges::move(probe, std::back_inserter(results.probes));
+  }
+  results.capture = std::move(readings.capture);
+  std::ranges::stable_sort(results.capture, {}, [](const CapturedFrame& frame) {
+    return std::tuple(frame.packet.at, frame.to, frame.packet.port);
+  });
+  results.capture.resize(std::min(results.capture.size(), run.options.frames_captured));
+  if (readings.recordings.empty()) return;
+  CollectiveLog collectives(limits::kLoggedCollectives);
+  for (const CollectiveLog::Entry& entry : readings.collectives) {
+    if (entry.call.sequence % readings.collective_stride == 0) collectives.add(entry);
+  }
+  results.telemetry = make_telemetry(run.scenario, std::exchange(readings.recordings, {}),
+                                     run.share.faults().log(), collectives);
 }
 
 }  // namespace
 
-Results collect_results(const FinishedRun& run) {
+Results collect_results(const FinishedRun& run, Readings& readings) {
   Results results;
   results.simulated = std::min(run.coordinator.end(), run.stopped_at);
-  collect_ports(run, results);
+  results.counters = total_counters(run, readings);
+  results.ports = std::move(readings.ports);
   for (std::size_t id = 0; id < run.scenario.jobs.size(); ++id) {
+    JobReadings& job = readings.jobs[id];
+    results.checked += job.tally.checked;
+    results.corrupt += job.tally.corrupt;
     results.jobs.push_back(
-        collect_job(run, static_cast<JobId>(id), results.simulated, results.ports));
+        collect_job(run, static_cast<JobId>(id), job, results.simulated, results.ports));
   }
   results.completed = std::ranges::all_of(
       results.jobs, [](const JobResult& job) { return job.completed || job.background; });
-  for (std::size_t index = 0; index < run.losses.size(); ++index) {
-    results.faults.push_back(
-        run.losses[index].summarise(run.scenario.faults[index], run.fabric, results.jobs));
+  for (std::size_t index = 0; index < readings.losses.size(); ++index) {
+    results.faults.push_back(readings.losses[index].summarise(run.scenario.faults[index],
+                                                              readings.repairs, results.jobs));
   }
+  results.drains = run.share.faults().drained_links();
   results.tenants = collect_tenants(run.scenario, results.jobs);
-  collect_nics(run.fabric, results.counters);
-  for (const Ledger* ledger : run.ledgers) {
-    for (const JobTally& tally : ledger->jobs) {
-      results.checked += tally.checked;
-      results.corrupt += tally.corrupt;
-    }
-  }
+  collect_records(run, readings, results);
   return results;
 }
 

@@ -1,25 +1,22 @@
 #pragma once
 
 #include "simulation/coordinator.hpp"
-#include "simulation/fabric.hpp"
-#include "simulation/losses.hpp"
-#include "topology/path_costs.hpp"
+#include "simulation/share.hpp"
 
 namespace weft {
 
 /// A run that has stopped.
 struct FinishedRun {
   const Scenario& scenario;
-  const PathCosts& costs;
-  const Fabric& fabric;
+  const RunOptions& options;
   const Coordinator& coordinator;
-  std::vector<const Ledger*> ledgers;
-  std::vector<Losses> losses;  ///< by fault
+  /// Any process's, for what they all know alike. Its faults must have advanced to the end.
+  Share& share;
   Time stopped_at;
-  std::string why_stopped;  ///< for the jobs that had neither completed nor failed
-  std::string deadlock;     ///< if there is one, it is the reason for every unfinished job
+  std::string deadlock;  ///< if there is one, it is the reason for every unfinished job
 };
 
-Results collect_results(const FinishedRun& run);
+/// `readings` is of all the nodes. Its records move into the results.
+Results collect_results(const FinishedRun& run, Readings& readings);
 
 }  // namespace weft

@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "simulation/archive.hpp"
+
 namespace weft {
 namespace {
 
@@ -23,21 +25,39 @@ QueueId far_end(const Graph& graph, const QueueId& queue) {
   return {end.peer, end.peer_port, queue.lane};
 }
 
-WaitsFor blocked_queues(const Graph& graph, const Fabric& fabric) {
-  WaitsFor waits;
-  std::map<QueueId, std::vector<QueueId>> holders;
+/// A queue of a switch that has a blocked one, and one of the ports that feed it.
+struct Feed {
+  QueueId queue;
+  PortId ingress = 0;
+  bool blocked = false;
+  bool ingress_may_change = false;  ///< a pause or a resume is about to leave by it
+};
+
+std::vector<Feed> list_feeds(const Graph& graph, const Fabric& fabric) {
+  std::vector<Feed> feeds;
   for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) {
-    const Switch& own = fabric.switches()[node - graph.hosts()];
-    if (!own.has_blocked_queue()) continue;
+    if (!fabric.has(node) || !fabric.switch_at(node).has_blocked_queue()) continue;
+    const Switch& own = fabric.switch_at(node);
     for (const Switch::QueueState& queue : own.queues_in_use()) {
-      const QueueId id{node, queue.port, queue.lane};
-      for (const PortId ingress : queue.fed_by) holders[{node, ingress, queue.lane}].push_back(id);
-      const QueueId next = far_end(graph, id);
-      if (!queue.blocked || graph.is_host(next.node)) continue;
-      if (!fabric.switches()[next.node - graph.hosts()].is_about_to_pause_or_resume(next.port)) {
-        waits[id] = {};
+      for (const PortId ingress : queue.fed_by) {
+        feeds.push_back({{node, queue.port, queue.lane},
+                         ingress,
+                         queue.blocked,
+                         own.is_about_to_pause_or_resume(ingress)});
       }
     }
+  }
+  return feeds;
+}
+
+WaitsFor blocked_queues(const Graph& graph, const std::vector<Feed>& feeds) {
+  WaitsFor waits;
+  std::map<QueueId, std::vector<QueueId>> holders;
+  for (const Feed& feed : feeds) {
+    if (!feed.ingress_may_change) {
+      holders[{feed.queue.node, feed.ingress, feed.queue.lane}].push_back(feed.queue);
+    }
+    if (feed.blocked) waits[feed.queue] = {};
   }
   for (auto& [queue, awaited] : waits) awaited = holders[far_end(graph, queue)];
   return waits;
@@ -56,18 +76,20 @@ void keep_the_stuck(WaitsFor& waits) {
 }  // namespace
 
 std::string find_deadlock(const Scenario& scenario, const Fabric& fabric,
-                          const InFlightLister& for_each_in_flight) {
+                          const InFlightLister& for_each_in_flight, Processes* processes) {
   const Graph& graph = scenario.graph;
-  WaitsFor waits = blocked_queues(graph, fabric);
+  WaitsFor waits = blocked_queues(graph, all_gather(processes, list_feeds(graph, fabric)));
   keep_the_stuck(waits);
   if (waits.empty()) return "";
+  std::vector<QueueId> relieved;
   for_each_in_flight([&](NodeId node, const Packet& packet) {
-    if (packet.kind == PacketKind::credit) waits.erase({node, packet.port, packet.lane});
-    if (packet.in_lane()) waits.erase(far_end(graph, {node, packet.port, packet.lane}));
+    if (packet.kind == PacketKind::credit) relieved.push_back({node, packet.port, packet.lane});
+    if (packet.in_lane()) relieved.push_back(far_end(graph, {node, packet.port, packet.lane}));
     for (Lane lane = 0; packet.kind == PacketKind::pause && lane < kPriorities; ++lane) {
-      if ((packet.signal >> lane & 1U) == 0) waits.erase({node, packet.port, lane});
+      if ((packet.signal >> lane & 1U) == 0) relieved.push_back({node, packet.port, lane});
     }
   });
+  for (const QueueId& queue : all_gather(processes, std::move(relieved))) waits.erase(queue);
   keep_the_stuck(waits);
   if (waits.empty()) return "";
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <string>
 
+#include "engine/processes.hpp"
 #include "simulation/fabric.hpp"
 
 namespace weft {
@@ -14,6 +15,6 @@ using InFlightLister = std::function<void(const InFlightVisitor&)>;
 /// Names a cycle of links that wait for each other and cannot move by themselves. Empty if there is
 /// none.
 std::string find_deadlock(const Scenario& scenario, const Fabric& fabric,
-                          const InFlightLister& for_each_in_flight);
+                          const InFlightLister& for_each_in_flight, Processes* processes);
 
 }  // namespace weft

@@ -5,15 +5,24 @@
 namespace weft {
 
 Fabric::Fabric(const Scenario& scenario, const Connections& directory,
-               const std::function<Seating(NodeId)>& seat) {
+               const std::function<Seating(NodeId)>& seat)
+    : nodes_(scenario.graph.nodes()),
+      places_(nodes_.size()),
+      first_switch_(scenario.graph.hosts()) {
   const Graph& graph = scenario.graph;
   const std::vector<int>& priorities = scenario.priorities;
   for (HostId host = 0; host < graph.hosts(); ++host) {
-    nodes_.push_back(&hosts_.emplace_back(host, port_setups(scenario, host), scenario.lanes(),
-                                          directory, seat(host).ledger, seat(host).context));
+    const Seating seating = seat(host);
+    if (seating.context == nullptr) continue;
+    places_[host] = static_cast<std::uint32_t>(hosts_.size());
+    ports_ += graph.ports(host).size();
+    nodes_[host] = &hosts_.emplace_back(host, port_setups(scenario, host), scenario.lanes(),
+                                        directory, *seating.ledger, *seating.context);
   }
   const Seed seeds = scenario.seeds().of("switches");
   for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) {
+    Context* const context = seat(node).context;
+    if (context == nullptr) continue;
     const SwitchConfig& config = scenario.switch_config(node);
     SwitchSetup setup{node,
                       graph.hosts(),
@@ -30,7 +39,9 @@ Fabric::Fabric(const Scenario& scenario, const Connections& directory,
       setup.lanes.insert(setup.lanes.end(), scenario.lanes_per_class,
                          &config.classes.at(static_cast<std::size_t>(priority)));
     }
-    nodes_.push_back(&switches_.emplace_back(setup, seat(node).context));
+    places_[node] = static_cast<std::uint32_t>(switches_.size());
+    ports_ += setup.ports.size();
+    nodes_[node] = &switches_.emplace_back(setup, *context);
   }
   for (Switch& node : switches_) node.start();
 
@@ -44,7 +55,7 @@ Fabric::Fabric(const Scenario& scenario, const Connections& directory,
                       job.queue_pairs, lane_of_priority, graph.servers()});
     const std::vector<HostId>& members = job.workload->hosts();
     for (std::size_t rank = 0; rank < members.size(); ++rank) {
-      hosts_[members[rank]].add_rank(plans_.back(), rank);
+      if (has(members[rank])) host(members[rank]).add_rank(plans_.back(), rank);
     }
   }
 }

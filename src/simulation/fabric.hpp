@@ -12,13 +12,13 @@
 
 namespace weft {
 
-/// Where one node writes and sends.
+/// Where one node writes and sends. Both are null for a node in another process.
 struct Seating {
-  Context& context;
-  Ledger& ledger;
+  Context* context = nullptr;
+  Ledger* ledger = nullptr;
 };
 
-/// The nodes of a scenario, wired up. It knows nothing of what drives them.
+/// One process's nodes of a scenario, wired up. It knows nothing of what drives them.
 class Fabric {
  public:
   Fabric(const Scenario& scenario, const Connections& directory,
@@ -26,15 +26,16 @@ class Fabric {
 
   bool has(NodeId id) const { return nodes_[id] != nullptr; }
   Node& node(NodeId id) { return *nodes_[id]; }
-  Host& host(HostId id) { return hosts_[id]; }
-  const Host& host(HostId id) const { return hosts_[id]; }
-  Switch& switch_at(NodeId id) { return switches_[id - hosts_.size()]; }
-  const Switch& switch_at(NodeId id) const { return switches_[id - hosts_.size()]; }
+  Host& host(HostId id) { return hosts_[places_[id]]; }
+  const Host& host(HostId id) const { return hosts_[places_[id]]; }
+  Switch& switch_at(NodeId id) { return switches_[places_[id]]; }
+  const Switch& switch_at(NodeId id) const { return switches_[places_[id]]; }
   const std::deque<Host>& hosts() const { return hosts_; }
   const std::deque<Switch>& switches() const { return switches_; }
   const Port& port(NodeId node, PortId port) const {
-    return node < hosts_.size() ? host(node).nic().port(port) : switch_at(node).port(port);
+    return node < first_switch_ ? host(node).nic().port(port) : switch_at(node).port(port);
   }
+  std::size_t ports() const { return ports_; }
   Bytes queued(NodeId node, PortId port) const { return switch_at(node).queued(port); }
 
   /// `observer` must outlive the run.
@@ -45,6 +46,9 @@ class Fabric {
   std::deque<Host> hosts_;
   std::deque<Switch> switches_;
   std::vector<Node*> nodes_;
+  std::vector<std::uint32_t> places_;  // of each node, among the hosts or the switches
+  NodeId first_switch_;
+  std::size_t ports_ = 0;
   std::map<NodeId, ObservedNode> observed_;
 };
 

@@ -54,8 +54,8 @@ void FaultDriver::change_end(const LinkHealth::End& end, Time now) {
   if (fabric_.has(node)) {
     fabric_.node(node).set_condition(now, port, condition);
     if (scenario_.graph.is_host(node)) fabric_.host(node).set_speed(now, condition.feed);
-    wake_(node, now);
   }
+  wake_(node, now);
   if (health_.set(end, now, condition)) log_.add_link_state(now, node, port, condition.up);
   if (scenario_.drain) watch(end, now);
 }

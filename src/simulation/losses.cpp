@@ -9,12 +9,12 @@ void Losses::add(const Packet& packet, Time at) {
   bytes_ += packet.size();
   if (packet.kind != PacketKind::data) return;
   last_ = std::max(last_, at);
-  widen({packet.job, packet.src, packet.connection, packet.dst}, {packet.psn, packet.psn});
+  widen({packet.src, packet.connection}, {packet.job, packet.psn, packet.psn});
 }
 
 void Losses::widen(const Connection& connection, PsnRange range) {
   PsnRange& known = data_.try_emplace(connection, range).first->second;
-  known = {std::min(known.first, range.first), std::max(known.last, range.last)};
+  known = {range.job, std::min(known.first, range.first), std::max(known.last, range.last)};
 }
 
 void Losses::merge(const Losses& other) {
@@ -24,19 +24,20 @@ void Losses::merge(const Losses& other) {
   for (const auto& [connection, range] : other.data_) widen(connection, range);
 }
 
-FaultResult Losses::summarise(const Fault& fault, const Fabric& fabric,
+FaultResult Losses::summarise(const Fault& fault, const std::vector<Repair>& repairs,
                               const std::vector<JobResult>& jobs) const {
   FaultResult result{fault.name, fault.kind, fault.description, fault.at,
                      packets_,   bytes_,     std::ssize(data_), std::max(last_ - fault.at, Time{}),
                      {}};
-  Time repaired = std::max(last_, fault.at);
   for (const auto& [connection, range] : data_) {
-    const auto& [job, src, queue_pair, dst] = connection;
-    if (!jobs[job].completed && !jobs[job].background) return result;
-    const Responder* responder = fabric.hosts()[dst].nic().responder(src, queue_pair);
-    if (responder != nullptr) {
-      repaired =
-          std::max(repaired, responder->last_repair(range.first, range.last).value_or(repaired));
+    if (!jobs[range.job].completed && !jobs[range.job].background) return result;
+  }
+  Time repaired = std::max(last_, fault.at);
+  for (const Repair& repair : repairs) {
+    const auto lost = data_.find({repair.src, repair.connection});
+    if (lost != data_.end() && repair.first <= lost->second.last &&
+        repair.last >= lost->second.first) {
+      repaired = std::max(repaired, repair.at);
     }
   }
   result.recovery = repaired - fault.at;

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <map>
-#include <tuple>
 
-#include "simulation/fabric.hpp"
+#include "control/faults.hpp"
 #include "simulation/results.hpp"
 
 namespace weft {
@@ -15,13 +14,19 @@ class Losses {
   void merge(const Losses& other);
 
   /// `jobs` say whether what was lost has been made up for.
-  FaultResult summarise(const Fault& fault, const Fabric& fabric,
+  FaultResult summarise(const Fault& fault, const std::vector<Repair>& repairs,
                         const std::vector<JobResult>& jobs) const;
 
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(packets_, bytes_, last_, data_);
+  }
+
  private:
-  /// The job, the sender, its queue pair, and the receiver.
-  using Connection = std::tuple<JobId, HostId, std::uint32_t, HostId>;
+  /// The sender, and its queue pair.
+  using Connection = std::pair<HostId, std::uint32_t>;
   struct PsnRange {
+    JobId job = 0;
     std::uint32_t first = 0;
     std::uint32_t last = 0;
   };

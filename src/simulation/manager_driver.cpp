@@ -1,11 +1,17 @@
 #include "simulation/manager_driver.hpp"
 
 #include "core/limits.hpp"
+#include "simulation/archive.hpp"
 
 namespace weft {
 
-ManagerDriver::ManagerDriver(const Scenario& scenario, const Rerouter& links, Fabric& fabric)
-    : scenario_(scenario), links_(links), fabric_(fabric), latest_(scenario.managed_tables) {
+ManagerDriver::ManagerDriver(const Scenario& scenario, const Rerouter& links, Fabric& fabric,
+                             Processes* processes)
+    : scenario_(scenario),
+      links_(links),
+      fabric_(fabric),
+      processes_(processes),
+      latest_(scenario.managed_tables) {
   if (!scenario.manager()) return;
   manager_.emplace(scenario.graph, *scenario.manager(), scenario.lanes_per_class);
   next_poll_ = scenario.manager()->rebalance;
@@ -59,20 +65,20 @@ bool ManagerDriver::has_busy_link() {
   bool busy = false;
   auto before = sent_by_port_.begin();
   for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) {
-    for (std::size_t index = 0; index < graph.ports(node).size(); ++index) {
+    for (std::size_t index = 0; fabric_.has(node) && index < graph.ports(node).size(); ++index) {
       const Port& port = fabric_.port(node, static_cast<PortId>(index));
       const Bytes sent = port.counters.tx_bytes - std::exchange(*before++, port.counters.tx_bytes);
       busy = busy || (!graph.is_host(port.setup().peer) &&
                       wire_time(sent, port.rate()) / settings.rebalance > settings.busy_share);
     }
   }
-  return busy;
+  return !all_gather(processes_, std::vector<char>(busy ? 1 : 0)).empty();
 }
 
 /// A flow that congestion holds back would send more if it could, so each host counts as one whole
 /// link, shared out by what it sent where.
 Demands ManagerDriver::sample_demands() {
-  Demands demands;
+  std::vector<std::tuple<HostId, HostId, double>> shares;
   sent_by_connection_.resize(scenario_.graph.hosts());
   for (const Host& host : fabric_.hosts()) {
     std::vector<Bytes>& before = sent_by_connection_[host.id()];
@@ -86,8 +92,12 @@ Demands ManagerDriver::sample_demands() {
       if (sent > 0_B) by_peer[queue_pair.header().dst] += sent;
       total += sent;
     }
-    for (const auto& [peer, sent] : by_peer) demands[peer].emplace_back(host.id(), sent / total);
+    for (const auto& [peer, sent] : by_peer) shares.emplace_back(host.id(), peer, sent / total);
   }
+  shares = all_gather(processes_, std::move(shares));
+  std::ranges::sort(shares);
+  Demands demands;
+  for (const auto& [host, peer, share] : shares) demands[peer].emplace_back(host, share);
   return demands;
 }
 

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "control/subnet_manager.hpp"
+#include "engine/processes.hpp"
 #include "simulation/rerouter.hpp"
 
 namespace weft {
@@ -11,7 +12,8 @@ namespace weft {
 /// polls for congestion, and its tables go live one `reaction` later.
 class ManagerDriver {
  public:
-  ManagerDriver(const Scenario& scenario, const Rerouter& links, Fabric& fabric);
+  ManagerDriver(const Scenario& scenario, const Rerouter& links, Fabric& fabric,
+                Processes* processes = nullptr);
 
   /// Polls before `idle_until` would find nothing new, and are skipped.
   Time next_action(Time idle_until);
@@ -28,6 +30,7 @@ class ManagerDriver {
   const Scenario& scenario_;
   const Rerouter& links_;
   Fabric& fabric_;
+  Processes* processes_;
   std::optional<SubnetManager> manager_;
   std::shared_ptr<const PortTables> latest_;
   std::deque<std::pair<Time, std::shared_ptr<const Routes>>> pending_;

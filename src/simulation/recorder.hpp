@@ -12,8 +12,9 @@ struct Sample {
   /// Beside the metrics: what has been lost on its way to a port, or is still on it.
   static constexpr std::size_t kMissingPackets = kMetrics;
   static constexpr std::size_t kMissingBytes = kMetrics + 1;
+  static constexpr std::size_t kColumns = kMetrics + 2;
 
-  std::array<std::vector<std::int64_t>, kMetrics + 2> columns;
+  std::array<std::vector<std::int64_t>, kColumns> columns;
 };
 
 /// The samples of the nodes that one process holds.
@@ -55,7 +56,7 @@ class Recorder {
 };
 
 /// Adds what needs no sampling: the devices, their cabling and settings, and the logs.
-Telemetry make_telemetry(const Scenario& scenario, const std::vector<Recording>& recordings,
+Telemetry make_telemetry(const Scenario& scenario, std::vector<Recording> recordings,
                          const EventLog& log, const CollectiveLog& collectives);
 
 }  // namespace weft

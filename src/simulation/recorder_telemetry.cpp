@@ -1,6 +1,6 @@
 // Turns a run's samples and logs into what an operator would collect.
 #include <algorithm>
-#include <map>
+#include <numeric>
 #include <set>
 
 #include "core/poisson_clock.hpp"
@@ -37,6 +37,25 @@ void add_settings(const Value& value, const std::string& key, Telemetry& telemet
   for (std::size_t index = 0; value.is<Value::List>() && index < value.items().size(); ++index) {
     add_settings(value.items()[index], fmt::format("{}.{}", key, index), telemetry);
   }
+}
+
+/// With a row for every port, in their order.
+Recording joined(std::vector<Recording> parts, std::size_t ports) {
+  if (parts.size() == 1) return std::move(parts.front());
+  Recording whole{std::vector<PortIndex>(ports), parts.front().times,
+                  std::vector<Sample>(parts.front().times.size())};
+  std::iota(whole.ports.begin(), whole.ports.end(), 0);
+  for (const Recording& part : parts) {
+    for (std::size_t sample = 0; sample < whole.samples.size(); ++sample) {
+      for (std::size_t column = 0; column < Sample::kColumns; ++column) {
+        const std::vector<std::int64_t>& values = part.samples[sample].columns[column];
+        std::vector<std::int64_t>& all = whole.samples[sample].columns[column];
+        if (!values.empty()) all.resize(ports);
+        for (std::size_t row = 0; row < values.size(); ++row) all[part.ports[row]] = values[row];
+      }
+    }
+  }
+  return whole;
 }
 
 /// Adds `sign` times one column to a series. `at_peer` puts it in the row of the link's other end.
@@ -136,7 +155,7 @@ void add_collectives(const Scenario& scenario, const CollectiveLog& log, Telemet
 
 }  // namespace
 
-Telemetry make_telemetry(const Scenario& scenario, const std::vector<Recording>& recordings,
+Telemetry make_telemetry(const Scenario& scenario, std::vector<Recording> recordings,
                          const EventLog& log, const CollectiveLog& collectives) {
   Telemetry telemetry;
   add_cabling(scenario.graph, telemetry);
@@ -144,7 +163,7 @@ Telemetry make_telemetry(const Scenario& scenario, const std::vector<Recording>&
     add_settings(scenario.settings[device], device, telemetry);
   }
   telemetry.times = recordings.front().times;
-  for (const Recording& recording : recordings) add_samples(recording, telemetry);
+  add_samples(joined(std::move(recordings), telemetry.ports.size()), telemetry);
   add_nominal_states(telemetry);
   add_healthy_errors(scenario.seeds().of("healthy errors"), telemetry);
   for (Series& series : telemetry.metrics) series.covers_all = true;

@@ -51,8 +51,8 @@ void Rerouter::reroute(Time now) {
   senders_capacity_ = drains_.for_senders(healthy_capacity(graph));
   senders_routes_ = routes_for(senders_capacity_);
   for (HostId host = 0; host < graph.hosts(); ++host) {
-    if (graph.ports(host).size() < 2 || !fabric_.has(host)) continue;
-    fabric_.host(host).nic().steer(now, this);
+    if (graph.ports(host).size() < 2) continue;
+    if (fabric_.has(host)) fabric_.host(host).nic().steer(now, this);
     wake_(host, now);
   }
 }

@@ -3,6 +3,7 @@
 #include <functional>
 #include <optional>
 
+#include "engine/processes.hpp"
 #include "scenario/scenario.hpp"
 #include "simulation/results.hpp"
 
@@ -21,6 +22,8 @@ struct RunOptions {
   bool telemetry = false;
   std::vector<LinkId> captured_links = {};
   std::size_t frames_captured = 0;  ///< at most: the first ones
+  /// If set, the nodes are split over these, and only the first gets the results.
+  Processes* processes = nullptr;
   /// Called a few times a second.
   std::function<void(const Progress&)> on_progress = {};
 };

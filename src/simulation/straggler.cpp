@@ -26,8 +26,9 @@ struct Lag {
   Excess sending;
   Excess receiving;
 
-  /// A bad host link shows in both directions, and so tells its rank from that rank's peers.
-  Time score() const { return computing * 2 + sending.mean() + receiving.mean(); }
+  /// A bad host link shows in both directions, and so tells its rank from that rank's peers. Of
+  /// the two ends of one slow connection, the sender is named.
+  Time score() const { return computing * 3 + sending.mean() * 2 + receiving.mean(); }
   Time delay() const { return computing + std::max(sending.mean(), receiving.mean()); }
 };
 
@@ -113,8 +114,7 @@ std::optional<Straggler> find_straggler(const Scenario& scenario, const Job& job
     lags[rank_of[flow.record.src]].sending.add(excess_of(flow, end));
     lags[rank_of[flow.record.dst]].receiving.add(excess_of(flow, end));
   }
-  const auto worst = std::ranges::max_element(
-      lags, {}, [](const Lag& lag) { return std::pair(lag.score(), lag.sending.mean()); });
+  const auto worst = std::ranges::max_element(lags, {}, &Lag::score);
   const Time delay = std::min(lead_of(*worst, lags, result.time), result.time - result.ideal);
   if (delay <= Time{}) return std::nullopt;
 

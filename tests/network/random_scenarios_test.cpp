@@ -14,6 +14,11 @@ std::string all_output(const Scenario& scenario, const Results& results) {
   write_flows_csv(out, results);
   write_ports_csv(out, scenario.graph, results);
   write_trace_csv(out, scenario.graph, results);
+  for (const Series& series : results.telemetry->metrics) {
+    for (const PortIndex port : series.ports()) {
+      out << fmt::format("{}: {}\n", port, fmt::join(series.of(port), " "));
+    }
+  }
   return out.str();
 }
 
@@ -45,11 +50,14 @@ class ScenarioDraw {
     yaml += "\nnic:\n  retries: 2000\n  timeout: 400us\n  " +
             one_of({"mtu: 4096", "mtu: 1500", "cc: switch-rate", "cc: hpcc", "cc: dcqcn-paper",
                     "cc: ib-cc", "plane_balancing: round-robin"});
+    const std::string links = ", links: {tier: all, share: 0.1}";
     const std::string fault = one_of(
-        {"", "", "link-down, for: 30us", "link-slow, factor: 0.3", "loss, probability: 0.01"});
-    if (!fault.empty()) {
-      yaml += "\nfaults: [{links: {tier: all, share: 0.1}, at: 11us, kind: " + fault + "}]";
-    }
+        {"", "", "", "link-down, for: 30us" + links, "link-slow, factor: 0.3" + links,
+         "loss, probability: 0.01" + links, "ber, ber: 1.3e-3, ramp: 20us, from: 1e-4" + links,
+         "link-flap, period: 20us, for: 90us" + links, "host-slow, host: 5, factor: 0.3, for: 50us",
+         "receiver-slow, host: 5, factor: 0.2", "receiver-slow, host: 5, factor: 0, for: 60us"});
+    if (!fault.empty()) yaml += "\nfaults: [{at: 11us, kind: " + fault + "}]";
+    yaml += "\ndrain: " + one_of({"none", "{poll: 10us, uncorrectable: 2, flaps: 2}"});
     yaml += "\njobs:\n" + job("first", "");
     yaml += job("second", one_of({"", "after: first", "background: true", "start: 13us"}));
     return yaml;
@@ -88,7 +96,7 @@ TEST_P(RandomScenario, EndsWholeAndRepeatsExactly) {
   const std::string yaml = ScenarioDraw(first_seed() + GetParam()).text();
   SCOPED_TRACE(yaml);
   const Scenario scenario = load(yaml);
-  const Results results = simulate(scenario, {.threads = 1, .traced_job = 0});
+  const Results results = simulate(scenario, {.threads = 1, .traced_job = 0, .telemetry = true});
   EXPECT_TRUE(results.completed) << results.jobs[0].reason << results.jobs[1].reason;
   EXPECT_GT(results.checked, 0_B);
   EXPECT_EQ(results.corrupt, 0_B);
@@ -96,17 +104,19 @@ TEST_P(RandomScenario, EndsWholeAndRepeatsExactly) {
     EXPECT_EQ(results.counters.drops, 0);
   }
   const std::string expected = all_output(scenario, results);
-  EXPECT_TRUE(all_output(scenario, simulate(scenario, {.threads = 3, .traced_job = 0})) == expected)
+  EXPECT_TRUE(all_output(scenario,
+                         simulate(scenario, {.threads = 3, .traced_job = 0, .telemetry = true})) ==
+              expected)
       << "three threads";
-  EXPECT_TRUE(
-      all_output(scenario,
-                 simulate(scenario, {.threads = 2, .window_divisor = 2, .traced_job = 0})) ==
-      expected)
+  EXPECT_TRUE(all_output(scenario, simulate(scenario, {.threads = 2,
+                                                       .window_divisor = 2,
+                                                       .traced_job = 0,
+                                                       .telemetry = true})) == expected)
       << "half windows";
-  EXPECT_TRUE(
-      all_output(scenario,
-                 simulate(scenario, {.threads = 1, .window_divisor = 7, .traced_job = 0})) ==
-      expected)
+  EXPECT_TRUE(all_output(scenario, simulate(scenario, {.threads = 1,
+                                                       .window_divisor = 7,
+                                                       .traced_job = 0,
+                                                       .telemetry = true})) == expected)
       << "short windows";
   const Scenario saved = load(to_yaml(scenario.settings));
   EXPECT_EQ(results_json(saved, simulate(saved)), results_json(scenario, results));

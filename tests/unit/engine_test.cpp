@@ -39,7 +39,7 @@ std::vector<std::uint64_t> pass_tokens(unsigned threads, Time window) {
   constexpr NodeId kNodes = 9;
   std::vector<unsigned> partition_of;
   for (NodeId node = 0; node < kNodes; ++node) partition_of.push_back(node % threads);
-  TokenEngine engine(partition_of, threads, window, Seed(5));
+  TokenEngine engine({partition_of, threads}, window, Seed(5));
   for (PortId token = 0; token < 40; ++token) engine.inject(token % kNodes, {0_ps, token});
   std::vector<std::uint64_t> digests(kNodes);
   const auto step = [&](NodeId node, std::span<Token* const> arrivals, Time until) {
@@ -72,7 +72,7 @@ TEST(Engine, OrderDependsOnNeitherThreadsNorWindows) {
 }
 
 TEST(Engine, SkipsIdleTime) {
-  TokenEngine engine({0}, 1, 1_ns, Seed(1));
+  TokenEngine engine({{0}}, 1_ns, Seed(1));
   engine.wake(0, 1_s);
   int runs = 0;
   int rounds = 0;
@@ -86,7 +86,7 @@ TEST(Engine, SkipsIdleTime) {
 }
 
 TEST(Engine, NoPortIsAlwaysFirst) {
-  TokenEngine engine({0}, 1, 1_us, Seed(1));
+  TokenEngine engine({{0}}, 1_us, Seed(1));
   for (std::int64_t i = 0; i < 4000; ++i) {
     for (PortId port = 0; port < 4; ++port) engine.inject(0, {83'560_ps * i, port});
   }
@@ -101,7 +101,7 @@ TEST(Engine, NoPortIsAlwaysFirst) {
 }
 
 TEST(Engine, PassesOnAWorkersException) {
-  TokenEngine engine({0, 1}, 2, 1_us, Seed(1));
+  TokenEngine engine({{0, 1}, 2}, 1_us, Seed(1));
   engine.wake(1, 5_us);
   const auto step = [](NodeId, std::span<Token* const>, Time) -> Time {
     throw std::logic_error("broken");

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "engine/engine.hpp"
+#include "engine/processes.hpp"
+#include "host/ledger.hpp"
+
+namespace weft {
+
+using PacketEngine = Engine<Packet, Extension>;
+
+/// Between windows: swaps the packets that are bound for other processes, agrees on the next window
+/// that has work, and adds the others' notices to this process's.
+void swap_mail(Processes& processes, PacketEngine& engine, std::vector<Notice>& notices);
+
+}  // namespace weft
