@@ -55,6 +55,14 @@ Json straggler_json(const Graph& graph, const Straggler& straggler) {
           {"gpu_time_lost_us", straggler.gpu_us_lost}};
 }
 
+Json live_json(const LiveRecord& live) {
+  return {{"slowdown", live.slowdown}, {"free_running", live.free_running}, {"kept_up", live.kept_up},
+          {"wall_s", live.wall_seconds}, {"skipped_us", in_us(live.skipped)},
+          {"worst_lag_us", in_us(live.worst_lag)}, {"processes", live.processes},
+          {"datagrams", live.datagrams}, {"late_datagrams", live.late_datagrams},
+          {"rejected_datagrams", live.rejected_datagrams}, {"lost_datagrams", live.lost_datagrams}};
+}
+
 Json probe_json(const ProbeSeries& series) {
   Json json = {{"probe", series.probe},
                {"quantity", series.quantity},
@@ -164,6 +172,7 @@ Json results_document(const Scenario& scenario, const Results& results) {
   for (const auto& [name, count] : named_counters(results.counters)) json["counters"][name] = count;
   json["integrity"] = {{"checked_bytes", results.checked.count()},
                        {"corrupt_bytes", results.corrupt.count()}};
+  if (results.live) json["live"] = live_json(*results.live);
   return json;
 }
 

@@ -1,5 +1,6 @@
 #include "simulation/coordinator.hpp"
 
+#include "core/limits.hpp"
 #include "core/spelling.hpp"
 
 namespace weft {
@@ -32,6 +33,10 @@ Coordinator::Coordinator(const Scenario& scenario, Command command)
       begin_iteration(static_cast<JobId>(index), job.start);
     }
   }
+}
+
+Time Coordinator::stop_time() const {
+  return std::min({end_ == kNever ? kNever : end_ + scenario_.barrier, scenario_.until, limits::kHorizon});
 }
 
 void Coordinator::take(const Notice& notice) {

@@ -32,6 +32,8 @@ class Coordinator {
 
   /// When the last job that is not in the background completed or failed. kNever until then.
   Time end() const { return end_; }
+  /// The run goes on for one barrier delay after its jobs, as it cannot learn of their end sooner.
+  Time stop_time() const;
   const JobProgress& progress(JobId job) const { return jobs_[job].progress; }
 
  private:

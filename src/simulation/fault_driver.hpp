@@ -23,13 +23,16 @@ class FaultDriver {
   /// Makes the changes that are due at `now`. True if a subnet manager would have to sweep.
   bool advance(Time now);
 
+  /// The fault next changes at `at`. It is called for each fault's beginning, unless that is not
+  /// known at the start.
+  void plan(std::size_t fault, Time at);
+
   const Rerouter& rerouter() const { return rerouter_; }
   LinkHealth& health() { return health_; }
   const EventLog& log() const { return log_; }
   const std::vector<DrainResult>& drained_links() const { return drained_; }
 
  private:
-  void plan(std::size_t fault, Time at);
   void change(std::size_t index, Time now);
   void change_end(const LinkHealth::End& end, Time now);
   void change_maintenance(std::size_t index, Time now);

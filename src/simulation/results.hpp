@@ -162,6 +162,21 @@ struct CapturedFrame {
   NodeId to = 0;
 };
 
+/// How a run on the wall clock went.
+struct LiveRecord {
+  double slowdown = 1;
+  bool free_running = false;
+  bool kept_up = false;
+  double wall_seconds = 0;
+  Time skipped;    ///< idle time that was not waited for
+  Time worst_lag;  ///< of any process behind the clock
+  std::int64_t processes = 0;
+  std::int64_t datagrams = 0;
+  std::int64_t late_datagrams = 0;      ///< sent after they were due at the other end
+  std::int64_t rejected_datagrams = 0;  ///< damaged or malformed
+  std::int64_t lost_datagrams = 0;      ///< by the operating system
+};
+
 struct Results {
   bool completed = false;  ///< every job that is not in the background
   Time simulated;
@@ -178,6 +193,7 @@ struct Results {
   std::vector<ProbeSeries> probes;
   std::vector<CapturedFrame> capture;  ///< in the order of their times
   std::optional<Telemetry> telemetry;
+  std::optional<LiveRecord> live;
 };
 
 }  // namespace weft

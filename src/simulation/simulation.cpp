@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 
-#include "core/limits.hpp"
 #include "simulation/collect.hpp"
 #include "simulation/mailroom.hpp"
 #include "simulation/manager_driver.hpp"
@@ -112,13 +111,6 @@ class Run {
     return parts;
   }
 
-  /// The run goes on for one barrier delay after its jobs, as it cannot learn of their end sooner.
-  Time stop_time() const {
-    const Time after_jobs =
-        coordinator_.end() == kNever ? kNever : coordinator_.end() + scenario_.barrier;
-    return std::min({after_jobs, scenario_.until, limits::kHorizon});
-  }
-
   std::optional<Time> between_windows() {
     for (Worker& worker : workers_) {
       std::ranges::move(worker.ledger.notices, std::back_inserter(notices_));
@@ -129,7 +121,7 @@ class Run {
     for (const Notice& notice : notices_) coordinator_.take(notice);
     notices_.clear();
     if (options_.on_progress) report_progress();
-    const Time stop = stop_time();
+    const Time stop = coordinator_.stop_time();
     if (engine_.now() >= stop) return std::nullopt;
     if (engine_.now() == share_.next_sample()) share_.sample(engine_.now(), in_flight_);
     manager_.advance(engine_.now(), faults_.advance(engine_.now()));
