@@ -56,6 +56,10 @@ constexpr Metric fec_bin(int symbols) {
   return static_cast<Metric>(static_cast<int>(Metric::first_fec_bin) + symbols - 1);
 }
 
+constexpr bool is_simulated(Metric metric) {
+  return metric < Metric::rx_bits || metric > Metric::xmit_wait_ticks;
+}
+
 struct MetricInfo {
   enum class Type : std::uint8_t {
     counter,    ///< since the start

@@ -27,6 +27,7 @@ struct DevicePort {
   std::string name;
   Rate rate = {};                      ///< nominal; 0 if it is not known
   std::optional<PortIndex> peer = {};  ///< as LLDP would tell
+  Time delay = {};                     ///< from the cable's length; 0 if it is not known
 };
 
 /// A line of the switches' logs, or of the maintenance log.
@@ -84,6 +85,8 @@ struct Telemetry {
   std::vector<Communicator> communicators;
   /// By communicator, sequence and rank. Of a long run, every 2nd, 4th, ... collective is kept.
   std::vector<CollectiveRecord> collectives;
+  /// False for real logs, whose records tell how long a collective took, but only roughly when.
+  bool collectives_are_timed = true;
 
   const Series& operator[](Metric metric) const {
     return metrics[static_cast<std::size_t>(metric)];

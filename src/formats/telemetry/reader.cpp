@@ -91,14 +91,19 @@ class FolderReader {
   }
 
   void read_cabling() {
-    const std::vector<std::string> columns = {"node", "port", "rate_bps", "peer", "peer_port"};
+    const std::vector<std::string> columns = {"node", "port",      "rate_bps",
+                                              "peer", "peer_port", "delay_ps"};
     CsvTable ends(folder_ / "cabling.csv", columns);
     ends.read([&] {
       const DeviceIndex device = find_device(ends[0]);
       if (!ports_[device].emplace(ends[1], telemetry_.ports.size()).second) {
         throw BadText("this port is listed twice; remove one");
       }
-      telemetry_.ports.push_back({device, ends[1], Rate(ends.count(2))});
+      telemetry_.ports.push_back({device,
+                                  ends[1],
+                                  Rate(ends.count(2)),
+                                  {},
+                                  std::min(Time(ends.count(5)), limits::kDuration)});
     });
     CsvTable peers(folder_ / "cabling.csv", columns);
     peers.read([&] {

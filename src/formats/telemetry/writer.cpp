@@ -55,9 +55,10 @@ void write_devices(std::ostream& stream, const Telemetry& telemetry) {
 void write_cabling(std::ostream& stream, const Telemetry& telemetry) {
   const std::vector<std::string> devices = device_cells(telemetry);
   TextOut out(stream);
-  out.put("node,port,rate_bps,peer,peer_port\n");
+  out.put("node,port,rate_bps,delay_ps,peer,peer_port\n");
   for (const DevicePort& port : telemetry.ports) {
-    out.put(devices[port.device], ',', cell(port.name), ',', port.rate.count(), ',');
+    out.put(devices[port.device], ',', cell(port.name), ',', port.rate.count(), ',',
+            port.delay.count(), ',');
     if (port.peer) {
       const DevicePort& peer = telemetry.ports[*port.peer];
       out.put(devices[peer.device], ',', cell(peer.name), '\n');
