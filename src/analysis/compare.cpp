@@ -1,0 +1,196 @@
+#include "analysis/compare.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <set>
+
+#include "analysis/statistics.hpp"
+#include "core/spelling.hpp"
+
+namespace weft {
+namespace {
+
+std::vector<Alternative> alternatives_for(const ScenarioLoader& load,
+                                          const CompareOptions& options) {
+  if (!options.varied.empty()) return grid_of(options.varied);
+  const Scenario scenario = load({});
+  std::vector<Alternative> variants = variants_of(scenario.settings);
+  if (!variants.empty()) return variants;
+  if (options.seeds > 1) return {{scenario.name, {}}};
+  refuse(scenario.settings.where(),
+         "there is nothing to compare; give --vary KEY=A,B or --seeds N, or add variants to the "
+         "scenario");
+}
+
+/// Values that only clash with each other keep their row. One that works in no row is a mistake.
+void refuse_unusable_values(const Comparison& comparison) {
+  std::set<std::string> usable;
+  for (const ComparedRow& row : comparison.rows) {
+    if (!row.scenario) continue;
+    for (const Change& change : row.changes) usable.insert(change.assignment());
+  }
+  for (const ComparedRow& row : comparison.rows) {
+    const bool clashes = !comparison.keys.empty() &&
+                         std::ranges::all_of(row.changes, [&usable](const Change& change) {
+                           return usable.contains(change.assignment());
+                         });
+    if (row.scenario || clashes) continue;
+    if (usable.empty() || comparison.keys.size() == 1) refuse_again(row.failure);
+    refuse_again(fmt::format("{} (in row {})", row.failure, in_quotes(row.name)));
+  }
+}
+
+JobFigures run_one_seed(ComparedRow& row, std::size_t index, const ScenarioLoader& load,
+                        Batch& batch, std::atomic<bool>& has_internal_error) {
+  const std::int64_t seed = later_seed(row.scenario->seed, index);
+  try {
+    const std::shared_ptr<const Scenario> scenario =
+        index == 0 ? row.scenario
+                   : std::make_shared<Scenario>(load_changed(load, with_seed(row.changes, seed)));
+    Results results = batch.run(*scenario);
+    if (results.corrupt > 0_B) has_internal_error = true;
+    JobFigures figures = job_figures(*scenario, results, row.job);
+    if (index == 0) row.results = std::move(results);
+    return figures;
+  } catch (const InputError& error) {
+    return {seed, error.what()};
+  } catch (const std::logic_error& error) {
+    has_internal_error = true;
+    return {seed, fmt::format("internal error: {}", error.what())};
+  }
+}
+
+std::string failure_among(const std::vector<JobFigures>& seeds) {
+  const auto has_failed = [](const JobFigures& run) { return !run.failure.empty(); };
+  const auto first = std::ranges::find_if(seeds, has_failed);
+  if (first == seeds.end()) return "";
+  if (seeds.size() == 1) return first->failure;
+  return fmt::format("{} of {} seeds failed; on seed {}, {}",
+                     std::ranges::count_if(seeds, has_failed), seeds.size(), first->seed,
+                     first->failure);
+}
+
+void rank_rows(Comparison& comparison) {
+  constexpr auto kTime = &JobFigures::time_us;
+  std::vector<ComparedRow>& rows = comparison.rows;
+  for (std::size_t index = 0; index < rows.size(); ++index) {
+    if (!rows[index].completed()) continue;
+    if (!comparison.fastest || rows[index].mean(kTime) < rows[*comparison.fastest].mean(kTime)) {
+      comparison.fastest = index;
+    }
+  }
+  for (ComparedRow& row : rows) {
+    if (!row.completed()) continue;
+    const ComparedRow& fastest = rows[*comparison.fastest];
+    row.slowdown = row.mean(kTime) / fastest.mean(kTime) - 1;
+    row.tied = comparison.seeds > 1 && row.slowdown > 0 &&
+               !paired_difference(row.samples(kTime), fastest.samples(kTime)).is_positive();
+  }
+}
+
+}  // namespace
+
+std::vector<double> ComparedRow::samples(double JobFigures::*figure) const {
+  std::vector<double> values;
+  values.reserve(seeds.size());
+  for (const JobFigures& run : seeds) values.push_back(run.*figure);
+  return values;
+}
+
+double ComparedRow::mean(double JobFigures::*figure) const { return mean_of(samples(figure)); }
+
+std::optional<double> ComparedRow::recovery_us() const {
+  std::vector<double> times;
+  for (const JobFigures& run : seeds) {
+    if (!run.recovery_us) return std::nullopt;
+    times.push_back(*run.recovery_us);
+  }
+  return times.empty() ? std::nullopt : std::optional(mean_of(times));
+}
+
+bool Comparison::completed() const { return std::ranges::all_of(rows, &ComparedRow::completed); }
+
+std::vector<std::string> Comparison::warnings() const {
+  std::vector<std::string> all;
+  for (const ComparedRow& row : rows) {
+    if (!row.scenario) continue;
+    for (const std::string& warning : row.scenario->warnings) {
+      if (std::ranges::count(all, warning) == 0) all.push_back(warning);
+    }
+  }
+  return all;
+}
+
+Comparison plan_comparison(const ScenarioLoader& load, const CompareOptions& options,
+                           Batch& batch) {
+  Comparison comparison;
+  comparison.seeds = options.seeds;
+  for (Alternative& alternative : alternatives_for(load, options)) {
+    comparison.rows.push_back({std::move(alternative)});
+  }
+  const Where seeds_flag(fmt::format("--seeds {}", options.seeds));
+  if (options.seeds == 0 || options.seeds > kMostSeeds) {
+    refuse(seeds_flag, "it must be 1 to {}", with_commas(kMostSeeds));
+  }
+  if (comparison.rows.size() * options.seeds > kMostComparedRuns) {
+    refuse(seeds_flag, "with {} rows that is past the limit of {} runs; use fewer seeds or values",
+           comparison.rows.size(), with_commas(kMostComparedRuns));
+  }
+  if (!options.varied.empty()) {
+    for (const Change& change : comparison.rows[0].changes) comparison.keys.push_back(change.key);
+  }
+  batch.for_each(comparison.rows.size(), [&](std::size_t index) {
+    ComparedRow& row = comparison.rows[index];
+    try {
+      row.scenario = std::make_shared<Scenario>(load_changed(load, row.changes));
+    } catch (const InputError& error) {
+      row.failure = error.what();
+      return;
+    }
+    row.job = choose_job(*row.scenario, options.job);
+    row.rates = cost_rates(*row.scenario, row.job);
+  });
+  refuse_unusable_values(comparison);
+  for (const ComparedRow& row : comparison.rows) {
+    if (row.scenario && comparison.name.empty()) comparison.name = row.scenario->name;
+  }
+  return comparison;
+}
+
+void run_comparison(Comparison& comparison, const ScenarioLoader& load, Batch& batch) {
+  std::vector<ComparedRow*> runnable;
+  for (ComparedRow& row : comparison.rows) {
+    if (!row.scenario) continue;
+    row.seeds.resize(comparison.seeds);
+    runnable.push_back(&row);
+  }
+  std::atomic<bool> has_internal_error = false;
+  batch.for_each(runnable.size() * comparison.seeds, [&](std::size_t index) {
+    ComparedRow& row = *runnable[index / comparison.seeds];
+    const std::size_t seed = index % comparison.seeds;
+    row.seeds[seed] = run_one_seed(row, seed, load, batch, has_internal_error);
+  });
+  comparison.has_internal_error = has_internal_error;
+  for (ComparedRow* row : runnable) row->failure = failure_among(row->seeds);
+  rank_rows(comparison);
+}
+
+Comparison compare(const ScenarioLoader& load, const CompareOptions& options,
+                   const BatchOptions& batch_options) {
+  Batch batch(batch_options);
+  Comparison comparison = plan_comparison(load, options, batch);
+  run_comparison(comparison, load, batch);
+  return comparison;
+}
+
+void check_each_variant(const ScenarioLoader& load, const Scenario& scenario) {
+  for (const Alternative& variant : variants_of(scenario.settings)) {
+    try {
+      load_changed(load, variant.changes);
+    } catch (const InputError& error) {
+      refuse_again(fmt::format("{} (in variant {})", error.what(), in_quotes(variant.name)));
+    }
+  }
+}
+
+}  // namespace weft

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/batch.hpp"
+#include "analysis/grid.hpp"
+#include "analysis/job_figures.hpp"
+
+namespace weft {
+
+inline constexpr std::size_t kMostSeeds = 1'000;
+inline constexpr std::size_t kMostComparedRuns = 10'000;
+
+struct CompareOptions {
+  std::vector<std::string> varied = {};  ///< each `KEY=A,B`. Without any, the scenario's variants
+  std::size_t seeds = 1;                 ///< the scenario's own, and those that follow it
+  std::string job = {};
+};
+
+struct ComparedRow : Alternative {
+  /// Under the first seed. There is no scenario for a combination that is refused, and there are
+  /// no results for a run that broke off.
+  std::shared_ptr<const Scenario> scenario = {};
+  std::optional<Results> results = {};
+  JobId job = 0;
+  CostRates rates = {};
+  std::vector<JobFigures> seeds = {};
+
+  /// If there is one, the figures below mean nothing.
+  std::string failure = {};
+  double slowdown = 0;  ///< the mean time over the fastest row's, less 1
+  bool tied = false;    ///< slower than the fastest, but by no more than chance explains
+
+  bool completed() const { return failure.empty(); }
+  std::vector<double> samples(double JobFigures::*figure) const;
+  double mean(double JobFigures::*figure) const;
+  /// The mean, if every seed has one.
+  std::optional<double> recovery_us() const;
+  double cost_per_day() const { return rates.per_day(slowdown); }
+};
+
+struct Comparison {
+  std::string name;
+  std::vector<std::string> keys;  ///< those that were varied; none for variants
+  std::size_t seeds = 1;
+  std::vector<ComparedRow> rows;
+  std::optional<std::size_t> fastest;
+  bool has_internal_error = false;  ///< a failed audit, or corrupt bytes
+
+  bool completed() const;
+  /// Those of all rows, once each.
+  std::vector<std::string> warnings() const;
+};
+
+/// Loads and checks every row, so that bad input is refused before anything runs.
+Comparison plan_comparison(const ScenarioLoader& load, const CompareOptions& options, Batch& batch);
+void run_comparison(Comparison& comparison, const ScenarioLoader& load, Batch& batch);
+
+/// Both steps.
+Comparison compare(const ScenarioLoader& load, const CompareOptions& options,
+                   const BatchOptions& batch_options = {});
+
+/// Refuses a variant that does not make a valid scenario.
+void check_each_variant(const ScenarioLoader& load, const Scenario& scenario);
+
+}  // namespace weft

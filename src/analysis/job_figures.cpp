@@ -1,0 +1,73 @@
+#include "analysis/job_figures.hpp"
+
+#include <algorithm>
+
+#include "core/spelling.hpp"
+#include "scenario/layers.hpp"
+
+namespace weft {
+namespace {
+
+std::optional<double> longest_recovery_us(const Results& results) {
+  if (results.faults.empty()) return std::nullopt;
+  Time longest;
+  for (const FaultResult& fault : results.faults) {
+    if (!fault.recovery) return std::nullopt;
+    longest = std::max(longest, *fault.recovery);
+  }
+  return in_us(longest);
+}
+
+std::string first_failure(const Results& results, JobId chosen) {
+  const JobResult* failed = &results.jobs[chosen];
+  for (const JobResult& job : results.jobs) {
+    if (failed->completed && !job.background) failed = &job;
+  }
+  if (!failed->completed) {
+    return fmt::format("job {} did not finish: {}", in_quotes(failed->name), failed->reason);
+  }
+  if (results.corrupt == 0_B) return "";
+  return fmt::format("verify found {} corrupt bytes", with_commas(results.corrupt.count()));
+}
+
+}  // namespace
+
+JobId choose_job(const Scenario& scenario, const std::string& name) {
+  if (scenario.jobs.empty()) {
+    refuse(scenario.settings.where(),
+           "there are no jobs to time; add one, like jobs: [{{kind: allreduce, size: 64MiB}}]");
+  }
+  const auto job = std::ranges::find_if(scenario.jobs, [&name](const Job& candidate) {
+    return name.empty() ? !candidate.background : candidate.name == name;
+  });
+  if (job == scenario.jobs.end()) {
+    refuse(Where("--job " + printable(name)), "no job has that name; {}",
+           suggest(name, job_names(scenario.settings["jobs"])));
+  }
+  return static_cast<JobId>(job - scenario.jobs.begin());
+}
+
+CostRates cost_rates(const Scenario& scenario, JobId job) {
+  return cost_rates(scenario.settings, scenario.jobs[job].workload->hosts().size());
+}
+
+double communication_share(const Job& job, const JobResult& result) {
+  const Time computing = job.repetition.compute * job.repetition.iterations;
+  return result.time > computing ? 1 - computing / result.time : 0;
+}
+
+JobFigures job_figures(const Scenario& scenario, const Results& results, JobId job) {
+  const JobResult& result = results.jobs[job];
+  return {.seed = scenario.seed,
+          .failure = first_failure(results, job),
+          .time_us = in_us(result.time),
+          .ideal_us = in_us(result.ideal),
+          .busbw_gbytes = result.busbw_gbytes,
+          .p99_flow_us = result.fct_us.p99,
+          .p99_packet_us = in_us(Time(result.packet_latency.quantile(0.99))),
+          .communication_share = communication_share(scenario.jobs[job], result),
+          .recovery_us = longest_recovery_us(results),
+          .counters = results.counters};
+}
+
+}  // namespace weft

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "scenario/comparison.hpp"
+#include "scenario/scenario.hpp"
+#include "simulation/results.hpp"
+
+namespace weft {
+
+/// The job of that name or, for an empty one, the first that is not in the background.
+JobId choose_job(const Scenario& scenario, const std::string& name);
+
+CostRates cost_rates(const Scenario& scenario, JobId job);
+
+/// The share of a finished job's time in which it was not computing.
+double communication_share(const Job& job, const JobResult& result);
+
+/// What one run says of one job.
+struct JobFigures {
+  std::int64_t seed = 0;
+  /// Why this job, or another that is not in the background, did not finish. Empty if all did.
+  std::string failure = {};
+  double time_us = 0;
+  double ideal_us = 0;
+  double busbw_gbytes = 0;
+  double p99_flow_us = 0;
+  double p99_packet_us = 0;
+  double communication_share = 0;
+  /// The longest among the faults; absent without faults, or if one was never made good.
+  std::optional<double> recovery_us = {};
+  Counters counters = {};
+};
+
+JobFigures job_figures(const Scenario& scenario, const Results& results, JobId job);
+
+}  // namespace weft

@@ -1,0 +1,143 @@
+#include "analysis/tune/search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <nlopt.hpp>
+
+namespace weft {
+namespace {
+
+std::string fingerprint(const Changes& changes) {
+  std::string text;
+  for (const Change& change : changes) text += change.assignment() + '\n';
+  return text;
+}
+
+using Landscape = std::function<double(const std::vector<double>&)>;
+
+/// Powell's BOBYQA over the unit cube. It needs no gradient, and few runs.
+void minimise(Landscape landscape, std::vector<double> point, double reach) {
+  // Rounded values repeat, and a repeat costs no run, so this only ends a search that circles.
+  constexpr int kMostCalls = 2000;
+  nlopt::opt optimiser(nlopt::LN_BOBYQA, static_cast<unsigned>(point.size()));
+  optimiser.set_lower_bounds(0);
+  optimiser.set_upper_bounds(1);
+  optimiser.set_initial_step(reach);
+  optimiser.set_xtol_abs(0.02);
+  optimiser.set_maxeval(kMostCalls);
+  optimiser.set_min_objective(
+      [](const std::vector<double>& at, std::vector<double>& /*gradient*/, void* function) {
+        return (*static_cast<Landscape*>(function))(at);
+      },
+      &landscape);
+  try {
+    double least = 0;
+    optimiser.optimize(point, least);
+  } catch (const nlopt::forced_stop&) {
+    // The trials are spent.
+  } catch (const nlopt::roundoff_limited&) {
+    // The landscape is flat here.
+  }
+}
+
+}  // namespace
+
+Search::Search(const SearchSpace& space, Objective objective, std::size_t trials, double untuned_us)
+    : space_(space), objective_(std::move(objective)), trials_(trials) {
+  record_.known[""] = untuned_us;
+  record_.best = {space.values(&Knob::current), untuned_us};
+}
+
+double Search::measure(KnobValues& values, Record& record) const {
+  space_.repair(values);
+  const Changes changes = space_.changes_for(values);
+  const auto [entry, is_new] = record.known.try_emplace(fingerprint(changes));
+  if (is_new) {
+    entry->second = objective_(changes);
+    record.history.push_back(entry->second);
+  }
+  if (entry->second < record.best.time_us) record.best = {values, entry->second};
+  return entry->second;
+}
+
+void Search::descend(KnobValues start, double reach, std::size_t trials, Record& record) const {
+  if (trials == 0) return;
+  measure(start, record);
+  std::vector<std::size_t> searched;
+  std::vector<double> origin;
+  for (std::size_t index = 0; index < space_.knobs.size(); ++index) {
+    if (!space_.knobs[index].range) continue;
+    searched.push_back(index);
+    origin.push_back(space_.knobs[index].position_of(start[index]));
+  }
+  if (searched.empty()) return;
+  // NLopt would keep only the fact that something was thrown.
+  std::exception_ptr failure;
+  const auto landscape = [&](const std::vector<double>& point) {
+    if (record.history.size() >= trials) throw nlopt::forced_stop();
+    KnobValues values = start;
+    for (std::size_t axis = 0; axis < searched.size(); ++axis) {
+      if (std::abs(point[axis] - origin[axis]) < 1e-9) continue;
+      values[searched[axis]] = space_.knobs[searched[axis]].value_at(point[axis]);
+    }
+    try {
+      return std::log(measure(values, record));
+    } catch (...) {
+      failure = std::current_exception();
+      throw nlopt::forced_stop();
+    }
+  };
+  minimise(landscape, origin, reach);
+  if (failure) std::rethrow_exception(failure);
+}
+
+void Search::descend_from_each(const std::vector<KnobValues>& starts,
+                               const std::vector<double>& reaches, std::size_t trials,
+                               Batch& batch) {
+  std::vector<Record> records(starts.size(), {record_.known, {}, record_.best});
+  batch.for_each(starts.size(), [&](std::size_t index) {
+    descend(starts[index], reaches[index], trials / starts.size(), records[index]);
+  });
+  for (Record& record : records) {
+    record_.known.merge(record.known);
+    record_.history.insert(record_.history.end(), record.history.begin(), record.history.end());
+    if (record.best.time_us < record_.best.time_us) record_.best = record.best;
+  }
+}
+
+Candidate Search::simplified(Candidate best) {
+  constexpr double kTolerance = 1.005;
+  const double limit = best.time_us * kTolerance;
+  for (std::size_t index = 0; index < space_.knobs.size() && trials_left() > 0; ++index) {
+    KnobValues values = best.values;
+    values[index] = space_.knobs[index].current;
+    const double time_us = measure(values, record_);
+    if (time_us <= limit) best = {values, time_us};
+  }
+  return best;
+}
+
+Candidate Search::run(Batch& batch) {
+  constexpr double kWide = 0.3;
+  constexpr double kNarrow = 0.1;
+  // The defaults undo any mistake at a stroke, and the middle is far from both.
+  const KnobValues standard = space_.values(&Knob::standard);
+  KnobValues middle = standard;
+  for (std::size_t index = 0; index < middle.size(); ++index) {
+    if (space_.knobs[index].range) middle[index] = space_.knobs[index].value_at(0.5);
+  }
+  std::vector<KnobValues> starts = {standard, middle};
+  const KnobValues current = space_.values(&Knob::current);
+  if (space_.changes_for(standard).size() > space_.switched_on.size()) starts.push_back(current);
+
+  const std::size_t for_simplifying = std::min(space_.knobs.size(), trials_ / 4);
+  const std::size_t for_searching = trials_ - for_simplifying;
+  descend_from_each(starts, std::vector(starts.size(), kWide),
+                    std::max(for_searching * 2 / 3, starts.size()), batch);
+  const KnobValues leader = record_.best.values;
+  descend_from_each({leader, leader}, {kWide, kNarrow},
+                    trials_left() - std::min(for_simplifying, trials_left()), batch);
+  return simplified(record_.best);
+}
+
+}  // namespace weft

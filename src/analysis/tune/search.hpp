@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "analysis/batch.hpp"
+#include "analysis/tune/knobs.hpp"
+
+namespace weft {
+
+struct Candidate {
+  KnobValues values;
+  double time_us = 0;
+};
+
+/// Looks for the values with the least time. Its course does not depend on the number of threads.
+class Search {
+ public:
+  /// The job's time under some changes. Several threads call it at once.
+  using Objective = std::function<double(const Changes&)>;
+
+  /// The objective is called at most `trials` times.
+  Search(const SearchSpace& space, Objective objective, std::size_t trials, double untuned_us);
+
+  /// The best that it finds, without the changes that make no difference.
+  Candidate run(Batch& batch);
+
+  /// The time of each trial, in order.
+  const std::vector<double>& history() const { return record_.history; }
+
+ private:
+  /// The trials of one line of search.
+  struct Record {
+    std::map<std::string, double> known;
+    std::vector<double> history;
+    Candidate best;
+  };
+
+  double measure(KnobValues& values, Record& record) const;
+  void descend(KnobValues start, double reach, std::size_t trials, Record& record) const;
+  void descend_from_each(const std::vector<KnobValues>& starts, const std::vector<double>& reaches,
+                         std::size_t trials, Batch& batch);
+  Candidate simplified(Candidate best);
+  std::size_t trials_left() const { return trials_ - record_.history.size(); }
+
+  const SearchSpace& space_;
+  Objective objective_;
+  std::size_t trials_;
+  Record record_;
+};
+
+}  // namespace weft

@@ -1,0 +1,187 @@
+#include "analysis/tune/tune.hpp"
+
+#include <algorithm>
+
+#include "analysis/compare.hpp"
+#include "analysis/tune/search.hpp"
+#include "core/limits.hpp"
+#include "core/spelling.hpp"
+
+namespace weft {
+namespace {
+
+constexpr std::size_t kLeastSearchRuns = 10;
+/// From this budget on, each trial runs on two seeds, so that one seed's luck does not decide.
+constexpr std::size_t kBudgetForTwoSeeds = 150;
+/// A trial is stopped once it has taken this many times as long as the untuned run.
+constexpr std::int64_t kPatience = 2;
+
+class Tuner {
+ public:
+  Tuner(Tuning& tuning, const ScenarioLoader& load, const TuneOptions& options, Batch& batch)
+      : tuning_(tuning), load_(load), options_(options), batch_(batch) {}
+
+  Tuning::Verdict run() {
+    using enum Tuning::Verdict;
+    if (!measure_untuned()) return unfinished;
+    if (tuning_.space.knobs.empty()) return nothing_to_tune;
+
+    const std::size_t seeds = tuning_.search_seeds.size();
+    const std::size_t set_aside = seeds + 2 * options_.seeds + 1;
+    Search search(
+        tuning_.space, [this](const Changes& changes) { return trial(changes); },
+        (options_.budget - set_aside) / seeds, tuning_.untuned_us);
+    const Candidate winner = search.run(batch_);
+    tuning_.trials_us = search.history();
+    if (winner.time_us > tuning_.untuned_us * (1 - kLeastGain)) return nothing_better;
+    tuning_.values = winner.values;
+    return confirm(tuning_.space.changes_for(winner.values)) ? improved : not_confirmed;
+  }
+
+ private:
+  struct Outcome {
+    JobFigures figures;
+    std::vector<Time> job_times;
+    Time simulated;
+  };
+
+  Outcome run_with(const Changes& changes, std::int64_t seed) {
+    const Scenario scenario = load_changed(load_, with_seed(changes, seed));
+    const Results results = batch_.run(scenario);
+    Outcome outcome{job_figures(scenario, results, tuning_.job), {}, results.simulated};
+    for (const JobResult& job : results.jobs) outcome.job_times.push_back(job.time);
+    return outcome;
+  }
+
+  bool measure_untuned() {
+    const std::size_t seeds = options_.budget >= kBudgetForTwoSeeds + 2 * options_.seeds ? 2 : 1;
+    for (std::size_t index = 0; index < seeds; ++index) {
+      tuning_.search_seeds.push_back(later_seed(tuning_.scenario->seed, index));
+    }
+    untuned_.resize(seeds);
+    batch_.for_each(seeds, [this](std::size_t index) {
+      untuned_[index] = run_with({}, tuning_.search_seeds[index]);
+    });
+    tuning_.before = tuning_.after = untuned_[0].figures;
+    std::vector<double> times;
+    for (const Outcome& outcome : untuned_) {
+      if (!outcome.figures.failure.empty()) {
+        tuning_.before = tuning_.after = outcome.figures;
+        return false;
+      }
+      times.push_back(outcome.figures.time_us);
+      until_ = std::max(until_, outcome.simulated * kPatience);
+    }
+    until_ = std::min(until_, tuning_.scenario->until);
+    tuning_.untuned_us = mean_of(times);
+    tuning_.give_up_us = tuning_.untuned_us * kPatience;
+    return true;
+  }
+
+  double trial(Changes changes) {
+    if (until_ <= limits::kDuration) changes.push_back({"until", Value(until_)});
+    std::vector<double> times;
+    for (const std::int64_t seed : tuning_.search_seeds) {
+      try {
+        const JobFigures figures = run_with(changes, seed).figures;
+        if (!figures.failure.empty()) return tuning_.give_up_us;
+        times.push_back(figures.time_us);
+      } catch (const InputError&) {
+        return tuning_.give_up_us;  // the values clash with a key that is not searched
+      }
+    }
+    return std::min(mean_of(times), tuning_.give_up_us);
+  }
+
+  bool confirm(const Changes& changes) {
+    const std::size_t seeds = options_.seeds;
+    tuning_.fresh_before.resize(seeds);
+    tuning_.fresh_after.resize(seeds);
+    batch_.for_each(2 * seeds, [&](std::size_t index) {
+      const std::int64_t seed = later_seed(tuning_.search_seeds.back(), 1 + index % seeds);
+      const bool is_tuned = index >= seeds;
+      (is_tuned ? tuning_.fresh_after : tuning_.fresh_before)[index % seeds] =
+          run_with(is_tuned ? changes : Changes{}, seed).figures;
+    });
+    const std::vector<double> before = times_us(tuning_.fresh_before);
+    tuning_.gain_us = paired_difference(before, times_us(tuning_.fresh_after));
+    const auto finished = [](const JobFigures& run) { return run.failure.empty(); };
+    if (!std::ranges::all_of(tuning_.fresh_after, finished) || !tuning_.gain_us.is_positive() ||
+        tuning_.gain_us.mean < kLeastGain * mean_of(before)) {
+      return false;
+    }
+    const Outcome tuned = run_with(changes, tuning_.scenario->seed);
+    tuning_.changes = changes;
+    tuning_.after = tuned.figures;
+    note_side_effects(untuned_[0], tuned);
+    return true;
+  }
+
+  void note_side_effects(const Outcome& before, const Outcome& after) {
+    constexpr double kNoticeable = 1.05;
+    const std::vector<Job>& jobs = tuning_.scenario->jobs;
+    for (std::size_t index = 0; index < jobs.size(); ++index) {
+      const double ratio = after.job_times[index] / before.job_times[index];
+      if (index == tuning_.job || jobs[index].background || !(ratio > kNoticeable)) continue;
+      tuning_.notes.push_back(fmt::format("Job {} takes {:.0f}% longer under these settings.",
+                                          in_quotes(jobs[index].name), 100 * (ratio - 1)));
+    }
+    const Counters& was = before.figures.counters;
+    const Counters& is = after.figures.counters;
+    if (is.pfc_pauses > was.pfc_pauses || is.drops > was.drops) {
+      tuning_.notes.emplace_back(
+          "These settings bring more pauses or drops, which can hurt traffic that the scenario "
+          "leaves out.");
+    }
+  }
+
+  Tuning& tuning_;
+  const ScenarioLoader& load_;
+  const TuneOptions& options_;
+  Batch& batch_;
+  std::vector<Outcome> untuned_;
+  Time until_;
+};
+
+}  // namespace
+
+std::vector<double> times_us(const std::vector<JobFigures>& runs) {
+  std::vector<double> times;
+  times.reserve(runs.size());
+  for (const JobFigures& run : runs) times.push_back(run.time_us);
+  return times;
+}
+
+double Tuning::saving_per_day() const {
+  if (verdict != Verdict::improved) return 0;
+  return rates.per_day(gain_us.mean / mean_of(times_us(fresh_after)));
+}
+
+Tuning plan_tuning(const ScenarioLoader& load, const TuneOptions& options) {
+  if (options.seeds < 2 || options.seeds > kMostSeeds) {
+    refuse(Where(fmt::format("--seeds {}", options.seeds)),
+           "it must be 2 to {}, as one seed cannot confirm a gain", with_commas(kMostSeeds));
+  }
+  const std::size_t least = 2 * options.seeds + kLeastSearchRuns;
+  if (options.budget < least || options.budget > kMostComparedRuns) {
+    refuse(Where(fmt::format("--budget {}", options.budget)),
+           "it must be {} to {}, as confirming on {} seeds takes {} runs", least,
+           with_commas(kMostComparedRuns), options.seeds, 2 * options.seeds);
+  }
+  Tuning tuning;
+  tuning.scenario = std::make_shared<Scenario>(load({}));
+  tuning.job = choose_job(*tuning.scenario, options.job);
+  tuning.rates = cost_rates(*tuning.scenario, tuning.job);
+  tuning.space = search_space(*tuning.scenario, tuning.job);
+  tuning.notes = tuning.space.notes;
+  return tuning;
+}
+
+void run_tuning(Tuning& tuning, const ScenarioLoader& load, const TuneOptions& options,
+                Batch& batch) {
+  const std::size_t earlier = batch.runs();
+  tuning.verdict = Tuner(tuning, load, options, batch).run();
+  tuning.runs = batch.runs() - earlier;
+}
+
+}  // namespace weft

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "analysis/batch.hpp"
+#include "analysis/job_figures.hpp"
+#include "analysis/statistics.hpp"
+#include "analysis/tune/knobs.hpp"
+
+namespace weft {
+
+struct TuneOptions {
+  std::size_t budget = 200;  ///< runs in all, those that confirm included
+  std::size_t seeds = 5;     ///< on which the winner is confirmed
+  std::string job = {};
+};
+
+/// A smaller gain is not worth a change to a fabric.
+inline constexpr double kLeastGain = 0.01;
+
+struct Tuning {
+  enum class Verdict {
+    improved,
+    nothing_better,
+    not_confirmed,    ///< the winner of the search did not win on the fresh seeds
+    nothing_to_tune,  ///< the job has no congestion control, and can have none
+    unfinished,       ///< the scenario does not finish as it is
+  };
+
+  Verdict verdict = Verdict::nothing_better;
+  std::shared_ptr<const Scenario> scenario;
+  JobId job = 0;
+  CostRates rates;
+  SearchSpace space;
+  std::size_t runs = 0;
+
+  std::vector<std::int64_t> search_seeds;
+  double untuned_us = 0;          ///< the mean over those seeds
+  std::vector<double> trials_us;  ///< the same for each trial, up to `give_up_us`
+  double give_up_us = 0;
+
+  KnobValues values;  ///< the winner's
+  Changes changes;    ///< empty unless it improved
+  /// On the scenario's own seed, so that `weft run` repeats them. Equal unless it improved.
+  JobFigures before;
+  JobFigures after;
+  std::vector<JobFigures> fresh_before;
+  std::vector<JobFigures> fresh_after;
+  Estimate gain_us;  ///< on the fresh seeds
+  std::vector<std::string> notes;
+
+  /// The untuned job's slowdown against the tuned one on the fresh seeds, in dollars a day.
+  double saving_per_day() const;
+};
+
+std::vector<double> times_us(const std::vector<JobFigures>& runs);
+
+/// Loads and checks, so that bad input is refused before anything runs.
+Tuning plan_tuning(const ScenarioLoader& load, const TuneOptions& options);
+void run_tuning(Tuning& tuning, const ScenarioLoader& load, const TuneOptions& options,
+                Batch& batch);
+
+}  // namespace weft

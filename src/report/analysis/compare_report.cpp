@@ -1,0 +1,283 @@
+#include "report/analysis/compare_report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/statistics.hpp"
+#include "core/spelling.hpp"
+#include "report/analysis/wording.hpp"
+#include "report/names.hpp"
+#include "report/summary.hpp"
+
+namespace weft {
+namespace {
+
+using html::Chart;
+using html::Tone;
+
+constexpr auto kJobTime = &JobFigures::time_us;
+
+std::vector<const ComparedRow*> completed_rows(const Comparison& comparison) {
+  std::vector<const ComparedRow*> rows;
+  for (const ComparedRow& row : comparison.rows) {
+    if (row.completed()) rows.push_back(&row);
+  }
+  return rows;
+}
+
+/// A bare number means little without its key.
+std::string title_of(const Comparison& comparison, const ComparedRow& row) {
+  if (comparison.keys.empty() || comparison.keys == std::vector<std::string>{"platform"}) {
+    return row.name;
+  }
+  std::vector<std::string> assignments;
+  for (const Change& change : row.changes) assignments.push_back(change.assignment());
+  return fmt::to_string(fmt::join(assignments, " "));
+}
+
+std::string comparison_subtitle(const Comparison& comparison) {
+  const ComparedRow& first = *std::ranges::find_if(
+      comparison.rows, [](const ComparedRow& row) { return row.scenario != nullptr; });
+  const std::string fabric = fabric_text(first.scenario->graph);
+  const bool is_one_fabric = std::ranges::all_of(comparison.rows, [&](const ComparedRow& row) {
+    return !row.scenario || fabric_text(row.scenario->graph) == fabric;
+  });
+  return fmt::format(
+      "job {}{}{}", first.scenario->jobs[first.job].name, is_one_fabric ? " on " + fabric : "",
+      comparison.seeds > 1 ? fmt::format("; means of {} seeds", comparison.seeds) : "");
+}
+
+std::string recovery_cell(const ComparedRow& row) {
+  const std::optional<double> recovery = row.recovery_us();
+  return recovery ? microseconds_text(*recovery) : "-";
+}
+
+std::string spread_cell(const ComparedRow& row) {
+  return percent_text(deviation_of(row.samples(kJobTime)) / row.mean(kJobTime));
+}
+
+html::Table comparison_table(const Comparison& comparison) {
+  using Row = const ComparedRow&;
+  struct Column {
+    const char* title;
+    std::string (*text)(Row);
+    bool shown = true;
+  };
+  const bool has_faults = std::ranges::any_of(
+      comparison.rows, [](Row row) { return row.scenario && !row.scenario->faults.empty(); });
+  std::vector<Column> columns = {
+      {"Time", [](Row row) { return microseconds_text(row.mean(kJobTime)); }},
+      {"Spread", spread_cell, comparison.seeds > 1},
+      {"Bus GB/s",
+       [](Row row) { return fmt::format("{:.2f}", row.mean(&JobFigures::busbw_gbytes)); }},
+      {"p99 latency",
+       [](Row row) { return microseconds_text(row.mean(&JobFigures::p99_packet_us)); }},
+      {"Recovery", recovery_cell, has_faults},
+      {"Comm.", [](Row row) { return percent_text(row.mean(&JobFigures::communication_share)); }},
+      {"Slowdown", [](Row row) { return percent_text(row.slowdown) + (row.tied ? " (tie)" : ""); }},
+      {"Cost a day", [](Row row) { return dollars_text(row.cost_per_day()); }}};
+  std::erase_if(columns, [](const Column& column) { return !column.shown; });
+
+  html::Table table{comparison.keys};
+  if (table.header.empty()) table.header.emplace_back("Variant");
+  for (const Column& column : columns) table.header.emplace_back(column.title);
+  for (Row row : comparison.rows) {
+    std::vector<html::Cell>& cells = table.rows.emplace_back();
+    if (comparison.keys.empty()) cells.emplace_back(row.name);
+    for (std::size_t key = 0; key < comparison.keys.size(); ++key) {
+      cells.emplace_back(one_line(row.changes[key].value));
+    }
+    if (!row.completed()) {
+      cells.emplace_back(row.scenario ? "failed" : "refused", Tone::bad);
+      cells.resize(table.header.size(), "-");
+      continue;
+    }
+    for (const Column& column : columns) cells.emplace_back(column.text(row));
+  }
+  return table;
+}
+
+void add_losers(html::Verdict& verdict, const Comparison& comparison, const ComparedRow& fastest) {
+  const std::vector<const ComparedRow*> rows = completed_rows(comparison);
+  const ComparedRow& slowest = *std::ranges::max(rows, {}, &ComparedRow::slowdown);
+  if (slowest.slowdown == 0) {
+    if (rows.size() > 1) verdict.headline = "Every run that finished takes the same time";
+    return;
+  }
+  const std::string name = title_of(comparison, slowest);
+  verdict.paragraphs.push_back(
+      fmt::format("The slowest, {}, takes {} longer, which costs {} a day.", name,
+                  percent_text(slowest.slowdown), dollars_text(slowest.cost_per_day())));
+  verdict.paragraphs.push_back(
+      cost_basis_text(slowest.rates, slowest.mean(&JobFigures::communication_share)));
+  verdict.figures.push_back({"Slowest", microseconds_text(slowest.mean(kJobTime)), slowest.name});
+  verdict.figures.push_back(
+      {"Slowdown", percent_text(slowest.slowdown), "against " + fastest.name});
+  verdict.figures.push_back({"Cost a day", dollars_text(slowest.cost_per_day()),
+                             fmt::format("on {} GPUs", with_commas(slowest.rates.gpus))});
+  if (std::ranges::any_of(rows, &ComparedRow::tied)) {
+    verdict.paragraphs.emplace_back(
+        "A tie is a slowdown that these seeds cannot tell from chance, at 95% confidence.");
+  }
+}
+
+html::Verdict comparison_verdict(const Comparison& comparison) {
+  html::Verdict verdict{Tone::bad, "No run finished"};
+  if (comparison.fastest) {
+    const ComparedRow& fastest = comparison.rows[*comparison.fastest];
+    const std::string time = microseconds_text(fastest.mean(kJobTime));
+    const std::string ratio = fmt::format(
+        "{:.2f}x its ideal", fastest.mean(kJobTime) / fastest.mean(&JobFigures::ideal_us));
+    verdict.tone = comparison.completed() ? Tone::plain : Tone::warning;
+    verdict.headline =
+        fmt::format("{} {} {}, {}", title_of(comparison, fastest),
+                    comparison.rows.size() > 1 ? "is the fastest:" : "takes", time, ratio);
+    verdict.figures.push_back({"Fastest", time, fastest.name});
+    add_losers(verdict, comparison, fastest);
+  }
+  for (const ComparedRow& row : comparison.rows) {
+    if (!row.completed()) verdict.points.push_back(title_of(comparison, row) + ": " + row.failure);
+  }
+  return verdict;
+}
+
+/// Bars stay readable for only so many rows.
+std::vector<const ComparedRow*> charted_rows(const Comparison& comparison, std::size_t most) {
+  std::vector<const ComparedRow*> rows = completed_rows(comparison);
+  if (rows.size() <= most) return rows;
+  std::ranges::stable_sort(rows, {}, &ComparedRow::slowdown);
+  rows.erase(rows.begin() + static_cast<std::ptrdiff_t>(most) - 1, rows.end() - 1);
+  return rows;
+}
+
+std::string charted_note(const Comparison& comparison, std::size_t shown) {
+  if (shown == completed_rows(comparison).size()) return "";
+  return fmt::format(" It shows the fastest {} and the slowest.", shown - 1);
+}
+
+Chart row_bars(const Comparison& comparison, std::string title, html::Axis axis, std::string note,
+               const std::function<std::vector<double>(const ComparedRow&)>& samples_of) {
+  constexpr std::size_t kMostBars = 30;
+  Chart chart{.kind = Chart::Kind::bars, .title = std::move(title), .y = std::move(axis)};
+  html::Curve curve{chart.y.label};
+  for (const ComparedRow* row : charted_rows(comparison, kMostBars)) {
+    const std::vector<double> samples = samples_of(*row);
+    chart.categories.push_back(row->name);
+    curve.y.push_back(mean_of(samples));
+    if (samples.size() == 1) continue;
+    curve.low.push_back(std::ranges::min(samples));
+    curve.high.push_back(std::ranges::max(samples));
+  }
+  if (!curve.low.empty()) note += " Whiskers span the seeds.";
+  chart.note = note + charted_note(comparison, chart.categories.size());
+  chart.curves.push_back(std::move(curve));
+  return chart;
+}
+
+Chart flow_times_chart(const Comparison& comparison) {
+  constexpr std::size_t kMostCurves = 8;
+  Chart chart{.kind = Chart::Kind::distribution,
+              .title = "Flows against their ideal time",
+              .x = {"Time over ideal time", "x", true},
+              .y = {"Flows at or below"}};
+  for (const ComparedRow* row : charted_rows(comparison, kMostCurves)) {
+    html::Curve& curve = chart.curves.emplace_back(html::Curve{row->name});
+    for (const FlowResult& flow : row->results->jobs[row->job].flows) {
+      if (flow.completed()) curve.x.push_back(flow.slowdown());
+    }
+  }
+  chart.note = "A job waits for the right-hand end of its curve." +
+               charted_note(comparison, chart.curves.size());
+  return chart;
+}
+
+std::vector<html::Block> comparison_charts(const Comparison& comparison) {
+  if (!comparison.fastest) return {};
+  using Row = const ComparedRow&;
+  const auto of = [](double JobFigures::*figure) {
+    return [figure](Row row) { return row.samples(figure); };
+  };
+  Chart times = row_bars(comparison, "Job time", {"Time", "us"},
+                         "Compute included; shorter is better.", of(kJobTime));
+  times.y_marks.push_back(
+      {"ideal", comparison.rows[*comparison.fastest].mean(&JobFigures::ideal_us)});
+  std::vector<html::Block> charts = {
+      times,
+      row_bars(comparison, "Cost of the slowdown", {"Cost a day", "$"}, "Against the fastest.",
+               [](Row row) { return std::vector{row.cost_per_day()}; }),
+      row_bars(comparison, "Bus bandwidth", {"Bus bandwidth", "GB/s"},
+               "While communicating; longer is better.", of(&JobFigures::busbw_gbytes)),
+      row_bars(comparison, "Tail latency", {"99th percentile", "us"},
+               "Of packets, from NIC to NIC.", of(&JobFigures::p99_packet_us))};
+  if (std::ranges::any_of(completed_rows(comparison), [](const ComparedRow* row) {
+        return row->recovery_us().value_or(0) > 0;
+      })) {
+    charts.emplace_back(
+        row_bars(comparison, "Recovery", {"Time", "us"},
+                 "From a fault until all that it lost had been made good.",
+                 [](Row row) { return std::vector{row.recovery_us().value_or(NAN)}; }));
+  }
+  charts.emplace_back(flow_times_chart(comparison));
+  return charts;
+}
+
+/// The counters that rose in any row.
+html::Table counters_table(const Comparison& comparison) {
+  html::Table table{{"Run"}};
+  table.title = comparison.seeds > 1 ? "All jobs, on the first seed" : "All jobs";
+  std::vector<std::vector<std::pair<const char*, std::int64_t>>> counted;
+  for (const ComparedRow& row : comparison.rows) {
+    if (!row.results) continue;
+    counted.push_back(named_counters(row.results->counters));
+    table.rows.push_back({row.name});
+  }
+  for (std::size_t column = 0; column < named_counters({}).size(); ++column) {
+    if (std::ranges::all_of(counted,
+                            [column](const auto& row) { return row[column].second == 0; })) {
+      continue;
+    }
+    table.header.emplace_back(counted[0][column].first);
+    for (std::size_t row = 0; row < counted.size(); ++row) {
+      table.rows[row].emplace_back(with_commas(counted[row][column].second));
+    }
+  }
+  return table;
+}
+
+std::vector<html::Block> variant_settings(const Comparison& comparison) {
+  if (!comparison.keys.empty() || comparison.rows.size() == 1) return {};
+  html::Table table{{"Variant", "Changes"}};
+  for (const ComparedRow& row : comparison.rows) {
+    std::vector<std::string> changes;
+    for (const Change& change : row.changes) changes.push_back(change.assignment());
+    table.rows.push_back(
+        {row.name, changes.empty() ? "none" : fmt::to_string(fmt::join(changes, ", "))});
+  }
+  return {table};
+}
+
+}  // namespace
+
+std::string compare_text(const Comparison& comparison) {
+  return fmt::format(
+      "{}: {}\n\n{}\n{}", printable(comparison.name), printable(comparison_subtitle(comparison)),
+      table_text(comparison_table(comparison)), verdict_text(comparison_verdict(comparison)));
+}
+
+html::Page compare_page(const Comparison& comparison) {
+  const html::Paragraph legend{fmt::format(
+      "{}Latency is that of packets. Comm. is the share of the job's time that is not compute.",
+      comparison.seeds > 1 ? "Spread is the standard deviation of the time between seeds. " : "")};
+  return {.command = "compare",
+          .title = comparison.name,
+          .subtitle = comparison_subtitle(comparison),
+          .verdict = comparison_verdict(comparison),
+          .sections = {{"Runs", {comparison_table(comparison), legend}},
+                       {"Side by side", comparison_charts(comparison)},
+                       {"Counters", {counters_table(comparison)}},
+                       {"Variants", variant_settings(comparison)}}};
+}
+
+}  // namespace weft

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/tune/knobs.hpp"
+
+namespace weft {
+
+/// Tuned values in the forms that equipment takes. Each is empty where it has none of them.
+struct DeviceSettings {
+  std::string nvue;   ///< commands for Cumulus Linux
+  std::string sonic;  ///< JSON for `config load`
+  std::string mlx5;   ///< shell lines that write to sysfs
+};
+
+DeviceSettings device_settings(const SearchSpace& space, const KnobValues& values);
+
+}  // namespace weft

@@ -1,0 +1,54 @@
+#include <array>
+
+#include "report/analysis/device_settings.hpp"
+#include "report/analysis/documents.hpp"
+#include "report/analysis/tune_report.hpp"
+
+namespace weft {
+namespace {
+
+Json confirmation_json(const Tuning& tuning) {
+  if (tuning.fresh_before.empty()) return {};
+  Json seeds = Json::array();
+  for (const JobFigures& run : tuning.fresh_before) seeds.push_back(run.seed);
+  return {{"seeds", seeds},
+          {"before_us", times_us(tuning.fresh_before)},
+          {"after_us", times_us(tuning.fresh_after)},
+          {"gain_us", tuning.gain_us.mean},
+          {"margin_us", tuning.gain_us.margin}};
+}
+
+}  // namespace
+
+std::string tune_json(const Tuning& tuning) {
+  constexpr std::array kVerdicts = {"improved", "nothing-better", "not-confirmed",
+                                    "nothing-to-tune", "unfinished"};
+  const bool improved = tuning.verdict == Tuning::Verdict::improved;
+  const DeviceSettings devices =
+      improved ? device_settings(tuning.space, tuning.values) : DeviceSettings{};
+  const auto text_or_null = [](const std::string& text) {
+    return text.empty() ? Json() : Json(text);
+  };
+  Json json = document_head("tune", tuning.scenario->name);
+  json.update({{"job", tuning.scenario->jobs[tuning.job].name},
+               {"improved", improved},
+               {"verdict", kVerdicts.at(static_cast<std::size_t>(tuning.verdict))},
+               {"before_us", tuning.before.time_us},
+               {"after_us", tuning.after.time_us},
+               {"ideal_us", tuning.before.ideal_us},
+               {"set", changes_json(tuning.changes)},
+               {"saving_per_day", tuning.saving_per_day()},
+               {"cost", rates_json(tuning.rates)},
+               {"communication_share", tuning.before.communication_share},
+               {"runs", tuning.runs},
+               {"search_seeds", tuning.search_seeds},
+               {"confirmation", confirmation_json(tuning)},
+               {"nvue", text_or_null(devices.nvue)},
+               {"sonic", devices.sonic.empty() ? Json() : Json::parse(devices.sonic)},
+               {"mlx5", text_or_null(devices.mlx5)},
+               {"notes", tuning.notes}});
+  if (!tuning.before.failure.empty()) json["reason"] = tuning.before.failure;
+  return dump(json);
+}
+
+}  // namespace weft

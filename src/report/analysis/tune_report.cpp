@@ -1,0 +1,220 @@
+#include "report/analysis/tune_report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/quantity_text.hpp"
+#include "core/spelling.hpp"
+#include "report/analysis/device_settings.hpp"
+#include "report/analysis/wording.hpp"
+#include "report/summary.hpp"
+
+namespace weft {
+namespace {
+
+bool has_improved(const Tuning& tuning) { return tuning.verdict == Tuning::Verdict::improved; }
+
+std::string tuning_subtitle(const Tuning& tuning) {
+  return fmt::format("job {} on {}; {} run{}", tuning.scenario->jobs[tuning.job].name,
+                     fabric_text(tuning.scenario->graph), tuning.runs, tuning.runs == 1 ? "" : "s");
+}
+
+std::string fresh_seeds_text(const Tuning& tuning) {
+  const double before = mean_of(times_us(tuning.fresh_before));
+  return fmt::format(
+      "On {} seeds that the search did not use, the mean time goes from {} to {}: a gain of {}, "
+      "give or take {} at 95% confidence.",
+      tuning.fresh_before.size(), microseconds_text(before),
+      microseconds_text(mean_of(times_us(tuning.fresh_after))),
+      percent_text(tuning.gain_us.mean / before), percent_text(tuning.gain_us.margin / before));
+}
+
+html::Verdict improvement_verdict(const Tuning& tuning) {
+  const std::string gain =
+      percent_text(tuning.gain_us.mean / mean_of(times_us(tuning.fresh_before)));
+  const std::string saving = dollars_text(tuning.saving_per_day());
+  return {
+      html::Tone::good,
+      fmt::format("Tuning cuts the job's time by {}, which saves {} a day", gain, saving),
+      {fresh_seeds_text(tuning), cost_basis_text(tuning.rates, tuning.before.communication_share)},
+      {{"Before", microseconds_text(mean_of(times_us(tuning.fresh_before)))},
+       {"After", microseconds_text(mean_of(times_us(tuning.fresh_after)))},
+       {"Ideal", microseconds_text(tuning.before.ideal_us)},
+       {"Saving a day", saving, fmt::format("on {} GPUs", with_commas(tuning.rates.gpus))}}};
+}
+
+html::Verdict standstill_verdict(const Tuning& tuning) {
+  using enum Tuning::Verdict;
+  constexpr double kFarFromIdeal = 1.2;
+  if (tuning.verdict == unfinished) {
+    return {html::Tone::bad,
+            "The scenario does not finish as it is, so there is no time to improve on",
+            {fmt::format("On seed {}, {}.", tuning.before.seed, tuning.before.failure)}};
+  }
+  html::Verdict verdict{html::Tone::plain,
+                        "Nothing better was found: keep the settings as they are"};
+  if (tuning.verdict == nothing_to_tune) {
+    verdict.headline = "There is nothing to tune: the job has no congestion control to adjust";
+  } else if (tuning.verdict == not_confirmed) {
+    verdict.paragraphs.push_back("The best trial's gain did not hold. " + fresh_seeds_text(tuning));
+  } else {
+    verdict.paragraphs.push_back(fmt::format("None of {} trials was {:.0f}% faster.",
+                                             tuning.trials_us.size(), 100 * kLeastGain));
+  }
+  const double ratio = tuning.before.time_us / tuning.before.ideal_us;
+  verdict.paragraphs.push_back(fmt::format(
+      "The job takes {}, {:.2f}x its ideal.{}", microseconds_text(tuning.before.time_us), ratio,
+      ratio > kFarFromIdeal
+          ? " Look for the cause in the routing, the cabling or a fault, with weft diagnose."
+          : ""));
+  verdict.figures = {{"Time", microseconds_text(tuning.before.time_us)},
+                     {"Ideal", microseconds_text(tuning.before.ideal_us)}};
+  return verdict;
+}
+
+html::Verdict tuning_verdict(const Tuning& tuning) {
+  html::Verdict verdict =
+      has_improved(tuning) ? improvement_verdict(tuning) : standstill_verdict(tuning);
+  verdict.points = tuning.notes;
+  const bool changes_control = std::ranges::any_of(tuning.changes, [](const Change& change) {
+    return change.key.find(".cc") != std::string::npos;
+  });
+  if (changes_control && tuning.space.control != "dcqcn") {
+    verdict.points.push_back(
+        fmt::format("The keys of cc {} have no mlx5 sysfs form; only those of dcqcn do.",
+                    tuning.space.control));
+  }
+  return verdict;
+}
+
+html::Table changed_settings_table(const Tuning& tuning) {
+  html::Table table{{"Setting", "Before", "After"}};
+  for (const Change& change : tuning.changes) {
+    const auto knob = std::ranges::find(tuning.space.knobs, change.key, &Knob::path);
+    table.rows.push_back({change.key,
+                          knob == tuning.space.knobs.end() ? "none" : knob->current.text(),
+                          change.value.text()});
+  }
+  return table;
+}
+
+html::Table effects_table(const Tuning& tuning) {
+  html::Table table{{fmt::format("On seed {}", tuning.before.seed), "Before", "After"}};
+  const auto add = [&](const char* name, std::string (*text)(const JobFigures&)) {
+    table.rows.push_back({name, text(tuning.before), text(tuning.after)});
+  };
+  using Run = const JobFigures&;
+  add("job time", [](Run run) { return microseconds_text(run.time_us); });
+  add("p99 latency", [](Run run) { return microseconds_text(run.p99_packet_us); });
+  add("peak queue", [](Run run) { return rounded(run.counters.peak_queue); });
+  add("ECN marks", [](Run run) { return with_commas(run.counters.ecn_marks); });
+  add("PFC pauses", [](Run run) { return with_commas(run.counters.pfc_pauses); });
+  add("drops", [](Run run) { return with_commas(run.counters.drops); });
+  return table;
+}
+
+/// In single quotes, unless a shell would leave it alone.
+std::string shell_word(const std::string& word) {
+  const auto is_plain = [](char c) {
+    return std::isalnum(c & 0xff) != 0 ||
+           std::string_view("._-=").find(c) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(word, is_plain)) return word;
+  return fmt::format("'{}'", fmt::join(split(printable(word), '\''), "'\\''"));
+}
+
+std::vector<html::Code> settings_to_copy(const Tuning& tuning) {
+  std::vector<std::string> flags;
+  for (const Change& change : tuning.changes) {
+    flags.push_back("--set " + shell_word(change.assignment()));
+  }
+  const DeviceSettings devices = device_settings(tuning.space, tuning.values);
+  std::vector<html::Code> blocks = {
+      {"weft", fmt::format("{}\n", fmt::join(flags, " \\\n"))},
+      {"Cumulus Linux (NVUE)", devices.nvue},
+      {"SONiC, for config load", devices.sonic},
+      {"mlx5, on every host, with DEV as the interface's name", devices.mlx5}};
+  std::erase_if(blocks, [](const html::Code& block) { return block.text.empty(); });
+  return blocks;
+}
+
+html::Chart search_chart(const Tuning& tuning) {
+  html::Curve trials{"Trial"};
+  html::Curve best{"Best so far"};
+  double least = tuning.untuned_us;
+  for (const double time_us : tuning.trials_us) {
+    const auto number = static_cast<double>(trials.x.size() + 1);
+    trials.x.push_back(number);
+    trials.y.push_back(time_us);
+    if (time_us >= least) continue;
+    least = time_us;
+    best.x.push_back(number);
+    best.y.push_back(time_us);
+  }
+  html::Chart chart{.kind = html::Chart::Kind::scatter,
+                    .title = "The search",
+                    .x = {"Trial"},
+                    .y = {"Job time", "us"},
+                    .curves = {trials},
+                    .y_marks = {{"untuned", tuning.untuned_us}, {"ideal", tuning.before.ideal_us}},
+                    .note = "A trial is given up at twice the untuned time."};
+  if (!best.x.empty()) chart.curves.push_back(best);
+  return chart;
+}
+
+html::Chart confirmation_chart(const Tuning& tuning) {
+  html::Chart chart{.kind = html::Chart::Kind::bars,
+                    .title = "The winner on fresh seeds",
+                    .y = {"Job time", "us"},
+                    .curves = {{"Before", {}, times_us(tuning.fresh_before)},
+                               {"After", {}, times_us(tuning.fresh_after)}},
+                    .note = "The search never saw these seeds."};
+  for (const JobFigures& run : tuning.fresh_before) {
+    chart.categories.push_back(fmt::format("seed {}", run.seed));
+  }
+  return chart;
+}
+
+html::Table searched_table(const Tuning& tuning) {
+  html::Table table{{"Setting", "Now", "Searched from", "To"}};
+  for (const Knob& knob : tuning.space.knobs) {
+    if (!knob.range) continue;
+    table.rows.push_back(
+        {knob.path, knob.current.text(), knob.value_at(0).text(), knob.value_at(1).text()});
+  }
+  return table;
+}
+
+}  // namespace
+
+std::string tune_text(const Tuning& tuning) {
+  std::string text =
+      fmt::format("{}: {}\n\n{}", printable(tuning.scenario->name),
+                  printable(tuning_subtitle(tuning)), verdict_text(tuning_verdict(tuning)));
+  if (!has_improved(tuning)) return text;
+  text += fmt::format("\n{}\n{}", table_text(changed_settings_table(tuning)),
+                      table_text(effects_table(tuning)));
+  for (const html::Code& block : settings_to_copy(tuning)) {
+    text += fmt::format("\n# {}\n{}", block.title, block.text);
+  }
+  return text;
+}
+
+html::Page tune_page(const Tuning& tuning) {
+  html::Page page{"tune", tuning.scenario->name, tuning_subtitle(tuning), tuning_verdict(tuning)};
+  if (has_improved(tuning)) {
+    const std::vector<html::Code> code = settings_to_copy(tuning);
+    page.sections.push_back(
+        {"What changes", {changed_settings_table(tuning), effects_table(tuning)}});
+    page.sections.push_back({"Settings to copy", {code.begin(), code.end()}});
+  }
+  if (tuning.trials_us.empty()) return page;
+  html::Section evidence{"Evidence", {search_chart(tuning)}};
+  if (!tuning.fresh_before.empty()) evidence.blocks.emplace_back(confirmation_chart(tuning));
+  evidence.blocks.emplace_back(searched_table(tuning));
+  page.sections.push_back(std::move(evidence));
+  return page;
+}
+
+}  // namespace weft
