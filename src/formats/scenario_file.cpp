@@ -1,5 +1,9 @@
 #include "formats/scenario_file.hpp"
 
+#include <unistd.h>
+
+#include <fstream>
+
 #include "core/resolve.hpp"
 #include "core/spelling.hpp"
 #include "formats/files.hpp"
@@ -13,6 +17,23 @@ namespace weft {
 namespace {
 
 namespace fs = std::filesystem;
+
+void check_destination(const Value& to, const fs::path& original) {
+  const fs::path path = to.text();
+  const std::string name = printable(to.text());
+  std::error_code absent;
+  if (fs::exists(path, absent) && !fs::is_regular_file(path, absent)) {
+    refuse(to.where(), "to: {} is a folder or a device; name a file", name);
+  }
+  if (fs::equivalent(path, original, absent)) {
+    refuse(to.where(), "to: {} is the file that is sent; name another", name);
+  }
+  if (!fs::is_directory(path.parent_path(), absent) ||
+      access(path.parent_path().c_str(), W_OK) != 0) {
+    refuse(to.where(), "to: cannot write {}; name a file in a folder that exists and is writable",
+           name);
+  }
+}
 
 class DiskJobFiles final : public JobFiles {
  public:
@@ -45,6 +66,26 @@ class DiskJobFiles final : public JobFiles {
       warnings_.push_back(fmt::format("{}: {}", printable(path.text()), remark));
     }
     return std::move(file.traffic);
+  }
+
+  std::vector<std::byte> bytes(const Value& path, const Value& to) const override {
+    const std::string name = printable(path.text());
+    std::error_code problem;
+    const std::uintmax_t size = fs::file_size(path.text(), problem);
+    if (problem) {
+      refuse(path.where(), "cannot read {}: {}; name a plain file", name, problem.message());
+    }
+    if (size == 0 || std::cmp_greater(size, limits::kFileSize.count())) {
+      refuse(path.where(), "{} has {} bytes; a file job carries 1B to {}", name, size,
+             to_text(limits::kFileSize));
+    }
+    if (to.given()) check_destination(to, path.text());
+    std::vector<std::byte> bytes(size);
+    if (!std::ifstream(path.text(), std::ios::binary)
+             .read(reinterpret_cast<char*>(bytes.data()), std::ssize(bytes))) {
+      refuse(path.where(), "cannot read {}; check its permissions", name);
+    }
+    return bytes;
   }
 
   SizeDistribution sizes(const Value& path, std::optional<Bytes> unit) const override {

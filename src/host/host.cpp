@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/limits.hpp"
+#include "host/server_rank.hpp"
 
 namespace weft {
 namespace {
@@ -16,10 +17,20 @@ Time stretched(Time time, double factor) {
 
 Host::Host(HostId id, std::span<const PortSetup> ports, std::size_t lanes,
            const Directory& directory, Ledger& ledger, Context& context)
-    : id_(id), nic_(id, ports, lanes, directory, *this, context), ledger_(ledger) {}
+    : id_(id),
+      nic_(id, ports, lanes, directory, *this, context),
+      ledger_(ledger),
+      nvlink_(id, context) {
+  for (PortId port = 0; port < ports.size(); ++port) nic_rate_ += nic_.port(port).rate();
+}
 
 void Host::add_rank(const JobPlan& plan, std::size_t rank) {
-  ranks_.push_back(std::make_unique<JobRank>(*this, plan, rank));
+  std::unique_ptr<Program> program = plan.workload.program(rank);
+  if (has_servers(plan.servers)) {
+    ranks_.push_back(std::make_unique<ServerRank>(*this, plan, std::move(program)));
+  } else {
+    ranks_.push_back(std::make_unique<JobRank>(*this, plan, std::move(program)));
+  }
 }
 
 JobRank& Host::rank_in(JobId job) const {
@@ -29,8 +40,10 @@ JobRank& Host::rank_in(JobId job) const {
 Time Host::run(std::span<Packet* const> arrivals, Time until) {
   for (const Packet* packet : arrivals) {
     advance(packet->at);
-    if (packet->kind < PacketKind::begin_job) [[likely]] {
+    if (packet->kind < PacketKind::nvlink) [[likely]] {
       nic_.receive(*packet);
+    } else if (packet->kind == PacketKind::nvlink) {
+      dynamic_cast<ServerRank&>(rank_in(packet->job)).on_nvlink(nvlink_.receive(*packet));
     } else if (packet->kind == PacketKind::begin_job) {
       rank_in(packet->port).begin();
     } else {

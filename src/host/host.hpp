@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "host/job_rank.hpp"
+#include "host/nvlink.hpp"
 
 namespace weft {
 
@@ -34,6 +35,11 @@ class Host final : public Node, private NicClient {
   // For its ranks.
   std::uint32_t connect(const ConnectionId& id, Lane lane, JobRank& owner,
                         std::uint32_t stream_index);
+  Nvlink& nvlink() { return nvlink_; }
+  /// When its ranks may hand the NIC their next message, where NCCL paces them.
+  Time& fed_until() { return fed_until_; }
+  /// The sum over its ports when they are healthy.
+  Rate nic_rate() const { return nic_rate_; }
   void wake_at(Time at, JobId job) { add_wake({at, job}); }
   void compute(Time duration, JobId job, std::uint32_t token);
 
@@ -68,6 +74,9 @@ class Host final : public Node, private NicClient {
   std::vector<std::unique_ptr<JobRank>> ranks_;
   std::vector<Owner> owners_;
   std::priority_queue<Wake, std::vector<Wake>, std::greater<>> wakes_;
+  Nvlink nvlink_;
+  Rate nic_rate_;
+  Time fed_until_;
 };
 
 }  // namespace weft

@@ -7,11 +7,11 @@
 
 namespace weft {
 
-JobRank::JobRank(Host& host, const JobPlan& plan, std::size_t rank)
+JobRank::JobRank(Host& host, const JobPlan& plan, std::unique_ptr<Program> program)
     : host_(host),
       plan_(plan),
       by_connection_(plan.workload.is_collective()),
-      program_(plan.workload.program(rank)) {}
+      program_(std::move(program)) {}
 
 template <class Read>
 auto JobRank::sum_over_connections(const Stream& stream, Read read) const {
@@ -52,6 +52,14 @@ RankRecord JobRank::record(Time end) const {
   return record;
 }
 
+RankOutcome JobRank::outcome() const {
+  RankOutcome outcome{record_.computing, {}};
+  for (const FlowRecord& flow : records_) {
+    outcome.flow_times.push_back(flow.end == kNever ? kNever : flow.end - flow.start);
+  }
+  return outcome;
+}
+
 void JobRank::finish_iteration() {
   host_.ledger().notices.push_back(
       {now(), Notice::What::iteration, plan_.id, host_.id(), iterations_done_++});
@@ -83,9 +91,14 @@ JobRank::Stream& JobRank::stream_for(const Send& message) {
   return streams_[entry->second];
 }
 
-void JobRank::send(Send message) {
+void JobRank::send(Send message) { post(message, message.size); }
+
+void JobRank::hand_over(Send /*message*/, const Handover& /*how*/) {
+  fail_check(__FILE__, __LINE__, "a program follows NCCL on a host that is in no server");
+}
+
+void JobRank::open_message(Stream& stream, const Send& message) {
   begin_task();
-  Stream& stream = stream_for(message);
   if (!by_connection_ || (stream.messages_done == 0 && stream.pending.empty())) {
     stream.record = static_cast<std::uint32_t>(records_.size());
     records_.push_back({.src = host_.id(), .dst = message.to, .start = now()});
@@ -93,12 +106,16 @@ void JobRank::send(Send message) {
   if (stream.pending.empty()) stream.busy_since = now();
   stream.pending.push_back({message.token, stream.record, message.size});
   records_[stream.record].end = kNever;
+}
 
+void JobRank::post(Send& message, Bytes on_wire) {
+  Stream& stream = stream_for(message);
+  open_message(stream, message);
   if (plan_.queue_pairs == 1) {
-    return host_.nic().post(stream.first_connection, message.size, std::move(message.payload));
+    return host_.nic().post(stream.first_connection, on_wire, std::move(message.payload));
   }
   for (std::uint32_t part = 0; part < plan_.queue_pairs; ++part) {
-    const Extent extent = Extent{0_B, message.size}.part(part, plan_.queue_pairs);
+    const Extent extent = Extent{0_B, on_wire}.part(part, plan_.queue_pairs);
     std::vector<std::byte> payload;
     if (!message.payload.empty()) {
       const auto first = message.payload.begin() + extent.offset.count();
@@ -116,25 +133,26 @@ void JobRank::on_part_sent(std::uint32_t stream_index) {
       return;
     }
   }
-  complete_message(stream);
+  const std::int64_t retransmits = sum_over_connections(stream, &QueuePair::retransmits);
+  records_[stream.pending.front().record].retransmits +=
+      retransmits - std::exchange(stream.retransmits_recorded, retransmits);
+  program_->on_sent(*this, close_message(stream));
 }
 
-void JobRank::complete_message(Stream& stream) {
+std::uint32_t JobRank::close_message(Stream& stream) {
   const Pending message = stream.pending.pop_front();
   ++stream.messages_done;
   stream.bytes_done += message.size;
   FlowRecord& record = records_[message.record];
   record.bytes += message.size;
   ++record.messages;
-  const std::int64_t retransmits = sum_over_connections(stream, &QueuePair::retransmits);
-  record.retransmits += retransmits - std::exchange(stream.retransmits_recorded, retransmits);
   if (!by_connection_ || stream.pending.empty()) {
     record.end = now();
     record.active += now() - (by_connection_ ? stream.busy_since : record.start);
     ++record.bursts;
   }
   end_task();
-  program_->on_sent(*this, message.token);
+  return message.token;
 }
 
 void JobRank::on_part_received(const ConnectionId& id, std::vector<std::byte> payload) {

@@ -27,9 +27,9 @@ struct JobPlan {
 ///
 /// With several queue pairs, each message is split over all of them, as NCCL does with
 /// NCCL_IB_SPLIT_DATA_ON_QPS, and is complete when every part is.
-class JobRank final : private RankContext {
+class JobRank : public RankContext {
  public:
-  JobRank(Host& host, const JobPlan& plan, std::size_t rank);
+  JobRank(Host& host, const JobPlan& plan, std::unique_ptr<Program> program);
 
   JobId job() const { return plan_.id; }
 
@@ -43,8 +43,9 @@ class JobRank final : private RankContext {
   /// Unfinished flows have the bytes that they have sent so far.
   void append_records(std::vector<FlowRecord>& records) const;
   RankRecord record(Time end) const;
+  RankOutcome outcome() const;
 
- private:
+ protected:
   struct Pending {
     std::uint32_t token = 0;
     std::uint32_t record = 0;
@@ -59,18 +60,11 @@ class JobRank final : private RankContext {
     Time busy_since;
     Fifo<Pending> pending;
   };
-  /// For each queue pair of an incoming stream, the parts that wait for the others'.
-  using Parts = std::vector<Fifo<std::vector<std::byte>>>;
 
-  Time now() const override;
+  Time now() const final;
   void send(Send message) override;
+  void hand_over(Send message, const Handover& how) override;
   void wake_at(Time at) override;
-  void compute(Time duration, std::uint32_t token) override;
-  void finish_collective(const CollectiveCall& call) override;
-  void deliver(std::vector<std::byte> bytes) override;
-  void finish_iteration() override;
-  void fire_trigger(std::uint32_t trigger) override;
-  void count_checked(Bytes checked, Bytes corrupt) override;
 
   void begin_task() {
     if (tasks_++ == 0) occupied_since_ = now();
@@ -78,8 +72,27 @@ class JobRank final : private RankContext {
   void end_task() {
     if (--tasks_ == 0) record_.occupied += now() - occupied_since_;
   }
+  /// Gives a message to the NIC, where it takes `on_wire` bytes.
+  void post(Send& message, Bytes on_wire);
+  /// Keep the records. The second gives the token of the stream's oldest message.
+  void open_message(Stream& stream, const Send& message);
+  std::uint32_t close_message(Stream& stream);
+
+  Host& host() const { return host_; }
+  const JobPlan& plan() const { return plan_; }
+
+ private:
+  /// For each queue pair of an incoming stream, the parts that wait for the others'.
+  using Parts = std::vector<Fifo<std::vector<std::byte>>>;
+
+  void compute(Time duration, std::uint32_t token) final;
+  void finish_collective(const CollectiveCall& call) final;
+  void deliver(std::vector<std::byte> bytes) final;
+  void finish_iteration() final;
+  void fire_trigger(std::uint32_t trigger) final;
+  void count_checked(Bytes checked, Bytes corrupt) final;
+
   Stream& stream_for(const Send& message);
-  void complete_message(Stream& stream);
   template <class Read>
   auto sum_over_connections(const Stream& stream, Read read) const;
 

@@ -80,6 +80,7 @@ void check_paths(const Job& job, const Scenario& scenario) {
              in_quotes(job.name), printable(graph.name(from)), tenants.describe(from),
              printable(graph.name(to)), tenants.describe(to));
     }
+    if (graph.servers().server_of(from) == graph.servers().server_of(to)) return;
     const NicConfig& sender = scenario.nic_config(job, from);
     const NicConfig& receiver = scenario.nic_config(job, to);
     if (sender.transport_name != receiver.transport_name &&
@@ -98,6 +99,15 @@ void check_paths(const Job& job, const Scenario& scenario) {
            "add a link or change its hosts",
            in_quotes(job.name), printable(graph.name(from)), printable(graph.name(to)));
   });
+}
+
+/// A packet has 32 bits for a stream, its queue pair and the GPU that it came from.
+void check_streams(const Job& job, const Servers& servers) {
+  const Volume volume = job.workload->volume();
+  if (std::max(volume.streams, volume.connections) * job.queue_pairs * servers.gpus > 0x1p32) {
+    refuse(job.where, "job {} has more connections than weft can number; use fewer qps or tags",
+           in_quotes(job.name));
+  }
 }
 
 /// Adds up what the jobs ask for, and refuses the one that passes a limit.
@@ -160,7 +170,8 @@ std::vector<Job> make_jobs(const Scenario& scenario, const Param& nic_param, con
                },
                [&graph](HostId host) { return graph.total_rate(host); },
                files,
-               {}};
+               {},
+               graph.servers()};
   const NicConfigs usual_nics = nics_for({}, scenario.nics, nic_param, catalog);
   Budget budget(scenario);
   std::set<std::string> names;
@@ -193,6 +204,7 @@ std::vector<Job> make_jobs(const Scenario& scenario, const Param& nic_param, con
              in_quotes(job.name));
     }
     budget.charge(job);
+    check_streams(job, graph.servers());
     check_paths(job, scenario);
   }
   link_predecessors(jobs, listed);

@@ -80,7 +80,8 @@ Agreement Connections::agree(const ConnectionId& id) const {
           flag_if(scenario_.tenants.of(id.src).has_value(), Packet::kTenant) |
           flag_if(transport.kernel_latency > Time{}, Packet::kKernel)),
       .hook = hook == hook_of_.end() ? Packet::kNoHook : hook->second,
-      .addressed = traced || job.repetition.verify || sender.control.header.has_value(),
+      .addressed = traced || job.repetition.verify || job.workload->carries_bytes() ||
+                   sender.control.header.has_value(),
       .notes_repairs = !scenario_.faults.empty()};
   // Planes differ in delay, so a connection that needs its order keeps to one.
   if (!transport.takes_any_order) agreement.planes.balancing = Balancing::hash;

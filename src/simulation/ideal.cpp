@@ -32,8 +32,20 @@ Time EmptyFabric::overlap(HostId host) const {
   return on_links(host, largest_frame_ * links(host)) + 1_ps;
 }
 
+Time EmptyFabric::nvlink_occupancy(Bytes size) const {
+  return size == 0_B ? Time{} : wire_time(size, servers().nvlink_rate);
+}
+
+/// Each burst pays a round trip of its own.
+Time EmptyFabric::connection(HostId from, HostId to, Bytes size, std::int64_t bursts) const {
+  const Time sending = over_nvlink(from, to) ? nvlink_occupancy(size)
+                                             : occupancy(from, size) - overlap(from) * bursts;
+  return completion(from, to, 0_B) * bursts + std::max(sending, Time{});
+}
+
 /// The last packet needs its whole path after the others have left, and so does the last full one.
 Time EmptyFabric::one_way(HostId from, HostId to, Bytes size) const {
+  if (over_nvlink(from, to)) return servers().nvlink_delay + nvlink_occupancy(size);
   if (datagrams_) return std::max(occupancy(from, size), 1_ps);
   const PathCost path = *costs_.between(from, to);
   const auto ending_with = [&](Bytes wire_bytes, Bytes last_frame) {
@@ -55,6 +67,7 @@ Time EmptyFabric::one_way(HostId from, HostId to, Bytes size) const {
 }
 
 Time EmptyFabric::reply(HostId from, HostId to) const {
+  if (over_nvlink(from, to)) return servers().nvlink_delay;
   if (datagrams_) return {};
   return costs_.between(to, from)->of(framing_.ack()) + pipelines(from, to);
 }

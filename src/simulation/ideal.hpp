@@ -15,8 +15,16 @@ class EmptyFabric final : public IdealNetwork {
   Time occupancy(HostId host, Bytes size) const override;
   Time overlap(HostId host) const override;
   bool confirms_arrival() const override { return !datagrams_; }
+  bool over_nvlink(HostId from, HostId to) const override {
+    return servers().server_of(from) == servers().server_of(to);
+  }
+  Time nvlink_occupancy(Bytes size) const override;
+
+  /// The least time for which a connection is busy with these bytes, sent in so many bursts.
+  Time connection(HostId from, HostId to, Bytes size, std::int64_t bursts) const;
 
  private:
+  const Servers& servers() const { return scenario_.graph.servers(); }
   Time pipelines(HostId from, HostId to) const {
     return scenario_.nics[from].latency + scenario_.nics[to].latency;
   }

@@ -21,7 +21,7 @@ Registry<Wiring> topologies() {
 /// Copies the switches and every link once for each plane. The hosts are shared.
 Wiring in_planes(Wiring one, std::uint32_t planes) {
   if (planes == 1) return one;
-  Wiring all{one.hosts, one.host_names, {}, {}, planes};
+  Wiring all{one.hosts, one.host_names, {}, {}, planes, one.servers};
   for (std::uint32_t plane = 0; plane < planes; ++plane) {
     const auto offset = static_cast<NodeId>(all.switch_names.size());
     const auto copy_of = [&](NodeId node) { return node < one.hosts ? node : node + offset; };

@@ -4,6 +4,7 @@
 
 #include "core/limits.hpp"
 #include "topology/cables.hpp"
+#include "topology/nvlink.hpp"
 
 namespace weft {
 namespace {
@@ -17,12 +18,14 @@ struct ClosShape {
   std::int64_t hosts_per_leaf = 1;
   std::int64_t parallel = 1;
   std::int64_t core_parallel = 1;
+  std::int64_t rails = 1;  ///< so many leaves take their hosts in turn
+  std::int64_t missing_hosts = 0;
 };
 
 void check_size(const ClosShape& shape, const Where& where) {
   const auto real = [](std::int64_t count) { return static_cast<double>(count); };
   const double leaves = real(shape.pods * shape.leaves_per_pod);
-  const double hosts = leaves * real(shape.hosts_per_leaf);
+  const double hosts = leaves * real(shape.hosts_per_leaf) - real(shape.missing_hosts);
   check_fabric_size(where, hosts, leaves + real(shape.pods * shape.spines_per_pod + shape.cores),
                     hosts + leaves * real(shape.spines_per_pod * shape.parallel) +
                         real(shape.pods * shape.cores) * real(shape.core_parallel));
@@ -34,7 +37,7 @@ Wiring wire_clos(const ClosShape& shape, const Value& keys) {
   const Cable uplink = read_cable(keys["uplink"], link);
   const Cable core_link = read_cable(keys["core_link"], uplink);
   const std::int64_t leaves = shape.pods * shape.leaves_per_pod;
-  const std::int64_t hosts = leaves * shape.hosts_per_leaf;
+  const std::int64_t hosts = leaves * shape.hosts_per_leaf - shape.missing_hosts;
 
   Wiring wiring;
   wiring.hosts = static_cast<std::uint32_t>(hosts);
@@ -54,7 +57,8 @@ Wiring wire_clos(const ClosShape& shape, const Value& keys) {
   const std::int64_t core0 = add_switches("core", shape.cores);
 
   for (std::int64_t host = 0; host < hosts; ++host) {
-    connect(host, leaf0 + host / shape.hosts_per_leaf, link, 1);
+    const std::int64_t row = host / (shape.hosts_per_leaf * shape.rails);
+    connect(host, leaf0 + row * shape.rails + host % shape.rails, link, 1);
   }
   for (std::int64_t leaf = 0; leaf < leaves; ++leaf) {
     const std::int64_t first = spine0 + leaf / shape.leaves_per_pod * shape.spines_per_pod;
@@ -117,6 +121,39 @@ Wiring clos(const Value& keys) {
   return wire_clos(shape, keys);
 }
 
+Wiring rail(const Value& keys) {
+  const std::int64_t servers = keys["servers"].integer();
+  const std::int64_t rails = keys["gpus_per_server"].integer();
+  const std::int64_t per_leaf = keys["servers_per_leaf"].value_or(servers);
+  const std::int64_t rows = divide_up(servers, per_leaf);
+  const std::int64_t pods = keys["pods"].integer();
+  const std::int64_t spines = keys["spines"].integer();
+  const std::int64_t cores = keys["cores"].integer();
+  if (rows % pods != 0) {
+    refuse(keys["pods"].where(),
+           "topology.pods: each rail has {} leaves, which {} pods cannot share evenly; change "
+           "pods or servers_per_leaf",
+           rows, pods);
+  }
+  if (cores > 0 && (spines == 0 || cores % spines != 0)) {
+    refuse(keys["cores"].where(),
+           "topology.cores must be a multiple of spines ({}), as a pod's spines share them out",
+           spines);
+  }
+  Wiring wiring = wire_clos({.pods = pods,
+                             .leaves_per_pod = rows / pods * rails,
+                             .spines_per_pod = spines,
+                             .cores = cores,
+                             .hosts_per_leaf = per_leaf,
+                             .parallel = keys["parallel"].integer(),
+                             .core_parallel = keys["core_parallel"].integer(),
+                             .rails = rails,
+                             .missing_hosts = (rows * per_leaf - servers) * rails},
+                            keys);
+  wiring.servers = read_servers(keys);
+  return wiring;
+}
+
 Param count(const char* key, const char* help, std::int64_t most = limits::kSwitches) {
   return param::integer(key, "", help).required().range(1, static_cast<double>(most));
 }
@@ -127,6 +164,9 @@ void add_clos_topologies(Registry<Wiring>& topologies) {
   const Param hosts_per_leaf = count("hosts_per_leaf", "Hosts on each leaf", limits::kSwitchPorts);
   const Param parallel =
       param::integer("parallel", "1", "Links between a leaf and each of its spines").range(1, 1024);
+  const Param core_parallel =
+      param::integer("core_parallel", "1", "Links between a spine and each of its cores")
+          .range(1, 1024);
   const Param core_link = param::group(
       "core_link", "Links to the cores, where they differ from `uplink`", cable_params());
 
@@ -156,11 +196,25 @@ void add_clos_topologies(Registry<Wiring>& topologies) {
         param::integer("cores", "", "A multiple of `spines_per_pod`")
             .required()
             .range(0, limits::kSwitches),
-        hosts_per_leaf, parallel,
-        param::integer("core_parallel", "1", "Links between a spine and each of its cores")
-            .range(1, 1024),
-        core_link}},
+        hosts_per_leaf, parallel, core_parallel, core_link}},
       clos);
+  topologies.add(
+      {"rail",
+       "Servers with NVLink, whose NICs k share a leaf. Host i is on server i / gpus and rail i "
+       "mod gpus",
+       {count("servers", "The number of servers", limits::kHosts), gpus_per_server_param("8"),
+        param::integer("servers_per_leaf", "", "Servers on one leaf of each rail; all by default")
+            .range(1, limits::kSwitchPorts),
+        param::integer("spines", "", "Spines in each pod. With 0, only NVLink joins the rails")
+            .required()
+            .range(0, limits::kSwitches),
+        parallel, nvlink_param(),
+        param::integer("pods", "1", "Equal parts of the leaves, each with its own spines")
+            .range(1, limits::kSwitches),
+        param::integer("cores", "0", "They join the pods; a multiple of `spines`")
+            .range(0, limits::kSwitches),
+        core_parallel, core_link}},
+      rail);
 }
 
 }  // namespace weft

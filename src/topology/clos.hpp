@@ -5,7 +5,7 @@
 
 namespace weft {
 
-/// Adds `star`, `leaf-spine`, `fat-tree` and `clos`.
+/// Adds `star`, `leaf-spine`, `fat-tree`, `clos` and `rail`.
 void add_clos_topologies(Registry<Wiring>& topologies);
 
 }  // namespace weft

@@ -198,23 +198,26 @@ Time FlowList::ideal_iteration(const IdealNetwork& network) const {
     Time occupancy;
     Time least_round_trip = kNever;
   };
-  std::vector<Load> sent(hosts_.size());
-  std::vector<Load> received(hosts_.size());
+  // Each host's NIC, and then its NVLink.
+  std::vector<Load> sent(2 * hosts_.size());
+  std::vector<Load> received(2 * hosts_.size());
   Time bound;
   for (const std::uint32_t index : latest_first) {
     const Flow& flow = flows[index];
     const Time round_trip = network.completion(flow.src, flow.dst, 0_B);
-    const auto add_to = [&](Load& load, HostId host) {
-      load.occupancy += network.occupancy(host, flow.size);
+    const bool local = network.over_nvlink(flow.src, flow.dst);
+    const auto add_to = [&](std::vector<Load>& loads, HostId host) {
+      Load& load = loads[2 * rank_of(host) + (local ? 1 : 0)];
+      load.occupancy +=
+          local ? network.nvlink_occupancy(flow.size) : network.occupancy(host, flow.size);
       load.least_round_trip = std::min(load.least_round_trip, round_trip);
-      return load.occupancy - network.overlap(host) + load.least_round_trip;
+      return load.occupancy - (local ? Time{} : network.overlap(host)) + load.least_round_trip;
     };
-    bound = std::max(bound,
-                     starts[index] + std::max({network.completion(flow.src, flow.dst, flow.size),
-                                               add_to(sent[rank_of(flow.src)], flow.src),
-                                               network.confirms_arrival()
-                                                   ? add_to(received[rank_of(flow.dst)], flow.dst)
-                                                   : Time{}}));
+    bound = std::max(
+        bound,
+        starts[index] +
+            std::max({network.completion(flow.src, flow.dst, flow.size), add_to(sent, flow.src),
+                      network.confirms_arrival() ? add_to(received, flow.dst) : Time{}}));
   }
   return bound;
 }

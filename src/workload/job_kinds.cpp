@@ -23,6 +23,7 @@ JobKinds job_kinds() {
   JobKinds kinds;
   add_patterns(kinds);
   add_collectives(kinds);
+  add_file_transfer(kinds);
   return kinds;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/registry.hpp"
+#include "core/servers.hpp"
 #include "workload/flow_list.hpp"
 #include "workload/size_distribution.hpp"
 
@@ -14,6 +15,8 @@ class JobFiles {
   /// `hosts` has, for each node number in the file, its host or nothing.
   virtual Traffic trace(const Value& path,
                         const std::vector<std::optional<HostId>>& hosts) const = 0;
+  /// A file to carry. It also checks that a copy can be written `to` there, if that is given.
+  virtual std::vector<std::byte> bytes(const Value& path, const Value& to) const = 0;
   /// `unit` is what a size of 1 in the file stands for, if the user said so.
   virtual SizeDistribution sizes(const Value& path, std::optional<Bytes> unit) const = 0;
 };
@@ -25,6 +28,7 @@ struct JobSite {
   std::function<Rate(HostId)> host_rate;
   const JobFiles& files;
   Repetition repetition;
+  Servers servers = {};
 
   HostId host(const Value& value, const std::string& key) const;
   /// The job's `hosts`, of which there must be two or more.
@@ -41,5 +45,6 @@ JobKinds job_kinds();
 
 void add_patterns(JobKinds& kinds);
 void add_collectives(JobKinds& kinds);
+void add_file_transfer(JobKinds& kinds);
 
 }  // namespace weft

@@ -7,9 +7,13 @@
 
 #include "core/ids.hpp"
 #include "core/random.hpp"
+#include "core/servers.hpp"
 #include "core/units.hpp"
 
 namespace weft {
+
+/// Whether hosts are GPUs in servers, even of one GPU each. Collectives then follow NCCL.
+constexpr bool has_servers(const Servers& servers) { return servers.nvlink_delay != kNever; }
 
 /// Messages on one stream to one host arrive in the order in which they were sent.
 struct Send {
@@ -21,18 +25,30 @@ struct Send {
   std::optional<int> priority = {};     ///< the job's where absent
 };
 
+/// How NCCL hands a message over, where hosts share servers.
+struct Handover {
+  Time delay;       ///< the protocol's share of the hop's latency
+  Bytes on_wire;    ///< the message with the protocol's flags
+  HostId nic = 0;   ///< whose NIC sends it: the sender's own or, by PXN, a neighbour's
+  double pace = 1;  ///< the share of that NIC's rate at which it is fed
+};
+
 enum class Operation : std::uint8_t {
   all_reduce,
   all_gather,
   reduce_scatter,
   all_to_all,
-  broadcast
+  broadcast,
+  reduce,
+  gather,
+  scatter
 };
 
 /// As NCCL spells it.
 constexpr const char* nccl_name(Operation operation) {
-  return std::array{"AllReduce", "AllGather", "ReduceScatter", "AlltoAll", "Broadcast"}.at(
-      static_cast<std::size_t>(operation));
+  return std::array{"AllReduce", "AllGather", "ReduceScatter", "AlltoAll",
+                    "Broadcast", "Reduce",    "Gather",        "Scatter"}
+      .at(static_cast<std::size_t>(operation));
 }
 
 /// One rank's part in one collective.
@@ -53,6 +69,8 @@ class RankContext {
 
   virtual Time now() const = 0;
   virtual void send(Send message) = 0;
+  /// Only where hosts share servers. A stream keeps to one `nic`.
+  virtual void hand_over(Send message, const Handover& how) = 0;
   virtual void wake_at(Time at) = 0;
   /// `on_computed` follows after `duration`, or later on a host that is slow.
   virtual void compute(Time duration, std::uint32_t token) = 0;

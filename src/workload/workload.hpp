@@ -26,6 +26,10 @@ class IdealNetwork {
 
   /// False where a flow is complete once it has left, so that its receiver does not limit it.
   virtual bool confirms_arrival() const = 0;
+  /// Whether the two share a server, so that their messages pass no NIC.
+  virtual bool over_nvlink(HostId from, HostId to) const = 0;
+  /// How long the message occupies a GPU's NVLink.
+  virtual Time nvlink_occupancy(Bytes size) const = 0;
 
   Time completion(HostId from, HostId to, Bytes size) const {
     return one_way(from, to, size) + reply(from, to);
@@ -39,12 +43,25 @@ struct Volume {
   double messages = 0;
   double connections = 0;
   double verify_memory = 0;
+  double streams = 0;  ///< above every stream's number, where that may exceed the connections
 };
 
 /// algbw is `size` over an iteration's time, and busbw is algbw times `factor`.
 struct BandwidthBasis {
   Bytes size;
   double factor = 1;
+};
+
+/// A result that only some kinds of job have. Its name ends in its unit, like `step_time_us`.
+struct Figure {
+  std::string name;
+  double value = 0;
+};
+
+/// What one rank has done by the end of a run.
+struct RankOutcome {
+  Time computing;
+  std::vector<Time> flow_times;  ///< in the order of their starts; kNever where unfinished
 };
 
 /// The traffic of one job.
@@ -60,6 +77,8 @@ class Workload {
   virtual bool is_collective() const = 0;
   virtual bool waits_for_arrivals() const = 0;
   virtual const TriggerPlan* triggers() const { return nullptr; }
+  /// Whether its messages hold real bytes even without `verify`.
+  virtual bool carries_bytes() const { return false; }
   /// The file to which the bytes that it delivers are written. Empty for most jobs.
   virtual std::string destination() const { return ""; }
   /// The priorities that single messages ask for, as bits.
@@ -70,6 +89,12 @@ class Workload {
   virtual void for_each_pair(const std::function<void(HostId, HostId)>& visit) const = 0;
   /// A lower bound on the time of all iterations.
   virtual Time ideal(const IdealNetwork& network) const = 0;
+  /// From the times of the finished iterations, and each rank's outcome.
+  virtual std::vector<Figure> figures(
+      const std::vector<Time>& /*iterations*/,
+      const std::function<RankOutcome(std::size_t rank)>& /*outcome*/) const {
+    return {};
+  }
 };
 
 }  // namespace weft
