@@ -1,0 +1,28 @@
+#pragma once
+
+#include "formats/capture/pcap_writer.hpp"
+#include "frames/frame.hpp"
+#include "scenario/scenario.hpp"
+
+namespace weft {
+
+/// Refuses a scenario whose traffic is not RoCEv2 or MRC, as a capture would misrepresent it.
+void check_capturable(const Scenario& scenario, const Where& where);
+
+/// Writes a scenario's packets as the frames that a tap on the link would see.
+class CaptureFile {
+ public:
+  CaptureFile(std::ostream& out, const Scenario& scenario);
+
+  /// `packet.at` and `packet.port` say when and where it arrives.
+  void add(const Packet& packet, const Extension& extension, NodeId from, PortId from_port,
+           NodeId to);
+
+ private:
+  const Scenario& scenario_;
+  FrameStyle style_;
+  PcapWriter writer_;
+  ByteString frame_;
+};
+
+}  // namespace weft
