@@ -1,29 +1,29 @@
 #include "diagnosis/diagnosis.hpp"
 
-#include <fmt/core.h>
-
-#include "telemetry/readings.hpp"
+#include "diagnosis/inquiry.hpp"
 
 namespace weft {
 
 Diagnosis diagnose(const Telemetry& telemetry) {
-  Diagnosis diagnosis;
-  const Series& errors = telemetry[Metric::crc_errors];
-  for (const PortIndex index : errors.ports()) {
-    const DevicePort& port = telemetry.ports[index];
-    const auto row = errors.of(index);
-    if (!port.peer || rise(row) == 0) continue;
-    std::size_t clean = 0;
-    while (clean + 1 < row.size() && row[clean + 1] == row[0]) ++clean;
-    diagnosis.findings.push_back({"lossy-link",
-                                  {telemetry.devices[port.device].name,
-                                   telemetry.devices[telemetry.ports[*port.peer].device].name},
-                                  telemetry.times[clean],
-                                  {fmt::format("{} frames failed their CRC", rise(row))},
-                                  "Drain the link, then clean or replace its optics."});
+  Inquiry inquiry(telemetry);
+  for (const auto rule : {find_outages, find_bit_errors, find_silent_loss, find_slow_links,
+                          find_slow_receivers, find_deadlock, find_late_ranks, find_slow_senders,
+                          find_maintenance, find_reordering, find_incast, find_plane_imbalance,
+                          find_collisions, find_misconfiguration, find_pause_spreading}) {
+    rule(inquiry);
   }
-  diagnosis.answers.push_back(
-      {"Does any link show post-FEC errors?", diagnosis.findings.empty() ? "No." : "Yes."});
+  std::ranges::stable_sort(inquiry.suspects, {}, [](const Suspect& suspect) {
+    return std::pair(suspect.standing, -suspect.weight);
+  });
+  Diagnosis diagnosis{answer_questions(inquiry), {}};
+  for (Suspect& suspect : inquiry.suspects) {
+    Finding& finding = diagnosis.findings.emplace_back(std::move(suspect.finding));
+    if (finding.since == kNever) finding.since = {};
+    if (suspect.standing > Standing::costly_maintenance) continue;
+    if (const Slowdown* slowdown = inquiry.slowdown_after(finding.since)) {
+      finding.evidence.push_back(describe(telemetry, *slowdown));
+    }
+  }
   return diagnosis;
 }
 

@@ -1,0 +1,112 @@
+// hash-collision: one of a switch's equal links is congested while the others have room.
+#include "diagnosis/inquiry.hpp"
+#include "diagnosis/signs.hpp"
+
+namespace weft {
+namespace {
+
+constexpr double kAboveItsEquals = 1.3;
+constexpr double kAboveAHost = 1.4;
+
+struct Collision {
+  PortIndex port = 0;
+  double busy = 0;  ///< how long it had to send for
+  double mean_bytes = 0;
+  std::int64_t least_bytes = 0;
+  std::size_t equals = 0;
+  Congestion congestion;
+};
+
+/// How long a busy host has to send for. A link that needs longer is the job's bottleneck.
+double host_busy_time(const FabricView& view) {
+  std::vector<double> times;
+  for (const PortIndex port : view.host_ports()) {
+    const double sending = view.wire(port, view.total(Metric::tx_bytes, port)).real();
+    if (sending * 4 > view.wire(port, view.total(Metric::rx_bytes, port)).real())
+      times.push_back(sending);
+  }
+  return quantile_of(std::move(times), 0.75);
+}
+
+/// `ports` are egress ports that could carry each other's traffic.
+std::optional<Collision> collision_among(const FabricView& view,
+                                         const std::vector<PortIndex>& ports, double host_busy) {
+  if (ports.size() < 2) return std::nullopt;
+  const auto bytes = [&](PortIndex port) { return view.total(Metric::tx_bytes, port); };
+  double all_bytes = 0;
+  double all_rates = 0;
+  for (const PortIndex port : ports) {
+    all_bytes += static_cast<double>(bytes(port));
+    all_rates += view.port(port).rate.real();
+  }
+  const double fair = all_bytes * 8e12 / all_rates;
+  std::optional<Collision> worst;
+  for (const PortIndex port : ports) {
+    const double busy = view.wire(port, bytes(port)).real();
+    if (busy <=
+        std::max({fair * kAboveItsEquals, host_busy * kAboveAHost, worst ? worst->busy : 0}))
+      continue;
+    const Congestion congestion = congestion_at(view, port);
+    if (congestion.found())
+      worst = {port, busy,         all_bytes / static_cast<double>(ports.size()),
+               0,    ports.size(), congestion};
+  }
+  if (worst) worst->least_bytes = bytes(std::ranges::min(ports, {}, bytes));
+  return worst;
+}
+
+}  // namespace
+
+void find_collisions(Inquiry& inquiry) {
+  const FabricView& view = inquiry.view;
+  const std::string routing = view.setting("switch.routing");
+  const bool sprays =
+      view.setting("nic.transport") == "mrc" || routing == "adaptive" || routing == "random";
+  // Sprayed traffic is uneven only on its way around a fault, and an incast fills whatever leads to
+  // it.
+  if ((sprays && inquiry.has(Standing::deadlock, Standing::maintenance)) ||
+      inquiry.has(Standing::incast) || inquiry.has(Standing::deadlock)) {
+    return;
+  }
+  const double host_busy = host_busy_time(view);
+  std::vector<Collision> collisions;
+  for (DeviceIndex device = 0; device < view.telemetry.devices.size(); ++device) {
+    std::vector<PortIndex> up;
+    std::vector<PortIndex> down;
+    for (const PortIndex port : view.ports_of(device)) {
+      if (!view.joins_switches(port) || view.peer_of(port)->tier <= view.device_of(port).tier ||
+          inquiry.impaired_links.contains(view.link_of(port))) {
+        continue;
+      }
+      up.push_back(port);
+      down.push_back(*view.port(port).peer);
+    }
+    for (const auto* ports : {&up, &down}) {
+      if (const auto found = collision_among(view, *ports, host_busy)) collisions.push_back(*found);
+    }
+  }
+  if (collisions.empty()) return;
+  const Collision worst = std::ranges::max(collisions, {}, &Collision::busy);
+  Finding finding{
+      "hash-collision",
+      view.ends(worst.port),
+      worst.congestion.since,
+      {fmt::format("{} carried {}; the mean of its {} equals is {}, and the least {}",
+                   view.describe(worst.port),
+                   rounded(Bytes(view.total(Metric::tx_bytes, worst.port))), worst.equals,
+                   rounded(Bytes(static_cast<std::int64_t>(worst.mean_bytes))),
+                   rounded(Bytes(worst.least_bytes))),
+       "it " + worst.congestion.text()},
+      routing == "subnet-manager"
+          ? "Static routes put several flows on one link. Use adaptive routing, or place ranks to "
+            "suit the routes."
+          : "Use adaptive routing or spraying, more queue pairs a connection, or a rank order that "
+            "keeps neighbours on one leaf."};
+  if (collisions.size() > 1) {
+    finding.evidence.push_back(
+        fmt::format("{} groups of equal links are as uneven", collisions.size()));
+  }
+  inquiry.add(Standing::collision, 0, std::move(finding));
+}
+
+}  // namespace weft

@@ -1,0 +1,110 @@
+// slow-host, from the counters: a NIC falls behind at a steady rate that nothing in the fabric
+// sets.
+#include <cmath>
+
+#include "diagnosis/inquiry.hpp"
+
+namespace weft {
+namespace {
+
+constexpr double kFullRate = 0.9;
+constexpr double kLeastRate = 0.04;
+constexpr std::size_t kSteadyIntervals = 3;
+
+/// By interval, whether any switch had a queue that could have slowed a sender.
+std::vector<bool> queued_intervals(const FabricView& view) {
+  std::vector<bool> queued(view.samples());
+  for (const PortIndex port : view.telemetry[Metric::queue_watermark].ports()) {
+    const Row marks = view.row(Metric::queue_watermark, port);
+    const Bytes short_queue = bytes_in(2_us, view.port(port).rate);
+    for (std::size_t i = 1; i < marks.size(); ++i) {
+      if (marks[i] > short_queue.count()) queued[i] = true;
+    }
+  }
+  return queued;
+}
+
+struct Plateau {
+  DeviceIndex host = 0;
+  Time since;
+  double rate = 0;     ///< as a share of the line rate
+  double backlog = 0;  ///< bytes received and not yet matched by bytes sent, averaged over the run
+};
+
+std::optional<Plateau> find_plateau(const FabricView& view, DeviceIndex host,
+                                    const std::vector<bool>& queued) {
+  const std::vector<PortIndex>& ports = view.ports_of(host);
+  const auto sum = [&](Metric metric, std::size_t sample) {
+    std::int64_t all = 0;
+    for (const PortIndex port : ports) all += view.level(metric, port, sample);
+    return static_cast<double>(all);
+  };
+  const std::size_t last = view.samples() - 1;
+  const double sent = sum(Metric::tx_bytes, last);
+  const double received = sum(Metric::rx_bytes, last);
+  // Only where it sends as much as it receives does the difference tell that it is behind.
+  if (sent == 0 || std::abs(received / sent - 1) > 0.05) return std::nullopt;
+  for (const Metric brake : {Metric::cnp_handled, Metric::retransmits, Metric::rx_pause}) {
+    if (sum(brake, last) > 0) return std::nullopt;
+  }
+  Plateau best{host, {}};
+  std::size_t longest = 0;
+  std::size_t steady = 0;
+  double before = 0;
+  for (std::size_t i = 1; i <= last; ++i) {
+    double used = 0;
+    double held = 0;
+    for (const PortIndex port : ports) {
+      used += view.utilisation(port, i) / static_cast<double>(ports.size());
+      held += view.held(port, i);
+    }
+    const double grain = view.wire(ports[0], 9000) / view.length(i);
+    const bool is_free = !queued[i] && held == 0 && used > kLeastRate && used < kFullRate;
+    const bool is_flat = std::abs(used - std::exchange(before, used)) <= grain + used * 0.01;
+    steady = is_free ? 1 + (is_flat ? steady : 0) : 0;
+    if (steady > longest) {
+      longest = steady;
+      best.since = view.start_of(i + 1 - steady);
+      best.rate = used;
+    }
+    best.backlog += (sum(Metric::rx_bytes, i) * sent / received - sum(Metric::tx_bytes, i)) /
+                    static_cast<double>(last);
+  }
+  return longest >= kSteadyIntervals ? std::optional(best) : std::nullopt;
+}
+
+}  // namespace
+
+void find_slow_senders(Inquiry& inquiry) {
+  const FabricView& view = inquiry.view;
+  if (inquiry.has(Standing::deadlock, Standing::slow_host) || !view.knows_cabling() ||
+      view.samples() <= kSteadyIntervals) {
+    return;
+  }
+  const std::vector<bool> queued = queued_intervals(view);
+  std::vector<Plateau> plateaus;
+  for (DeviceIndex host = 0; host < view.telemetry.devices.size(); ++host) {
+    if (!view.telemetry.devices[host].is_host()) continue;
+    if (const auto plateau = find_plateau(view, host, queued)) plateaus.push_back(*plateau);
+  }
+  if (plateaus.empty()) return;
+  // In a ring all ranks take on the slow one's rate, but only it has work piled up.
+  std::ranges::stable_sort(plateaus, std::greater(), &Plateau::backlog);
+  const Plateau& worst = plateaus[0];
+  const double next = plateaus.size() > 1 ? plateaus[1].backlog : 0;
+  if (worst.backlog < std::max(next * 3, (100_KB).real())) return;
+  inquiry.add(
+      Standing::slow_host, 0,
+      {"slow-host",
+       {view.telemetry.devices[worst.host].name},
+       worst.since,
+       {fmt::format(
+            "it sent at a steady {} of its line rate, with no pause, CNP or queue to slow it",
+            as_percent(worst.rate)),
+        fmt::format("what it sent lagged what it received by {} on average",
+                    rounded(Bytes(static_cast<std::int64_t>(worst.backlog))))},
+       "The host feeds its NIC too slowly. Check its PCIe width and speed, GPUDirect, and "
+       "the GPU's clocks."});
+}
+
+}  // namespace weft

@@ -1,0 +1,115 @@
+#include "diagnosis/signs.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "diagnosis/wording.hpp"
+
+namespace weft {
+namespace {
+
+constexpr double kWarningBer = 1e-5;
+constexpr int kWarningBin = 8;
+/// Below the warning level, a BER counts if it is above this and has risen by kSteepRise.
+constexpr double kNotableBer = 3e-6;
+constexpr double kSteepRise = 30;
+/// A handful of errors in a short interval says nothing of the ratio.
+constexpr double kFewestErrors = 20;
+
+constexpr Time kStandingQueue = 2500_ns;
+
+}  // namespace
+
+OpticHealth optic_health(const FabricView& view, PortIndex port) {
+  OpticHealth health;
+  const BitErrors errors(view.telemetry, port);
+  Time rising = kNever;
+  for (std::size_t to = view.is_snapshot() ? 0 : 1; to < view.samples(); ++to) {
+    const std::size_t from = to == 0 ? 0 : to - 1;
+    const double ber = errors.between(from, to).value_or(ErrorRatios{}).pre_fec;
+    if (from == 0) health.first = ber;
+    if (ber * errors.bits(from, to) < kFewestErrors) continue;
+    health.worst = std::max(health.worst, ber);
+    if (ber >= std::min(kWarningBer, std::max(health.first, 1e-8) * kSteepRise)) {
+      rising = std::min(rising, view.telemetry.times[from]);
+    }
+  }
+  if (health.worst >= kNotableBer) health.since = rising;
+  for (int bin = 1; bin <= kFecBins; ++bin) {
+    if (view.total(fec_bin(bin), port) == 0) continue;
+    health.top_bin = bin;
+    if (bin >= kWarningBin) health.since = std::min(health.since, view.onset(fec_bin(bin), port));
+  }
+  return health;
+}
+
+std::int64_t errors_after_fec(const FabricView& view, PortIndex port) {
+  return std::max({view.total(Metric::fec_uncorrectable, port),
+                   view.total(Metric::symbol_errors, port), view.total(Metric::crc_errors, port)});
+}
+
+std::vector<PlaneLoad> plane_loads(const FabricView& view) {
+  std::map<int, PlaneLoad> planes;
+  for (PortIndex port = 0; port < view.port_count(); ++port) {
+    const std::optional<int> plane = plane_of(view.telemetry, port);
+    if (!plane) continue;
+    PlaneLoad& load = planes.try_emplace(*plane, PlaneLoad{*plane}).first->second;
+    if (view.device_of(port).is_host()) {
+      load.bytes += view.total(Metric::tx_bytes, port);
+      load.packets += view.total(Metric::tx_packets, port);
+      continue;
+    }
+    for (const Metric signal :
+         {Metric::ecn_marked, Metric::trimmed, Metric::tx_discards, Metric::tx_pause}) {
+      load.signals += view.total(signal, port);
+      load.congested_since = std::min(load.congested_since, view.onset(signal, port));
+    }
+  }
+  std::vector<PlaneLoad> loads;
+  loads.reserve(planes.size());
+  for (const auto& [plane, load] : planes) loads.push_back(load);
+  return loads.size() > 1 ? loads : std::vector<PlaneLoad>();
+}
+
+Congestion congestion_at(const FabricView& view, PortIndex port) {
+  Congestion congestion;
+  congestion.deepest = Bytes(view.peak(Metric::queue_watermark, port));
+  congestion.marks = view.total(Metric::ecn_marked, port);
+  congestion.lost = view.total(Metric::trimmed, port) + view.total(Metric::tx_discards, port);
+  for (const Metric signal : {Metric::ecn_marked, Metric::trimmed, Metric::tx_discards}) {
+    congestion.since = std::min(congestion.since, view.onset(signal, port));
+  }
+  if (view.wire(port, congestion.deepest.count()) < kStandingQueue) return congestion;
+  for (std::size_t interval = 1; interval < view.samples(); ++interval) {
+    if (view.wire(port, view.level(Metric::queue_watermark, port, interval)) >= kStandingQueue) {
+      congestion.since = std::min(congestion.since, view.start_of(interval));
+      break;
+    }
+  }
+  return congestion;
+}
+
+std::string Congestion::text() const {
+  std::vector<std::string> parts;
+  if (deepest > 0_B) parts.push_back("queued up to " + rounded(deepest));
+  if (marks > 0) parts.push_back("marked " + count_of(marks, "packet"));
+  if (lost > 0) parts.push_back("dropped or trimmed " + count_of(lost, "packet"));
+  return some_of(parts);
+}
+
+std::int64_t host_packets(const FabricView& view) {
+  std::int64_t packets = 0;
+  for (const PortIndex port : view.host_ports()) packets += view.total(Metric::tx_packets, port);
+  return packets;
+}
+
+std::string resends_text(const FabricView& view) {
+  const auto nics = std::ranges::count_if(
+      view.telemetry[Metric::retransmits].ports(),
+      [&](PortIndex port) { return view.total(Metric::retransmits, port) > 0; });
+  if (nics == 0) return "";
+  return fmt::format("{} resent {}", count_of(nics, "NIC"),
+                     count_of(view.total(Metric::retransmits), "packet"));
+}
+
+}  // namespace weft
