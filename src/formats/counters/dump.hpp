@@ -1,0 +1,67 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "formats/words.hpp"
+#include "telemetry/metric.hpp"
+
+/// Counters as real tools print them. docs/counters.md lists the tools.
+namespace weft {
+
+/// Holds every unsigned 64-bit counter exactly, and the floats that Prometheus makes of them.
+using Count = long double;
+
+struct CounterValue {
+  Count count = 0;
+  bool saturated = false;
+};
+
+/// One reading of one port.
+struct PortDump {
+  std::string host;  ///< where the file names it
+  std::string device;
+  std::string port;
+  bool is_switch = false;
+  /// Tells apart readings of one port that are not snapshots of the same counters.
+  std::string table = {};
+  Rate nominal = {};
+  /// By the tool's own names, as `add` simplifies them.
+  std::map<std::string, Count> raw = {};
+
+  /// Ignores letter case and punctuation, and sums over priorities and lanes.
+  void add(std::string_view name, Count count);
+  /// In weft's metrics and units. What the tool did not print is absent.
+  std::map<Metric, CounterValue> metrics() const;
+};
+
+struct Dump {
+  const char* tool = "";
+  std::vector<PortDump> ports = {};
+  std::optional<double> clock = {};  ///< in seconds, where the file tells when it was made
+  std::vector<std::string> notes = {};
+};
+
+/// Decimal, hexadecimal or float notation. Nothing for "N/A" and the like; BadText for other text.
+std::optional<Count> parse_count(std::string_view text);
+
+/// Calls `read` with each line that is not blank, trimmed, and refuses at it if that throws
+/// BadText.
+void for_each_dump_line(const SourceFile& file, const std::function<void(std::string_view)>& read);
+
+// Each gives nothing if the file is not its tool's.
+std::optional<Dump> read_ethtool(const SourceFile& file);
+std::optional<Dump> read_mlxlink(const SourceFile& file);
+std::optional<Dump> read_node_exporter(const SourceFile& file);
+std::optional<Dump> read_perfquery(const SourceFile& file);
+std::optional<Dump> read_sonic_counters(const SourceFile& file);
+/// What `grep -r . /sys/class/infiniband/*/ports` prints.
+std::optional<Dump> read_sysfs_listing(const SourceFile& file);
+/// The folder of a device, of one of its ports, or of that port's counters.
+std::optional<Dump> read_sysfs_folder(const std::filesystem::path& folder);
+
+}  // namespace weft
