@@ -1,7 +1,117 @@
+#include <chrono>
+#include <cmath>
+#include <iostream>
+
 #include "cli/command.hpp"
+#include "core/quantity_text.hpp"
+#include "core/spelling.hpp"
+#include "formats/telemetry/folder.hpp"
+#include "formats/telemetry/open_metrics.hpp"
+#include "report/diagnosis/verdict.hpp"
 
 namespace weft {
+namespace {
 
-void add_telemetry_commands(Commands& /*commands*/) {}
+struct DiagnoseCommand : CommonFlags {
+  std::vector<std::string> sources;
+  std::string interval;
+
+  void declare(CLI::App& command) {
+    command
+        .add_option("paths", sources,
+                    "A run's folder or its telemetry, or real counters and logs. NAME=PATH names "
+                    "their node")
+        ->required()
+        ->type_name("PATH");
+    command.add_option("--interval", interval, "Between snapshots of real counters, like 10s")
+        ->type_name("TIME");
+    add_json(command);
+    add_out(command, "Write diagnosis.json and report.html here");
+    add_quiet(command);
+  }
+
+  std::optional<Time> between_snapshots() const {
+    if (interval.empty()) return std::nullopt;
+    try {
+      const Time time = parse_time(interval);
+      if (time <= Time{}) throw BadText("it must be above 0");
+      return time;
+    } catch (const BadText& problem) {
+      refuse(Where("--interval " + printable(interval)), "{}", problem.what());
+    }
+  }
+
+  Exit run() const {
+    const Collected collected = collect_telemetry(sources, between_snapshots());
+    const Diagnosis diagnosis = diagnose(collected);
+    if (!out.empty()) {
+      const std::vector<OutputFile> files = {
+          {"diagnosis.json", "{\n  \"format\": ", [&](std::ostream& file) {
+             file << diagnosis_json(collected, diagnosis);
+           }}};
+      check_output_folder(out, files);
+      write_output_folder(out, files);
+      if (!quiet) fmt::print(stderr, "the diagnosis is in {}\n", printable(out.string()));
+    }
+    fmt::print("{}",
+               json ? diagnosis_json(collected, diagnosis) : diagnosis_text(collected, diagnosis));
+    return Exit::done;
+  }
+};
+
+struct MetricsCommand : CommonFlags {
+  std::filesystem::path path;
+  double stretch = 1000;
+  std::optional<std::int64_t> start;
+
+  void declare(CLI::App& command) {
+    constexpr std::int64_t kYear2100 = 4'102'444'800;
+    command.add_option("path", path, "A run's folder or its telemetry")
+        ->required()
+        ->type_name("PATH");
+    command
+        .add_option("--stretch", stretch,
+                    "Exported seconds for each simulated one; 1000 by default")
+        ->check(CLI::Range(1., 1e9));
+    command
+        .add_option("--start", start,
+                    "The Unix time of the first sample. By default the last is now")
+        ->type_name("SECONDS")
+        ->check(CLI::Range(std::int64_t{0}, kYear2100));
+    add_out(command, "Write metrics.om here, and not to standard output");
+  }
+
+  Exit run() const {
+    if (!holds_telemetry(path)) {
+      refuse(Where(printable(path.string())),
+             "there is no telemetry here; name a folder that `weft run --out` wrote");
+    }
+    const Telemetry telemetry = read_telemetry(path);
+    if (std::isnan(stretch)) refuse(Where("--stretch"), "it must be a number from 1 to 1e9");
+    MetricsClock clock{start.value_or(0) * 1000, stretch};
+    if (!start) {
+      const auto now =
+          std::chrono::system_clock::now().time_since_epoch() / std::chrono::milliseconds(1);
+      clock.start_ms = std::max<std::int64_t>(now - clock.ms_at(telemetry.times.back()), 0);
+    }
+    const auto write = [&](std::ostream& file) { write_open_metrics(file, telemetry, clock); };
+    if (out.empty()) {
+      write(std::cout);
+      return Exit::done;
+    }
+    const std::vector<OutputFile> files = {{"metrics.om", "# TYPE weft_", write}};
+    check_output_folder(out, files);
+    write_output_folder(out, files);
+    return Exit::done;
+  }
+};
+
+}  // namespace
+
+void add_telemetry_commands(Commands& commands) {
+  commands.add<DiagnoseCommand>(
+      "diagnose", "Name the cause of a slowdown from telemetry alone, simulated or real");
+  commands.add<MetricsCommand>("metrics", "Print a run's telemetry as OpenMetrics, for Prometheus");
+}
 
 }  // namespace weft
