@@ -90,13 +90,6 @@ void rank_rows(Comparison& comparison) {
 
 }  // namespace
 
-std::vector<double> ComparedRow::samples(double JobFigures::*figure) const {
-  std::vector<double> values;
-  values.reserve(seeds.size());
-  for (const JobFigures& run : seeds) values.push_back(run.*figure);
-  return values;
-}
-
 double ComparedRow::mean(double JobFigures::*figure) const { return mean_of(samples(figure)); }
 
 std::optional<double> ComparedRow::recovery_us() const {

@@ -35,7 +35,9 @@ struct ComparedRow : Alternative {
   bool tied = false;    ///< slower than the fastest, but by no more than chance explains
 
   bool completed() const { return failure.empty(); }
-  std::vector<double> samples(double JobFigures::*figure) const;
+  std::vector<double> samples(double JobFigures::*figure) const {
+    return samples_of(seeds, figure);
+  }
   double mean(double JobFigures::*figure) const;
   /// The mean, if every seed has one.
   std::optional<double> recovery_us() const;

@@ -70,4 +70,11 @@ JobFigures job_figures(const Scenario& scenario, const Results& results, JobId j
           .counters = results.counters};
 }
 
+std::vector<double> samples_of(const std::vector<JobFigures>& runs, double JobFigures::*figure) {
+  std::vector<double> values;
+  values.reserve(runs.size());
+  for (const JobFigures& run : runs) values.push_back(run.*figure);
+  return values;
+}
+
 }  // namespace weft

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "scenario/comparison.hpp"
 #include "scenario/scenario.hpp"
@@ -34,5 +35,10 @@ struct JobFigures {
 };
 
 JobFigures job_figures(const Scenario& scenario, const Results& results, JobId job);
+
+std::vector<double> samples_of(const std::vector<JobFigures>& runs, double JobFigures::*figure);
+inline std::vector<double> times_us(const std::vector<JobFigures>& runs) {
+  return samples_of(runs, &JobFigures::time_us);
+}
 
 }  // namespace weft

@@ -4,6 +4,7 @@ namespace weft {
 
 void add_analysis_commands(Commands& commands) {
   add_compare_command(commands);
+  add_lab_command(commands);
   add_tune_command(commands);
 }
 

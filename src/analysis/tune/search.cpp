@@ -42,21 +42,26 @@ void minimise(Landscape landscape, std::vector<double> point, double reach) {
 
 }  // namespace
 
-Search::Search(const SearchSpace& space, Objective objective, std::size_t trials, double untuned_us)
-    : space_(space), objective_(std::move(objective)), trials_(trials) {
-  record_.known[""] = untuned_us;
-  record_.best = {space.values(&Knob::current), untuned_us};
+double Merit::score() const {
+  constexpr double kLatencyWeight = 0.01;  // ten times the latency counts as 2.3% more time
+  return std::log(time_us) + kLatencyWeight * std::log(std::max(latency_us, 1e-3));
 }
 
-double Search::measure(KnobValues& values, Record& record) const {
+Search::Search(const SearchSpace& space, Objective objective, std::size_t trials, Merit untuned)
+    : space_(space), objective_(std::move(objective)), trials_(trials) {
+  record_.known[""] = untuned;
+  record_.best = {space.values(&Knob::current), untuned};
+}
+
+Merit Search::measure(KnobValues& values, Record& record) const {
   space_.repair(values);
   const Changes changes = space_.changes_for(values);
   const auto [entry, is_new] = record.known.try_emplace(fingerprint(changes));
   if (is_new) {
     entry->second = objective_(changes);
-    record.history.push_back(entry->second);
+    record.history.push_back(entry->second.time_us);
   }
-  if (entry->second < record.best.time_us) record.best = {values, entry->second};
+  if (entry->second.score() < record.best.merit.score()) record.best = {values, entry->second};
   return entry->second;
 }
 
@@ -81,7 +86,7 @@ void Search::descend(KnobValues start, double reach, std::size_t trials, Record&
       values[searched[axis]] = space_.knobs[searched[axis]].value_at(point[axis]);
     }
     try {
-      return std::log(measure(values, record));
+      return measure(values, record).score();
     } catch (...) {
       failure = std::current_exception();
       throw nlopt::forced_stop();
@@ -101,18 +106,18 @@ void Search::descend_from_each(const std::vector<KnobValues>& starts,
   for (Record& record : records) {
     record_.known.merge(record.known);
     record_.history.insert(record_.history.end(), record.history.begin(), record.history.end());
-    if (record.best.time_us < record_.best.time_us) record_.best = record.best;
+    if (record.best.merit.score() < record_.best.merit.score()) record_.best = record.best;
   }
 }
 
 Candidate Search::simplified(Candidate best) {
-  constexpr double kTolerance = 1.005;
-  const double limit = best.time_us * kTolerance;
+  constexpr double kTolerance = 0.002;
+  const double limit = best.merit.score() + kTolerance;
   for (std::size_t index = 0; index < space_.knobs.size() && trials_left() > 0; ++index) {
     KnobValues values = best.values;
     values[index] = space_.knobs[index].current;
-    const double time_us = measure(values, record_);
-    if (time_us <= limit) best = {values, time_us};
+    const Merit merit = measure(values, record_);
+    if (merit.score() <= limit) best = {values, merit};
   }
   return best;
 }

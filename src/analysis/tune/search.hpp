@@ -8,19 +8,27 @@
 
 namespace weft {
 
+struct Merit {
+  double time_us = 0;
+  double latency_us = 0;
+
+  /// Less is better. Many settings keep the links full, and among them the shortest queues win.
+  double score() const;
+};
+
 struct Candidate {
   KnobValues values;
-  double time_us = 0;
+  Merit merit;
 };
 
 /// Looks for the values with the least time. Its course does not depend on the number of threads.
 class Search {
  public:
-  /// The job's time under some changes. Several threads call it at once.
-  using Objective = std::function<double(const Changes&)>;
+  /// How the job fares under some changes. Several threads call it at once.
+  using Objective = std::function<Merit(const Changes&)>;
 
   /// The objective is called at most `trials` times.
-  Search(const SearchSpace& space, Objective objective, std::size_t trials, double untuned_us);
+  Search(const SearchSpace& space, Objective objective, std::size_t trials, Merit untuned);
 
   /// The best that it finds, without the changes that make no difference.
   Candidate run(Batch& batch);
@@ -31,12 +39,12 @@ class Search {
  private:
   /// The trials of one line of search.
   struct Record {
-    std::map<std::string, double> known;
+    std::map<std::string, Merit> known;
     std::vector<double> history;
     Candidate best;
   };
 
-  double measure(KnobValues& values, Record& record) const;
+  Merit measure(KnobValues& values, Record& record) const;
   void descend(KnobValues start, double reach, std::size_t trials, Record& record) const;
   void descend_from_each(const std::vector<KnobValues>& starts, const std::vector<double>& reaches,
                          std::size_t trials, Batch& batch);

@@ -11,10 +11,22 @@ namespace weft {
 namespace {
 
 constexpr std::size_t kLeastSearchRuns = 10;
-/// From this budget on, each trial runs on two seeds, so that one seed's luck does not decide.
-constexpr std::size_t kBudgetForTwoSeeds = 150;
+/// With this many runs to search with, each trial runs on two seeds, so that one seed's luck does
+/// not decide.
+constexpr std::size_t kBudgetForTwoSeeds = 160;
 /// A trial is stopped once it has taken this many times as long as the untuned run.
 constexpr std::int64_t kPatience = 2;
+
+Merit merit_of(const std::vector<JobFigures>& runs) {
+  return {mean_of(times_us(runs)), mean_of(samples_of(runs, &JobFigures::p99_packet_us))};
+}
+
+/// By default a tenth of the budget confirms, with two runs a seed.
+std::size_t fresh_seeds(const TuneOptions& options) {
+  constexpr std::size_t kLeast = 3;
+  constexpr std::size_t kMost = 30;
+  return options.seeds.value_or(std::clamp(options.budget / 20, kLeast, kMost));
+}
 
 class Tuner {
  public:
@@ -27,13 +39,13 @@ class Tuner {
     if (tuning_.space.knobs.empty()) return nothing_to_tune;
 
     const std::size_t seeds = tuning_.search_seeds.size();
-    const std::size_t set_aside = seeds + 2 * options_.seeds + 1;
+    const std::size_t set_aside = seeds + 2 * fresh_seeds(options_) + 1;
     Search search(
         tuning_.space, [this](const Changes& changes) { return trial(changes); },
-        (options_.budget - set_aside) / seeds, tuning_.untuned_us);
+        (options_.budget - set_aside) / seeds, untuned_merit_);
     const Candidate winner = search.run(batch_);
     tuning_.trials_us = search.history();
-    if (winner.time_us > tuning_.untuned_us * (1 - kLeastGain)) return nothing_better;
+    if (winner.merit.time_us > tuning_.untuned_us * (1 - kLeastGain)) return nothing_better;
     tuning_.values = winner.values;
     return confirm(tuning_.space.changes_for(winner.values)) ? improved : not_confirmed;
   }
@@ -54,7 +66,8 @@ class Tuner {
   }
 
   bool measure_untuned() {
-    const std::size_t seeds = options_.budget >= kBudgetForTwoSeeds + 2 * options_.seeds ? 2 : 1;
+    const std::size_t seeds =
+        options_.budget >= kBudgetForTwoSeeds + 2 * fresh_seeds(options_) ? 2 : 1;
     for (std::size_t index = 0; index < seeds; ++index) {
       tuning_.search_seeds.push_back(later_seed(tuning_.scenario->seed, index));
     }
@@ -63,38 +76,40 @@ class Tuner {
       untuned_[index] = run_with({}, tuning_.search_seeds[index]);
     });
     tuning_.before = tuning_.after = untuned_[0].figures;
-    std::vector<double> times;
+    std::vector<JobFigures> runs;
     for (const Outcome& outcome : untuned_) {
       if (!outcome.figures.failure.empty()) {
         tuning_.before = tuning_.after = outcome.figures;
         return false;
       }
-      times.push_back(outcome.figures.time_us);
+      runs.push_back(outcome.figures);
       until_ = std::max(until_, outcome.simulated * kPatience);
     }
     until_ = std::min(until_, tuning_.scenario->until);
-    tuning_.untuned_us = mean_of(times);
-    tuning_.give_up_us = tuning_.untuned_us * kPatience;
+    untuned_merit_ = merit_of(runs);
+    tuning_.untuned_us = untuned_merit_.time_us;
     return true;
   }
 
-  double trial(Changes changes) {
+  Merit trial(Changes changes) {
+    const Merit given_up{untuned_merit_.time_us * kPatience, untuned_merit_.latency_us};
     if (until_ <= limits::kDuration) changes.push_back({"until", Value(until_)});
-    std::vector<double> times;
+    std::vector<JobFigures> runs;
     for (const std::int64_t seed : tuning_.search_seeds) {
       try {
-        const JobFigures figures = run_with(changes, seed).figures;
-        if (!figures.failure.empty()) return tuning_.give_up_us;
-        times.push_back(figures.time_us);
+        runs.push_back(run_with(changes, seed).figures);
       } catch (const InputError&) {
-        return tuning_.give_up_us;  // the values clash with a key that is not searched
+        return given_up;  // the values clash with a key that is not searched
+      }
+      if (!runs.back().failure.empty()) {
+        return given_up;
       }
     }
-    return std::min(mean_of(times), tuning_.give_up_us);
+    return merit_of(runs);
   }
 
   bool confirm(const Changes& changes) {
-    const std::size_t seeds = options_.seeds;
+    const std::size_t seeds = fresh_seeds(options_);
     tuning_.fresh_before.resize(seeds);
     tuning_.fresh_after.resize(seeds);
     batch_.for_each(2 * seeds, [&](std::size_t index) {
@@ -128,6 +143,11 @@ class Tuner {
     }
     const Counters& was = before.figures.counters;
     const Counters& is = after.figures.counters;
+    const double latency = after.figures.p99_packet_us / before.figures.p99_packet_us;
+    if (latency > 2) {
+      tuning_.notes.push_back(fmt::format(
+          "The gain comes with longer queues: {:.1f} times the tail latency.", latency));
+    }
     if (is.pfc_pauses > was.pfc_pauses || is.drops > was.drops) {
       tuning_.notes.emplace_back(
           "These settings bring more pauses or drops, which can hurt traffic that the scenario "
@@ -140,17 +160,11 @@ class Tuner {
   const TuneOptions& options_;
   Batch& batch_;
   std::vector<Outcome> untuned_;
+  Merit untuned_merit_;
   Time until_;
 };
 
 }  // namespace
-
-std::vector<double> times_us(const std::vector<JobFigures>& runs) {
-  std::vector<double> times;
-  times.reserve(runs.size());
-  for (const JobFigures& run : runs) times.push_back(run.time_us);
-  return times;
-}
 
 double Tuning::saving_per_day() const {
   if (verdict != Verdict::improved) return 0;
@@ -158,15 +172,16 @@ double Tuning::saving_per_day() const {
 }
 
 Tuning plan_tuning(const ScenarioLoader& load, const TuneOptions& options) {
-  if (options.seeds < 2 || options.seeds > kMostSeeds) {
-    refuse(Where(fmt::format("--seeds {}", options.seeds)),
+  const std::size_t seeds = fresh_seeds(options);
+  if (seeds < 2 || seeds > kMostSeeds) {
+    refuse(Where(fmt::format("--seeds {}", seeds)),
            "it must be 2 to {}, as one seed cannot confirm a gain", with_commas(kMostSeeds));
   }
-  const std::size_t least = 2 * options.seeds + kLeastSearchRuns;
+  const std::size_t least = 2 * seeds + kLeastSearchRuns;
   if (options.budget < least || options.budget > kMostComparedRuns) {
     refuse(Where(fmt::format("--budget {}", options.budget)),
            "it must be {} to {}, as confirming on {} seeds takes {} runs", least,
-           with_commas(kMostComparedRuns), options.seeds, 2 * options.seeds);
+           with_commas(kMostComparedRuns), seeds, 2 * seeds);
   }
   Tuning tuning;
   tuning.scenario = std::make_shared<Scenario>(load({}));

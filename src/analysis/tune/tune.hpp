@@ -12,8 +12,8 @@
 namespace weft {
 
 struct TuneOptions {
-  std::size_t budget = 200;  ///< runs in all, those that confirm included
-  std::size_t seeds = 5;     ///< on which the winner is confirmed
+  std::size_t budget = 200;               ///< runs in all, those that confirm included
+  std::optional<std::size_t> seeds = {};  ///< on which the winner is confirmed
   std::string job = {};
 };
 
@@ -38,8 +38,7 @@ struct Tuning {
 
   std::vector<std::int64_t> search_seeds;
   double untuned_us = 0;          ///< the mean over those seeds
-  std::vector<double> trials_us;  ///< the same for each trial, up to `give_up_us`
-  double give_up_us = 0;
+  std::vector<double> trials_us;  ///< the same for each trial
 
   KnobValues values;  ///< the winner's
   Changes changes;    ///< empty unless it improved
@@ -54,8 +53,6 @@ struct Tuning {
   /// The untuned job's slowdown against the tuned one on the fresh seeds, in dollars a day.
   double saving_per_day() const;
 };
-
-std::vector<double> times_us(const std::vector<JobFigures>& runs);
 
 /// Loads and checks, so that bad input is refused before anything runs.
 Tuning plan_tuning(const ScenarioLoader& load, const TuneOptions& options);

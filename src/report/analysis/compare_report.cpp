@@ -158,12 +158,12 @@ std::string charted_note(const Comparison& comparison, std::size_t shown) {
 }
 
 Chart row_bars(const Comparison& comparison, std::string title, html::Axis axis, std::string note,
-               const std::function<std::vector<double>(const ComparedRow&)>& samples_of) {
+               const std::function<std::vector<double>(const ComparedRow&)>& values_of) {
   constexpr std::size_t kMostBars = 30;
   Chart chart{.kind = Chart::Kind::bars, .title = std::move(title), .y = std::move(axis)};
   html::Curve curve{chart.y.label};
   for (const ComparedRow* row : charted_rows(comparison, kMostBars)) {
-    const std::vector<double> samples = samples_of(*row);
+    const std::vector<double> samples = values_of(*row);
     chart.categories.push_back(row->name);
     curve.y.push_back(mean_of(samples));
     if (samples.size() == 1) continue;

@@ -1,0 +1,117 @@
+"""weft tune: what it finds holds when run on its own, and it says when it finds nothing."""
+import json
+import re
+import unittest
+
+from support import WeftTest
+
+INCAST = """\
+topology: {kind: star, hosts: 5}
+jobs: [{name: gather, kind: incast, to: 4, size: 3MB, iterations: 2}]
+"""
+EARLY_MARKS = "switch: {ecn: {min: 2KB, max: 8KB}}\n"
+
+
+class Tune(WeftTest):
+    def tune(self, text, *args, budget=60, **options):
+        path = self.write("s.yaml", text)
+        return json.loads(
+            self.weft("tune", path, "--budget", budget, *args, "--json", **options).stdout)
+
+    def assert_gain_repeats(self, tuned, *args, at_least=0.1):
+        self.assertTrue(tuned["improved"], tuned)
+        flags = [word for key, value in tuned["set"].items()
+                 for word in ("--set", f"{key}={json.dumps(value)}")]
+        before, after = (self.results("s.yaml", *args, *more)["jobs"][tuned["job"]]["time_us"]
+                         for more in ([], flags))
+        self.assertEqual((before, after), (tuned["before_us"], tuned["after_us"]))
+        self.assertLess(after, before * (1 - at_least))
+        return flags
+
+    def test_bad_dcqcn(self):
+        compared, tuned = self.runs()
+        deployed, defaults = compared["runs"]
+        self.assertGreater(deployed["cost_per_day"], 200_000)
+        self.assertGreater(tuned["saving_per_day"], 200_000)
+        self.assertLess(tuned["after_us"], defaults["time_us"] * 1.01)
+
+    def test_the_gain_is_confirmed_on_fresh_seeds_and_priced_by_them(self):
+        tuned = self.tune(INCAST + EARLY_MARKS + "cost: {gpus: 100, gpu_hour: 2}")
+        flags = self.assert_gain_repeats(tuned)
+        fresh = tuned["confirmation"]
+        self.assertFalse(set(fresh["seeds"]) & set(tuned["search_seeds"]))
+        again = self.results("s.yaml", *flags, "--set", f"seed={fresh['seeds'][-1]}")
+        self.assertEqual(again["jobs"]["gather"]["time_us"], fresh["after_us"][-1])
+        slowdown = sum(fresh["before_us"]) / sum(fresh["after_us"]) - 1
+        self.assertAlmostEqual(tuned["saving_per_day"], 100 * 2 * 24 * slowdown)
+
+    def test_the_device_settings_are_the_tuned_ones(self):
+        tuned = self.tune(INCAST + EARLY_MARKS, "--set", "jobs.gather.priority=5")
+        flags = self.assert_gain_repeats(tuned, "--set", "jobs.gather.priority=5")
+        keys = json.loads(self.weft("check", "s.yaml", *flags, "--json").stdout)["scenario"]
+        ecn = keys["switch"]["ecn"]
+        profile = tuned["sonic"]["WRED_PROFILE"]["AZURE_LOSSLESS"]
+        for end in "min", "max":
+            self.assertIn(f"traffic-class 5 {end}-threshold {ecn[end]}\n", tuned["nvue"])
+            self.assertEqual(profile[f"green_{end}_threshold"], str(ecn[end]))
+        self.assertIn(f"probability {round(100 * ecn['probability'])}\n", tuned["nvue"])
+        # A bare number in a scenario has the unit that it has under sysfs.
+        lines = re.findall(r"echo (\d+) > /sys/class/net/\$DEV/ecn/roce_rp/(\w+)", tuned["mlx5"])
+        self.assertEqual(len(lines), 6)
+        sysfs = [word for number, name in lines for word in ("--set", f"nic.cc.{name}={number}")]
+        typed = json.loads(self.weft("check", "s.yaml", *sysfs, "--json").stdout)["scenario"]
+        self.assertEqual(typed["nic"]["cc"], keys["nic"]["cc"])
+
+    def test_it_keeps_to_its_budget_on_any_number_of_threads(self):
+        for budget in 16, 37:
+            one, three = (self.tune(INCAST + EARLY_MARKS, "--threads", threads, budget=budget)
+                          for threads in (1, 3))
+            self.assertEqual(one, three)
+            self.assertLessEqual(one["runs"], budget)
+
+    def test_it_mends_each_platforms_control(self):
+        for platform, control in [("spectrum-x", "{target_delay: 10ns, additive_step: 0}"),
+                                  ("mrc", "{max_window: 0.05}"),
+                                  ("tcp", "{max_window: 64KB}"),
+                                  ("infiniband", "{kind: ib-cc, ccti_min: 100}"),
+                                  ("roce-ecmp", "{kind: hpcc, eta: 0.3}"),
+                                  ("roce-ecmp", "{rate_to_set_on_first_cnp: 1Gbps}")]:
+            with self.subTest(control):
+                text = f"{INCAST}platform: {platform}\nnic: {{cc: {control}}}"
+                self.assert_gain_repeats(self.tune(text, budget=30), at_least=0.02)
+
+    def test_it_changes_the_keys_that_are_in_force(self):
+        for keys, prefix in [
+                ("switch: {classes: {3: {ecn: {min: 1KB, max: 1KB}}}}", "switch.classes.3.ecn."),
+                ("switch: {ecn: {per_rate: [{rate: 400G, min: 1KB, max: 1KB}]}}",
+                 "switch.ecn.per_rate.0.")]:
+            tuned = self.tune(INCAST.replace("size", "cc: dcqcn, size") + keys)
+            self.assert_gain_repeats(tuned)
+            for key in tuned["set"]:
+                self.assertTrue(key.startswith((prefix, "jobs.gather.cc.")), key)
+
+    def test_it_turns_on_what_is_off(self):
+        tuned = self.tune(INCAST + "nic: {cc: none}\n"
+                          "switch: {flow_control: none, ecn: none, buffer: {size: 8MB}}")
+        self.assert_gain_repeats(tuned)
+        self.assertEqual((tuned["set"]["nic.cc"], tuned["set"]["switch.ecn"]), ("dcqcn", "red"))
+
+    def test_it_says_when_nothing_is_better(self):
+        tuned = self.tune(INCAST + "platform: infiniband", "--out", "out", budget=20)
+        self.assertEqual((tuned["verdict"], tuned["set"]), ("nothing-better", {}))
+        self.assertEqual((tuned["after_us"], tuned["saving_per_day"]), (tuned["before_us"], 0))
+        self.assertIn("Nothing better", (self.folder / "out/report.html").read_text())
+        self.assertIn("Nothing better", self.weft("tune", "s.yaml", "--budget", 20).stdout)
+        datagrams = self.tune(INCAST + "nic: {transport: udp, cc: none}")
+        self.assertEqual(datagrams["verdict"], "nothing-to-tune")
+
+    def test_an_unfinished_scenario_and_bad_flags(self):
+        self.assertIn("until", self.tune(INCAST + "until: 10us", exits=(3,))["reason"])
+        for flag, value, message in [("--budget", 5, "it must be 16 to"),
+                                     ("--seeds", 1, "one seed cannot confirm"),
+                                     ("--job", "gater", 'did you mean "gather"')]:
+            self.assertIn(message, self.weft("tune", "s.yaml", flag, value, exits=(2,)).stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
