@@ -40,6 +40,8 @@ void write_curve(JsonWriter& json, const Curve& curve) {
   json.field("low", curve.low).field("high", curve.high).field("notes", curve.notes).close('}');
 }
 
+}  // namespace
+
 void write_marks(JsonWriter& json, const char* name, const std::vector<Mark>& marks) {
   json.key(name).open('[');
   for (const Mark& mark : marks) {
@@ -49,10 +51,8 @@ void write_marks(JsonWriter& json, const char* name, const std::vector<Mark>& ma
   json.close(']');
 }
 
-}  // namespace
-
 std::string chart_json(const Chart& chart) {
-  static constexpr std::array kKinds = {"line",        "scatter",      "bars",
+  static constexpr std::array kKinds = {"line",        "steps",        "scatter", "bars",
                                         "stackedBars", "distribution", "timeline"};
   const bool shares = chart.kind == Chart::Kind::distribution;
   JsonWriter json;

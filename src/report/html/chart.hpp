@@ -7,6 +7,8 @@
 
 namespace weft::html {
 
+class JsonWriter;
+
 struct Axis {
   std::string label;
   /// Such as "Gb/s", "%" or "$". Values in "us" or "B" are shown in the multiple that suits them.
@@ -37,6 +39,7 @@ struct Mark {
 struct Chart {
   enum class Kind : std::uint8_t {
     line,          ///< y over x
+    steps,         ///< the same, where each value holds until the next
     scatter,       ///< y over x
     bars,          ///< one y for each category, lying down, on the axis `y`
     stacked_bars,  ///< the same, with the curves end to end
@@ -58,5 +61,6 @@ struct Chart {
 
 /// What the page's script draws.
 std::string chart_json(const Chart& chart);
+void write_marks(JsonWriter& json, const char* name, const std::vector<Mark>& marks);
 
 }  // namespace weft::html

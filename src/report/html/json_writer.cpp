@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <boost/algorithm/string/replace.hpp>
 #include <charconv>
@@ -31,14 +32,24 @@ JsonWriter& JsonWriter::close(char bracket) {
   return *this;
 }
 
-JsonWriter& JsonWriter::key(std::string_view name) {
+JsonWriter& JsonWriter::verbatim(std::string_view text) {
   token("\"");
-  text_.append(name).append("\":");
+  text_.append(text).push_back('"');
+  return *this;
+}
+
+JsonWriter& JsonWriter::key(std::string_view name) {
+  verbatim(name);
+  text_ += ':';
   after_value_ = false;
   return *this;
 }
 
 JsonWriter& JsonWriter::value(const std::string& text) {
+  const auto is_plain = [](char c) {
+    return c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '<';
+  };
+  if (std::ranges::all_of(text, is_plain)) return verbatim(text);
   std::string quoted = nlohmann::json(printable(text))
                            .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   boost::algorithm::replace_all(quoted, "<", "\\u003c");

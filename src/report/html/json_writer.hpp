@@ -18,6 +18,8 @@ class JsonWriter {
   JsonWriter& key(std::string_view name);
 
   JsonWriter& value(const std::string& text);
+  /// A string that needs no escapes.
+  JsonWriter& verbatim(std::string_view text);
   JsonWriter& value(std::int64_t count);
   /// To six digits; null if it is not finite.
   JsonWriter& value(double number);

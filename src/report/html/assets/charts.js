@@ -77,7 +77,7 @@ function curveDatasets(spec, curve, index) {
     label: curve.name,
     data: points(curve.y),
     showLine: !scatter,
-    stepped: spec.kind === 'distribution',
+    stepped: ['distribution', 'steps'].includes(spec.kind),
     borderColor: colour,
     backgroundColor: scatter ? colour + '99' : colour,
     borderWidth: scatter ? 1 : 1.75,

@@ -1,0 +1,138 @@
+// Paints one frame of the map.
+
+const DOWN = 2;
+const SLOW = 1;
+
+/** The name if it fits; else its last part, as "leaf12" of "p0-leaf12", or its number. */
+function fittedName(pen, name, width) {
+  const fitting = [name, name.replace(/^p\d+-/, ''), name.match(/\d+$/)?.[0] ?? ''].find(
+      (text) => text && pen.measureText(text).width <= width);
+  return fitting ?? (width > 40 ? shortened(name, Math.floor(width / 7)) : '');
+}
+
+function tracePoints(pen, points) {
+  pen.beginPath();
+  for (const [x, y] of points) pen.lineTo(x, y);
+  pen.stroke();
+}
+
+function traceBox(pen, {x, y, width, height}, grow = 0) {
+  pen.beginPath();
+  pen.roundRect(x - grow, y - grow, width + 2 * grow, height + 2 * grow, Math.min(4, width / 5));
+}
+
+class MapPainter {
+  /** `view` has the layer, the links' state, the frame, the findings and what is under the pointer. */
+  constructor(pen, geometry, view) {
+    Object.assign(this, {pen, geometry}, view);
+  }
+
+  paint() {
+    Object.assign(this.pen, {font: SMALL_FONT, textBaseline: 'middle', textAlign: 'left'});
+    this.paintLabels();
+    this.pen.textAlign = 'center';
+    this.paintLines();
+    for (const box of this.geometry.boxes) if (!box.single) this.paintGroup(box);
+    for (const cell of this.geometry.cells) this.paintCell(cell);
+    [...this.findings.entries()].reverse().forEach(([i, {items}]) => this.paintFinding(i + 1, items));
+    if (this.hovered?.box) this.ring(this.hovered);
+  }
+
+  paintLabels() {
+    const {pen} = this;
+    pen.fillStyle = FAINT;
+    for (const row of this.geometry.rows) pen.fillText(row.label, row.x, row.y);
+    Object.assign(pen, {font: `600 12px ${FONT_FAMILY}`, fillStyle: INK});
+    for (const panel of this.geometry.panels) pen.fillText(panel.title, panel.x, panel.y + 8);
+    pen.font = SMALL_FONT;
+  }
+
+  /** The worst go on top. While the pointer is on something, lines that do not touch it fade. */
+  paintLines() {
+    const {pen, layer, hovered} = this;
+    const crowded = this.geometry.lines.length > 200;
+    const lines = this.geometry.lines.map((line) => {
+      const state = line.links === 1 || this.state.value(line.items[0], this.frame) === DOWN ?
+          this.state.worst(line.items, this.frame) : 0;
+      return {line, state, value: layer.worst(line.items, this.frame)};
+    });
+    lines.sort((a, b) => a.state - b.state || a.value - b.value);
+    for (const {line, state, value} of lines) {
+      const chosen = line === hovered || line.ends.includes(hovered?.box);
+      const share = layer.share(value);
+      pen.globalAlpha = hovered && !chosen ? 0.12 : 1;
+      pen.lineWidth = (crowded ? 0.5 + 0.9 * share : 1 + 1.4 * share) + (line === hovered ? 2 : 0);
+      pen.strokeStyle = layer.colour(value);
+      pen.setLineDash([[], [12, 4], [3, 4]][state]);
+      if (state === DOWN) Object.assign(pen, {strokeStyle: '#d55e00', lineWidth: 2.2});
+      tracePoints(pen, line.points);
+    }
+    pen.setLineDash([]);
+    pen.globalAlpha = 1;
+  }
+
+  paintGroup(box) {
+    const {pen} = this;
+    Object.assign(pen, {fillStyle: '#fff', strokeStyle: '#b9c1cc', lineWidth: 1});
+    traceBox(pen, box);
+    pen.fill();
+    pen.stroke();
+    if (!box.heading) return;
+    pen.fillStyle = INK;
+    pen.fillText(fittedName(pen, box.label, box.width - 4), box.x + box.width / 2, box.y + 10);
+  }
+
+  paintCell(cell) {
+    const {pen, layer} = this;
+    const value = layer.worst(cell.items, this.frame);
+    pen.fillStyle = layer.colour(value);
+    const {x, y, width, height, box} = cell;
+    const row = this.geometry.rows[box.row];
+    if (!box.single) {
+      pen.fillRect(x, y, width, height);
+    } else {
+      traceBox(pen, cell);
+      pen.fill();
+      pen.fillStyle = row.hosts ? FAINT : value > 0 && layer.share(value) > 0.55 ? '#fff' : INK;
+      // One name decides for the row, so that its labels are all of one kind.
+      const room = (row.hosts ? box.slot : width) - 3;
+      const longest = row.boxes.at(-1).name;
+      const kept = fittedName(pen, longest, room);
+      const limit = kept === longest ? room : Math.min(room, pen.measureText(kept).width + 4);
+      const label = fittedName(pen, box.name, /^\d+$/.test(kept) ? limit : room);
+      if (kept) pen.fillText(label, x + width / 2, y + (row.hosts ? height + 9 : height / 2 + 1));
+    }
+    if (!box.single && this.state.worst(cell.items, this.frame) === DOWN) {
+      Object.assign(pen, {strokeStyle: '#d55e00', lineWidth: 1.5});
+      tracePoints(pen, [[x, y], [x + width, y + height]]);
+      tracePoints(pen, [[x + width, y], [x, y + height]]);
+    }
+  }
+
+  ring(cell) {
+    Object.assign(this.pen, {strokeStyle: INK, lineWidth: 1.5});
+    traceBox(this.pen, cell, 2.5);
+    this.pen.stroke();
+  }
+
+  /** Rings the finding's devices, and puts its number on its link or beside the first of them. */
+  paintFinding(number, items) {
+    const {pen, geometry} = this;
+    const cells = items.map((item) => geometry.cells[item]).filter(Boolean);
+    if (cells.length === 0) return;
+    for (const cell of cells) this.ring(cell);
+    const points = geometry.lines.find((line) => items.includes(line.items[0]))?.points;
+    let [x, y] = [cells[0].x + cells[0].width + 5 + 16 * (number - 1), cells[0].y - 7];
+    if (points) {
+      const [from, to] = points.length === 2 ? points : [points[8], points[8]];
+      [x, y] = from.map((start, axis) => start + (to[axis] - start) * (0.2 * number + 0.15));
+    }
+    Object.assign(pen, {fillStyle: INK, strokeStyle: '#fff', lineWidth: 3});
+    pen.beginPath();
+    pen.arc(x, y, 8, 0, 2 * Math.PI);
+    pen.stroke();
+    pen.fill();
+    pen.fillStyle = '#fff';
+    pen.fillText(number, x, y + 0.5);
+  }
+}

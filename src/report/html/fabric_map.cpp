@@ -1,0 +1,183 @@
+#include "report/html/fabric_map.hpp"
+
+#include <bit>
+#include <map>
+
+#include "report/html/causes.hpp"
+#include "report/html/gauges.hpp"
+#include "report/html/json_writer.hpp"
+#include "report/html/map_layout.hpp"
+
+namespace weft::html {
+namespace {
+
+// The slider has as many steps as keep a layer within this many values.
+constexpr std::size_t kLayerValues = 50'000;
+constexpr std::size_t kFewestFrames = 24;
+constexpr std::size_t kMostFrames = 100;
+constexpr std::size_t kFindingsRinged = 3;
+
+/// The worst value of one gauge in each frame, for each item: the cells, then both ways of each
+/// line.
+class Layer {
+ public:
+  Layer(const Telemetry& telemetry, const MapLayout& layout, const Gauge& gauge,
+        std::span<const Interval> frames)
+      : frames_(frames.size()), worst_(layout.cells.size() + 2 * layout.lines.size()) {
+    std::vector<float> values(frames_);
+    for (PortIndex port = 0; port < telemetry.ports.size(); ++port) {
+      if (!gauge.read(port, frames, values)) continue;
+      if (layout.cell_of[port] != MapLayout::kNone) raise(layout.cell_of[port], port, values);
+      const auto& peer = telemetry.ports[port].peer;
+      if (layout.way_of[port] == MapLayout::kNone || !peer) continue;
+      raise(layout.cells.size() + layout.way_of[port], port, values);
+      // The queue towards a host is the switch's, but the reader looks for it at the host.
+      if (telemetry.devices[telemetry.ports[*peer].device].is_host()) {
+        raise(layout.cell_of[*peer], port, values);
+      }
+    }
+    for (const float value : values_) most_ = std::max(most_, value);
+  }
+
+  bool empty() const { return most_ <= 0; }
+
+  /// Only items that are ever above 0, with two letters for each value. A value's code is the top
+  /// 16 bits of its float, less `base`: 128 steps to the octave, over 32 octaves.
+  void write(JsonWriter& json, const Telemetry& telemetry) const {
+    static constexpr std::string_view kLetters =
+        "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz+/";
+    const auto top_bits = [](float value) {
+      return (std::bit_cast<std::int32_t>(value) + 0x8000) >> 16;
+    };
+    const std::int32_t base = std::max(top_bits(most_) - 4095, 0);
+    std::string codes(2 * values_.size(), '0');
+    char* letter = codes.data();
+    json.key("items").open('[');
+    for (std::size_t item = 0; item < worst_.size() && !empty(); ++item) {
+      if (!worst_[item]) continue;
+      for (const float value : std::span(values_).subspan(item * frames_, frames_)) {
+        const auto code = static_cast<std::size_t>(std::max(top_bits(value) - base, 0));
+        *letter++ = kLetters[code >> 6];
+        *letter++ = kLetters[code & 63];
+      }
+      const DevicePort& port = telemetry.ports[*worst_[item]];
+      json.value(static_cast<std::int64_t>(item)).value(std::int64_t{port.device});
+      json.value(port.peer ? std::int64_t{telemetry.ports[*port.peer].device} : -1);
+    }
+    json.close(']').field("most", double{most_}).field("base", std::int64_t{base});
+    json.key("codes").verbatim({codes.data(), letter});
+  }
+
+ private:
+  void raise(std::size_t item, PortIndex port, std::span<const float> values) {
+    if (values_.empty()) values_.resize(worst_.size() * frames_);
+    float* const row = &values_[item * frames_];
+    if (values[0] > row[0]) worst_[item] = port;
+    for (std::size_t i = 0; i < values.size(); ++i) row[i] = std::max(row[i], values[i]);
+  }
+
+  std::size_t frames_;
+  std::vector<std::optional<PortIndex>> worst_;  // in the first frame, which is the whole record
+  std::vector<float> values_;
+  float most_ = 0;
+};
+
+void write_layout(JsonWriter& json, const MapLayout& layout) {
+  json.field("panels", layout.panels).field("cells", layout.cells).key("rows").open('[');
+  for (const MapLayout::Row& row : layout.rows) {
+    json.open('{').field("panel", std::int64_t{row.panel}).field("label", row.label);
+    json.flag("hosts", row.hosts).close('}');
+  }
+  json.close(']').key("boxes").open('[');
+  for (const MapLayout::Box& box : layout.boxes) {
+    json.open('{').field("row", std::int64_t{box.row}).field("name", box.name);
+    json.field("label", box.label).field("count", std::int64_t{box.cells}).close('}');
+  }
+  json.close(']').key("lines").open('[');
+  for (const MapLayout::Line& line : layout.lines) {
+    json.open('[').value(std::int64_t{line.a}).value(std::int64_t{line.b}).value(line.links);
+    json.close(']');
+  }
+  json.close(']');
+}
+
+/// The line of a finding that names a link, and else the cells of the devices that it names.
+std::vector<std::int64_t> items_at(const Telemetry& telemetry, const MapLayout& layout,
+                                   const std::vector<std::string>& where) {
+  constexpr std::size_t kMostDevices = 4;
+  if (where.size() > kMostDevices) return {};
+  std::vector<bool> named;
+  for (const Device& device : telemetry.devices) {
+    named.push_back(std::ranges::count(where, device.name) > 0);
+  }
+  std::vector<std::int64_t> items;
+  const auto add = [&items](std::size_t item) {
+    const auto number = static_cast<std::int64_t>(item);
+    if (std::ranges::count(items, number) == 0) items.push_back(number);
+  };
+  for (PortIndex port = 0; port < telemetry.ports.size(); ++port) {
+    const DevicePort& end = telemetry.ports[port];
+    if (!named[end.device] || layout.cell_of[port] == MapLayout::kNone) continue;
+    if (!end.peer) {
+      if (std::ranges::count(where, end.name) > 0) add(layout.cell_of[port]);
+      continue;
+    }
+    add(layout.cell_of[port]);
+    if (layout.way_of[port] != MapLayout::kNone && named[telemetry.ports[*end.peer].device]) {
+      add(layout.cells.size() + layout.way_of[port]);
+    }
+  }
+  return items;
+}
+
+/// False if there are none.
+bool write_layers(JsonWriter& json, const Telemetry& telemetry, const MapLayout& layout,
+                  std::span<const Interval> frames) {
+  bool any = false;
+  json.key("layers").open('[');
+  for (const Gauge& gauge : gauges_of(telemetry)) {
+    const Layer layer(telemetry, layout, gauge, frames);
+    if (gauge.only_if_seen && layer.empty()) continue;
+    any = true;
+    json.open('{').field("name", gauge.name).field("meaning", gauge.meaning);
+    json.field("unit", gauge.unit).flag("logarithmic", gauge.logarithmic);
+    layer.write(json.field("leastScale", gauge.least_scale), telemetry);
+    json.close('}');
+  }
+  json.close(']').key("state").open('{');
+  Layer(telemetry, layout, link_state_gauge(telemetry), frames).write(json, telemetry);
+  json.close('}');
+  return any;
+}
+
+}  // namespace
+
+Section fabric_section(const Telemetry& telemetry, const Diagnosis& diagnosis,
+                       const std::vector<Mark>& marks) {
+  if (telemetry.times.empty() || telemetry.ports.empty()) return {};
+  const MapLayout layout = lay_out_map(telemetry);
+  const std::size_t items = std::max<std::size_t>(layout.cells.size() + 2 * layout.lines.size(), 1);
+  std::vector<Interval> frames =
+      cut_record(telemetry, std::clamp(kLayerValues / items, kFewestFrames, kMostFrames));
+  frames.insert(frames.begin(), whole_record(telemetry));
+
+  JsonWriter json;
+  write_layout(json.open('{'), layout);
+  if (!write_layers(json, telemetry, layout, frames)) return {};
+  json.key("devices").open('[');
+  for (const Device& device : telemetry.devices) json.value(device.name);
+  json.close(']').key("frames").open('[');
+  for (const Interval frame : frames) {
+    json.value(std::vector{in_us(telemetry.times[frame.from]), in_us(telemetry.times[frame.to])});
+  }
+  json.close(']').key("findings").open('[');
+  for (std::size_t i = 0; i < std::min(diagnosis.findings.size(), kFindingsRinged); ++i) {
+    const Finding& finding = diagnosis.findings[i];
+    json.open('{').field("title", headline_of(finding)).field("layer", layer_for(finding));
+    json.field("items", items_at(telemetry, layout, finding.where)).close('}');
+  }
+  write_marks(json.close(']'), "marks", marks);
+  return {"Fabric", {FabricMap{json.close('}').take()}}};
+}
+
+}  // namespace weft::html
