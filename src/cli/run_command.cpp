@@ -8,6 +8,8 @@
 #include "core/spelling.hpp"
 #include "formats/files.hpp"
 #include "formats/scenario_file.hpp"
+#include "formats/telemetry/folder.hpp"
+#include "report/html/pages.hpp"
 #include "report/json.hpp"
 #include "report/summary.hpp"
 #include "report/tables.hpp"
@@ -31,8 +33,12 @@ std::vector<OutputFile> run_files(const Scenario& scenario, const Results& resul
     write_trace_csv(out, scenario.graph, results);
   };
   const auto write_probes = [&](std::ostream& out) { write_probes_csv(out, results); };
-  return {
+  const Telemetry& telemetry = results.telemetry.value();
+  std::vector<OutputFile> files = {
       scenario_file(scenario),
+      html::page_file(
+          "run",
+          [&](std::ostream& out) { write_run_page(out, scenario, results, diagnose(telemetry)); }),
       {"flows.csv", "job,src,dst,bytes,",
        [&](std::ostream& out) { write_flows_csv(out, results); }},
       {"ports.csv", "node,port,peer,",
@@ -42,6 +48,8 @@ std::vector<OutputFile> run_files(const Scenario& scenario, const Results& resul
        scenario.probes.empty() ? std::function<void(std::ostream&)>() : write_probes},
       {"results.json",
        "{\n  \"format\": ", [&](std::ostream& out) { out << results_json(scenario, results); }}};
+  std::ranges::move(telemetry_files(telemetry), std::inserter(files, files.begin()));
+  return files;
 }
 
 std::optional<JobId> find_traced_job(const Scenario& scenario, const std::string& name) {
@@ -110,10 +118,10 @@ struct RunCommand : CommonFlags {
                        .traced_job = find_traced_job(scenario, traced_job),
                        .telemetry = !out.empty()};
     Results results;
-    const std::vector<OutputFile> files =
-        run_files(scenario, results, options.traced_job.has_value());
+    results.telemetry.emplace();  // so that its files can be named before the run
+    const auto files = [&] { return run_files(scenario, results, options.traced_job.has_value()); };
     const bool saves = !out.empty();
-    if (saves) check_output_folder(out, files);
+    if (saves) check_output_folder(out, files());
     warn(scenario);
     {
       ProgressLine line;
@@ -129,7 +137,7 @@ struct RunCommand : CommonFlags {
       fmt::print("{}{}", summary_text(scenario, results),
                  prints_trace ? journeys_text(scenario.graph, results) : "");
     }
-    if (saves) write_output_folder(out, files);
+    if (saves) write_output_folder(out, files());
     std::fflush(stdout);
     if (!quiet) warn_of_probes(results, saves || json);
     if (!quiet) {
@@ -137,6 +145,8 @@ struct RunCommand : CommonFlags {
       fmt::print(stderr, "{}simulated {} in {:.2f} s{}\n", json ? "" : "\n",
                  rounded(results.simulated), wall.count(),
                  saves ? "; the results are in " + printable(out.string()) : "");
+      if (saves)
+        fmt::print(stderr, "open {} in a browser\n", printable((out / "report.html").string()));
     }
     return verdict(results);
   }
