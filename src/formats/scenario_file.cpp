@@ -9,6 +9,8 @@
 #include "formats/files.hpp"
 #include "formats/plugins.hpp"
 #include "formats/size_cdf.hpp"
+#include "formats/traces/readers.hpp"
+#include "formats/traces/trace_file.hpp"
 #include "formats/traffic_file.hpp"
 #include "scenario/layers.hpp"
 #include "scenario/yaml.hpp"
@@ -43,7 +45,9 @@ class DiskJobFiles final : public JobFiles {
     const SourceFile source = SourceFile::read(path.text(), path.where());
     const bool is_matrix = is_htsim_traffic(source);
     if (!is_matrix && !is_ns3_flows(source)) {
-      refuse(path.where(), "{} is neither an htsim .cm file nor an ns-3 flow file; check the path",
+      refuse(path.where(),
+             "{} is neither an htsim .cm file nor an ns-3 flow file, nor a GOAL, Chakra or SimAI "
+             "trace; check the path",
              printable(path.text()));
     }
     TrafficFile file = is_matrix ? read_htsim_traffic(source) : read_ns3_flows(source);
@@ -62,10 +66,15 @@ class DiskJobFiles final : public JobFiles {
         *end = *hosts[*end];
       }
     }
-    for (const std::string& remark : file.ignored) {
-      warnings_.push_back(fmt::format("{}: {}", printable(path.text()), remark));
-    }
+    warn(path, file.ignored);
     return std::move(file.traffic);
+  }
+
+  std::unique_ptr<TaskPlan> tasks(const Value& path, std::size_t hosts) const override {
+    const std::unique_ptr<TaskTrace> trace = read_trace(path.text(), path.where(), hosts);
+    if (!trace) return nullptr;
+    warn(path, trace->remarks);
+    return std::make_unique<TaskPlan>(std::move(trace->plan));
   }
 
   std::vector<std::byte> bytes(const Value& path, const Value& to) const override {
@@ -93,6 +102,12 @@ class DiskJobFiles final : public JobFiles {
   }
 
  private:
+  void warn(const Value& path, const std::vector<std::string>& remarks) const {
+    for (const std::string& remark : remarks) {
+      warnings_.push_back(fmt::format("{}: {}", printable(path.text()), remark));
+    }
+  }
+
   std::vector<std::string>& warnings_;
 };
 

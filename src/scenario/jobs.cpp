@@ -197,6 +197,7 @@ std::vector<Job> make_jobs(const Scenario& scenario, const Param& nic_param, con
     if (job.datagrams) job.repetition.verify = false;
     site.repetition = job.repetition;
     job.workload = kinds.make(keys, site);
+    if (job.workload->rotates_queue_pairs()) job.queue_pairs = 1;
     if (job.datagrams && job.workload->waits_for_arrivals()) {
       refuse(job.where,
              "job {} waits for its messages to arrive, which udp does not promise; choose another "

@@ -3,44 +3,60 @@
 #include "core/quantity_text.hpp"
 #include "workload/collective.hpp"
 #include "workload/job_kinds.hpp"
+#include "workload/tasks/task_job.hpp"
 
 namespace weft {
 namespace {
 
-std::unique_ptr<Schedule> schedule_for(Operation operation, const std::string& algorithm,
-                                       const CollectiveShape& shape, Rank root) {
-  if (operation == Operation::all_gather) return ring_schedule(shape, RingPhases::all_gather);
-  if (operation == Operation::reduce_scatter) {
-    return ring_schedule(shape, RingPhases::reduce_scatter);
+/// On servers a collective is a graph of one task.
+class NcclCollective final : public TaskJob {
+ public:
+  NcclCollective(const CollectiveSpec& spec, const std::vector<HostId>& hosts,
+                 const CollectiveSettings& settings, const Repetition& repetition)
+      : TaskJob(plan_for(spec, settings.servers), hosts, settings, repetition), spec_(spec) {}
+
+  BandwidthBasis bandwidth_basis() const override { return {spec_.size, spec_.bus_factor()}; }
+
+ private:
+  static TaskPlan plan_for(const CollectiveSpec& spec, const Servers& servers) {
+    TaskPlan plan{std::vector<TaskGraph>(1),
+                  std::vector<std::uint32_t>(spec.ranks),
+                  {GroupFamily::strided("all", spec.ranks, spec.ranks, 1)},
+                  {}};
+    plan.graphs[0].add(Task::collective(spec.operation, 0, spec.size, spec.root));
+    plan.graphs[0].seal();
+    // The first two servers, as one of them may be a root with less to send.
+    for (Rank rank = 0; rank < std::min(spec.ranks, 2 * servers.gpus); ++rank) {
+      plan.witnesses.push_back(rank);
+    }
+    return plan;
   }
-  if (operation == Operation::all_to_all) return all_to_all_schedule(shape);
-  if (operation == Operation::broadcast) return chain_schedule(shape, root);
-  if (algorithm == "tree") return tree_schedule(shape);
-  return algorithm == "ring" ? ring_schedule(shape, RingPhases::both)
-                             : halving_doubling_schedule(shape);
-}
+
+  CollectiveSpec spec_;
+};
 
 std::unique_ptr<Workload> build_collective(Operation operation, const Value& job,
                                            const JobSite& site) {
   std::vector<HostId> hosts = site.group(job);
-  CollectiveShape shape{static_cast<Rank>(hosts.size()), job["size"].bytes(),
-                        static_cast<std::uint32_t>(job["channels"].integer())};
-  if (operation != Operation::all_reduce && operation != Operation::broadcast) {
-    shape.size = shape.size / shape.ranks * shape.ranks;  // as nccl-tests rounds it
-    if (shape.size == 0_B) {
+  CollectiveSpec spec{operation, static_cast<Rank>(hosts.size()), job["size"].bytes()};
+  if (spec.is_in_pieces()) {
+    spec.size = spec.size / spec.ranks * spec.ranks;  // as nccl-tests rounds it
+    if (spec.size == 0_B) {
       refuse(job["size"].where(), "size is shared among the ranks; make it {}B or more",
-             shape.ranks);
+             spec.ranks);
     }
   }
-  Rank root = 0;
   if (job["root"].given()) {
-    root =
+    spec.root =
         static_cast<Rank>(std::ranges::find(hosts, site.host(job["root"], "root")) - hosts.begin());
-    if (root == shape.ranks) refuse(job["root"].where(), "root must be one of the job's hosts");
+    if (spec.root == spec.ranks) refuse(job["root"].where(), "root must be one of the job's hosts");
   }
-  return std::make_unique<Collective>(operation, shape,
-                                      schedule_for(operation, job["algorithm"].text(), shape, root),
-                                      std::move(hosts), site.repetition, root);
+  const CollectiveSettings settings = site.collective_settings(job, hosts[0]);
+  if (has_servers(site.servers)) {
+    return std::make_unique<NcclCollective>(spec, hosts, settings, site.repetition);
+  }
+  return std::make_unique<Collective>(spec, plain_schedule(spec, settings), std::move(hosts),
+                                      site.repetition);
 }
 
 }  // namespace
@@ -49,19 +65,17 @@ void add_collectives(JobKinds& kinds) {
   const auto add = [&kinds](const char* name, const char* help, Operation operation,
                             const char* size_help, const Params& more) {
     const Params shared =
-        hosts_and_size("The hosts in rank order; all by default", size_help) +
-        Params{
-            param::integer("channels", "1", "Parts of the data, each with connections of its own")
-                .range(1, 64)};
+        hosts_and_size("The hosts in rank order; all by default", size_help) + collective_params();
     kinds.add({name, help, shared + more}, [operation](const Value& job, const JobSite& site) {
       return build_collective(operation, job, site);
     });
   };
-  const Param ring = param::word("algorithm", "ring", {"ring"}, "The schedule");
+  const Param ring =
+      param::word("algorithm", "ring", {"ring", "auto"}, "The schedule; `auto` is the ring too");
   constexpr const char* kAllPieces =
       "All ranks' pieces together, rounded down to a multiple of the ranks";
   add("allreduce", "Every rank gets the sum of all buffers", Operation::all_reduce, "The buffer",
-      {param::word("algorithm", "ring", {"ring", "tree", "halving-doubling"}, "The schedule")});
+      {algorithm_param()});
   add("allgather", "Every rank gets every rank's piece", Operation::all_gather, kAllPieces, {ring});
   add("reducescatter", "Every rank gets one piece of the sum", Operation::reduce_scatter,
       kAllPieces, {ring});

@@ -24,7 +24,7 @@ struct Traffic {
 };
 
 /// A job of independent flows. Every pattern, and every trace of flows, comes down to one.
-class FlowList final : public Workload {
+class FlowList : public Workload {
  public:
   FlowList(Traffic traffic, const Repetition& repetition);
 
@@ -38,6 +38,10 @@ class FlowList final : public Workload {
   BandwidthBasis bandwidth_basis() const override;
   void for_each_pair(const std::function<void(HostId, HostId)>& visit) const override;
   Time ideal(const IdealNetwork& network) const override;
+
+ protected:
+  /// The numbers of a rank's flows, in the order of their starts.
+  const std::vector<std::uint32_t>& sends_of(std::size_t rank) const { return sends_[rank]; }
 
  private:
   class Sending;

@@ -7,6 +7,9 @@
 
 namespace weft {
 
+struct CollectiveSettings;
+struct TaskPlan;
+
 /// Reads the files that jobs name. Only `formats` touches files, so it provides this.
 class JobFiles {
  public:
@@ -15,6 +18,8 @@ class JobFiles {
   /// `hosts` has, for each node number in the file, its host or nothing.
   virtual Traffic trace(const Value& path,
                         const std::vector<std::optional<HostId>>& hosts) const = 0;
+  /// Null unless it is a trace of tasks. `hosts` are the ranks of a file that states no number.
+  virtual std::unique_ptr<TaskPlan> tasks(const Value& path, std::size_t hosts) const = 0;
   /// A file to carry. It also checks that a copy can be written `to` there, if that is given.
   virtual std::vector<std::byte> bytes(const Value& path, const Value& to) const = 0;
   /// `unit` is what a size of 1 in the file stands for, if the user said so.
@@ -33,6 +38,10 @@ struct JobSite {
   HostId host(const Value& value, const std::string& key) const;
   /// The job's `hosts`, of which there must be two or more.
   std::vector<HostId> group(const Value& job) const;
+  /// From the keys of `size_or_sizes`.
+  SizeDistribution sizes(const Value& job) const;
+  /// For a job whose NICs are like that of `host`.
+  CollectiveSettings collective_settings(const Value& job, HostId host) const;
 };
 
 using JobKinds = Registry<std::unique_ptr<Workload>, const JobSite&>;
@@ -40,11 +49,20 @@ using JobKinds = Registry<std::unique_ptr<Workload>, const JobSite&>;
 /// Declares a job's `hosts` and its `size`.
 Params hosts_and_size(const std::string& hosts_help, const std::string& size_help);
 
+/// Declares `size`, or `sizes` with `sizes_unit`.
+Params size_or_sizes(const std::string& size_help);
+
+/// Refuses one that has no flows.
+std::unique_ptr<Workload> flow_job(const Value& job, Traffic traffic, const Repetition& repetition);
+
 /// Every kind of job.
 JobKinds job_kinds();
 
 void add_patterns(JobKinds& kinds);
+void add_trace(JobKinds& kinds);
 void add_collectives(JobKinds& kinds);
+void add_training(JobKinds& kinds);
+void add_inference(JobKinds& kinds);
 void add_file_transfer(JobKinds& kinds);
 
 }  // namespace weft

@@ -1,7 +1,6 @@
 #include <algorithm>
 
 #include "core/limits.hpp"
-#include "core/ranges.hpp"
 #include "core/spelling.hpp"
 #include "workload/job_kinds.hpp"
 
@@ -65,22 +64,9 @@ Traffic permutation(const Value& job, const JobSite& site) {
   return pair_up(senders, receivers, job["size"].bytes());
 }
 
-SizeDistribution poisson_sizes(const Value& job, const JobSite& site) {
-  const Value& unit = job["sizes_unit"];
-  if (job["sizes"].given()) {
-    return site.files.sizes(job["sizes"],
-                            unit.given() ? std::optional(unit.bytes()) : std::nullopt);
-  }
-  if (!job["size"].given()) {
-    refuse(job.where(), "a poisson job needs \"size\", or \"sizes\" with a CDF file");
-  }
-  if (unit.given()) refuse(unit.where(), "sizes_unit applies to a file under \"sizes\"; remove it");
-  return {{{job["size"].bytes(), 1}}};
-}
-
 Traffic poisson(const Value& job, const JobSite& site) {
   const std::vector<HostId> hosts = site.group(job);
-  const SizeDistribution sizes = poisson_sizes(job, site);
+  const SizeDistribution sizes = site.sizes(job);
   const double duration = job["duration"].time().real();
   const auto mean_gap = [&](HostId host) {
     return sizes.mean() * 8 * (1_s).real() / (site.host_rate(host).real() * job["load"].number());
@@ -111,30 +97,12 @@ Traffic poisson(const Value& job, const JobSite& site) {
   return traffic;
 }
 
-Traffic trace(const Value& job, const JobSite& site) {
-  const std::vector<HostId> hosts = site.hosts(job["hosts"], "hosts");
-  if (!job["node_ids"].given()) return site.files.trace(job["path"], {hosts.begin(), hosts.end()});
-  const std::vector<std::uint32_t> ids =
-      expand_members(job["node_ids"], "node_ids", "node ids", limits::kHosts + limits::kSwitches);
-  if (ids.size() > hosts.size()) {
-    refuse(job["node_ids"].where(), "node_ids lists {} ids for {} hosts; give one id for each host",
-           ids.size(), hosts.size());
-  }
-  std::vector<std::optional<HostId>> by_id(std::ranges::max(ids) + 1);
-  for (std::size_t index = 0; index < ids.size(); ++index) by_id[ids[index]] = hosts[index];
-  return site.files.trace(job["path"], by_id);
-}
-
 }  // namespace
 
 void add_patterns(JobKinds& kinds) {
   const auto add = [&kinds](Kind kind, Traffic (*build)(const Value&, const JobSite&)) {
     kinds.add(std::move(kind), [build](const Value& job, const JobSite& site) {
-      Traffic traffic = build(job, site);
-      if (traffic.flows.empty()) {
-        refuse(job.where(), "this job has no flows; give it at least one, or remove it");
-      }
-      return std::make_unique<FlowList>(std::move(traffic), site.repetition);
+      return flow_job(job, build(job, site), site.repetition);
     });
   };
   const Params each_sends = hosts_and_size("The hosts; all by default", "What each host sends");
@@ -154,29 +122,14 @@ void add_patterns(JobKinds& kinds) {
        each_sends + Params{param::integer("by", "", "The distance").required().range(-1e9, 1e9)}},
       shift);
   add({"permutation", "A seeded random pairing, nobody to itself", each_sends}, permutation);
-  add({"poisson",
-       "Each host starts flows at random times, to random other hosts",
-       {each_sends[0],
-        param::number("load", "", "The payload offered, as a share of each host's rate")
-            .required()
-            .range(1e-6, 10),
-        param::time("duration", "", "For how long flows start").required(),
-        param::size("size", "", "The size of every flow")
-            .range(1_B, limits::kMessageSize)
-            .instead_of("sizes"),
-        param::path("sizes", "A file with a cumulative distribution of sizes").instead_of("size"),
-        param::size("sizes_unit", "",
-                    "What a size of 1 in that file stands for; 1B for a file of two columns")
-            .range(1_B, 1_GB)}},
+  add({"poisson", "Each host starts flows at random times, to random other hosts",
+       Params{each_sends[0],
+              param::number("load", "", "The payload offered, as a share of each host's rate")
+                  .required()
+                  .range(1e-6, 10),
+              param::time("duration", "", "For how long flows start").required()} +
+           size_or_sizes("The size of every flow")},
       poisson);
-  add({"trace",
-       "The flows of an htsim `.cm` file or an ns-3 flow file",
-       {param::path("path", "The file").required(),
-        param::members("hosts", "The hosts that play the file's nodes; all by default"),
-        param::members(
-            "node_ids",
-            "The numbers that the file gives those hosts, where they are not 0, 1, 2, ...")}},
-      trace);
 }
 
 }  // namespace weft

@@ -45,12 +45,9 @@ struct Step {
 
 /// A collective algorithm, as sequences of steps that each rank runs side by side. A step is
 /// worked out when it is due, so memory does not grow with their number.
-class Schedule {
+class Steps {
  public:
-  /// The least time for a message to arrive.
-  using HopTime = std::function<Time(Rank from, Rank to, Bytes size)>;
-
-  virtual ~Schedule() = default;
+  virtual ~Steps() = default;
 
   virtual std::uint32_t sequences() const = 0;
   virtual std::int64_t steps(std::uint32_t sequence) const = 0;
@@ -58,6 +55,14 @@ class Schedule {
 
   /// The ranks that this one sends to, once for each stream.
   virtual std::vector<Rank> peers(Rank rank) const = 0;
+};
+
+/// Steps whose lower bounds are known in closed form.
+class Schedule : public Steps {
+ public:
+  /// The least time for a message to arrive.
+  using HopTime = std::function<Time(Rank from, Rank to, Bytes size)>;
+
   /// No more than it sends in one iteration.
   virtual Bytes least_sent(Rank rank) const = 0;
   /// A lower bound from dependent messages alone, over all iterations.

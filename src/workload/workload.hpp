@@ -77,6 +77,8 @@ class Workload {
   virtual bool is_collective() const = 0;
   virtual bool waits_for_arrivals() const = 0;
   virtual const TriggerPlan* triggers() const { return nullptr; }
+  /// Whether it uses the job's queue pairs in turn itself, as streams, so that none is split.
+  virtual bool rotates_queue_pairs() const { return false; }
   /// Whether its messages hold real bytes even without `verify`.
   virtual bool carries_bytes() const { return false; }
   /// The file to which the bytes that it delivers are written. Empty for most jobs.

@@ -1,17 +1,7 @@
-#include <array>
-
-#include "workload/schedule.hpp"
+#include "workload/schedules/binary_trees.hpp"
 
 namespace weft {
-namespace {
 
-struct TreeNode {
-  std::optional<Rank> parent;
-  std::vector<Rank> children;
-};
-using Tree = std::vector<TreeNode>;
-
-/// NCCL's two binary trees. A rank that is a leaf in one is an inner node in the other.
 std::array<Tree, 2> double_binary_tree(Rank ranks) {
   std::array<Tree, 2> trees{Tree(ranks), Tree(ranks)};
   const auto second = [ranks](Rank rank) {
@@ -30,6 +20,8 @@ std::array<Tree, 2> double_binary_tree(Rank ranks) {
   }
   return trees;
 }
+
+namespace {
 
 /// Each tree reduces half of every channel's data upwards and sends the sums down again. A
 /// stream is one tree of one channel, and has two sequences, up and down, of two steps a chunk.

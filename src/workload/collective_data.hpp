@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+
+#include "workload/program.hpp"
+#include "workload/schedule.hpp"
+
+namespace weft {
+
+/// A collective apart from how it is carried out.
+struct CollectiveSpec {
+  Operation operation = Operation::all_reduce;
+  Rank ranks = 0;
+  Bytes size;  ///< as nccl-tests counts it
+  Rank root = 0;
+
+  /// Whether `size` is every rank's piece together.
+  bool is_in_pieces() const {
+    return operation != Operation::all_reduce && operation != Operation::broadcast &&
+           operation != Operation::reduce;
+  }
+  /// busbw over algbw.
+  double bus_factor() const;
+  /// An all-to-all receives into a second buffer, which follows the first.
+  Bytes buffer_size() const { return size * (operation == Operation::all_to_all ? 2 : 1); }
+};
+
+/// One rank's buffer under `verify`.
+class CollectiveData {
+ public:
+  void fill(const CollectiveSpec& spec, Rank rank, Seed data);
+  /// Adds or copies what a step has received. Any bytes past its extent are a protocol's flags.
+  void take(const Step& step, std::span<const std::byte> received);
+  std::vector<std::byte> read(const Extent& extent) const;
+  /// Compares the buffer with the true result.
+  void check(RankContext& context) const;
+
+ private:
+  CollectiveSpec spec_;
+  Rank rank_ = 0;
+  Seed data_;
+  std::vector<std::byte> buffer_;
+};
+
+}  // namespace weft

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <limits>
+
+#include "workload/collective_data.hpp"
+#include "workload/nccl/layout.hpp"
+#include "workload/nccl/settings.hpp"
+
+namespace weft {
+
+/// No schedule has more streams to one peer.
+inline constexpr std::uint32_t kStreamsPerCommunicator = 128;
+
+/// The schedule of a collective where hosts share no servers, for the five that are kinds of job.
+std::unique_ptr<Schedule> plain_schedule(const CollectiveSpec& spec,
+                                         const CollectiveSettings& settings);
+
+/// How one collective is carried out in one communicator. It refers to the layout and settings.
+class Procedure {
+ public:
+  Procedure(const Layout& layout, const CollectiveSpec& spec, const CollectiveSettings& settings);
+
+  const Layout& layout() const { return *layout_; }
+  const CollectiveSpec& spec() const { return spec_; }
+  const Steps& steps() const { return *steps_; }
+  /// Before its first step.
+  Time launch() const { return launch_; }
+  /// How many messages a connection may have unacknowledged.
+  std::int64_t window() const { return window_; }
+  Handover handover(Rank from, Rank to, Bytes size) const;
+  /// Procedures of one communicator that are equal in this use the same connections.
+  auto pattern() const { return std::tuple(spec_.operation, spec_.root, algorithm_, channels_); }
+
+ private:
+  void follow_nccl();
+
+  const Layout* layout_;
+  const CollectiveSettings* settings_;
+  CollectiveSpec spec_;
+  Algorithm algorithm_;
+  std::uint32_t channels_;
+  Protocol protocol_ = Protocol::simple;
+  std::unique_ptr<Steps> steps_;
+  std::int64_t window_ = std::numeric_limits<std::int64_t>::max();
+  Time launch_;
+  Time nvlink_delay_;
+  Time network_delay_;
+};
+
+}  // namespace weft

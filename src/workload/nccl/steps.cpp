@@ -1,0 +1,232 @@
+#include "workload/nccl/steps.hpp"
+
+#include <algorithm>
+
+namespace weft {
+namespace {
+
+/// What all four have: each channel takes its share of an extent, chunk by chunk.
+class Channelled : public Steps {
+ protected:
+  Channelled(const CollectiveSpec& spec, Cutting cut, std::int64_t pieces)
+      : spec_(spec),
+        cut_(cut),
+        pieces_(pieces),
+        chunks_(divide_up(divide_up(spec.size.count(), pieces * cut.channels), cut.chunk.count())) {
+  }
+
+  const CollectiveSpec& spec() const { return spec_; }
+  const Cutting& cut() const { return cut_; }
+  std::int64_t chunks() const { return chunks_; }
+  Extent chunk(std::int64_t piece, std::uint32_t channel, std::int64_t index) const {
+    return Extent{0_B, spec_.size}
+        .part(piece, pieces_)
+        .part(channel, cut_.channels)
+        .stretch(index, cut_.chunk);
+  }
+
+ private:
+  CollectiveSpec spec_;
+  Cutting cut_;
+  std::int64_t pieces_;
+  std::int64_t chunks_;
+};
+
+/// In hop j, position i sends the piece of the rank at position i - 1 - j.
+class ServerRing final : public Channelled {
+ public:
+  ServerRing(const Layout& layout, const CollectiveSpec& spec, Cutting cut)
+      : Channelled(spec, cut, spec.ranks),
+        layout_(layout),
+        first_hop_(spec.operation == Operation::all_gather ? spec.ranks - 1 : 0),
+        hops_(std::int64_t{spec.ranks - 1} * (spec.operation == Operation::all_reduce ? 2 : 1)) {}
+
+  std::uint32_t sequences() const override { return cut().channels; }
+  std::int64_t steps(std::uint32_t /*channel*/) const override {
+    return chunks() * (hops_ + 1) * cut().slices;
+  }
+
+  Step step(Rank rank, std::uint32_t channel, std::int64_t index) const override {
+    const std::int64_t turn = index / cut().slices % (hops_ + 1);
+    const std::int64_t hop = first_hop_ + turn;
+    const std::int64_t position = layout_.position(rank, channel);
+    const Extent extent = chunk(layout_.at_position(position - 1 - hop, channel), channel,
+                                index / cut().slices / (hops_ + 1))
+                              .part(index % cut().slices, cut().slices);
+    Step step{.reduces = hop < spec().ranks};
+    if (turn > 0) step.receive = {layout_.at_position(position - 1, channel), channel, extent};
+    if (turn < hops_) step.send = {layout_.at_position(position + 1, channel), channel, extent};
+    return step;
+  }
+
+  std::vector<Rank> peers(Rank rank) const override {
+    std::vector<Rank> peers;
+    for (std::uint32_t channel = 0; channel < cut().channels; ++channel) {
+      peers.push_back(step(rank, channel, 0).send->peer);
+    }
+    return peers;
+  }
+
+ private:
+  const Layout& layout_;
+  std::int64_t first_hop_;
+  std::int64_t hops_;
+};
+
+/// A broadcast starts at the root, and a reduction ends there.
+class ServerChain final : public Channelled {
+ public:
+  ServerChain(const Layout& layout, const CollectiveSpec& spec, Cutting cut)
+      : Channelled(spec, cut, 1), layout_(layout) {}
+
+  std::uint32_t sequences() const override { return cut().channels; }
+  std::int64_t steps(std::uint32_t /*channel*/) const override { return chunks(); }
+
+  Step step(Rank rank, std::uint32_t channel, std::int64_t index) const override {
+    const std::int64_t position = layout_.position(rank, channel);
+    const Rank previous = layout_.at_position(position - 1, channel);
+    const Rank next = layout_.at_position(position + 1, channel);
+    const Extent extent = chunk(0, channel, index);
+    Step step{.reduces = spec().operation == Operation::reduce};
+    if ((step.reduces ? previous : rank) != spec().root) step.receive = {previous, channel, extent};
+    if ((step.reduces ? rank : next) != spec().root) step.send = {next, channel, extent};
+    return step;
+  }
+
+  std::vector<Rank> peers(Rank rank) const override {
+    std::vector<Rank> peers;
+    for (std::uint32_t channel = 0; channel < cut().channels; ++channel) {
+      if (const auto send = step(rank, channel, 0).send) peers.push_back(send->peer);
+    }
+    return peers;
+  }
+
+ private:
+  const Layout& layout_;
+};
+
+/// A server's ranks form a chain, whose head is a node in the tree of servers. Each channel has
+/// two sequences, up and down. The root turns each chunk round within the first.
+class ServerTree final : public Channelled {
+ public:
+  ServerTree(const Layout& layout, const CollectiveSpec& spec, Cutting cut)
+      : Channelled(spec, cut, 1), layout_(layout) {}
+
+  std::uint32_t sequences() const override { return 2 * cut().channels; }
+  std::int64_t steps(std::uint32_t /*sequence*/) const override { return kSlots * chunks(); }
+
+  Step step(Rank rank, std::uint32_t sequence, std::int64_t index) const override {
+    const std::uint32_t channel = sequence / 2;
+    const TreeNode node = node_of(rank, channel);
+    const auto slot = static_cast<std::size_t>(index % kSlots);
+    const auto with = [&](Rank peer) {
+      return Transfer{peer, channel, chunk(0, channel, index / kSlots)};
+    };
+    const std::size_t children = node.children.size();
+    Step step{.reduces = sequence % 2 == 0};
+    if (!step.reduces) {
+      if (node.parent && slot == 0) step.receive = with(*node.parent);
+      if (node.parent && slot < children) step.send = with(node.children[slot]);
+    } else if (slot < children) {
+      step.receive = with(node.children[slot]);
+    } else if (node.parent ? slot == children : slot < 2 * children) {
+      step.send = with(node.parent ? *node.parent : node.children[slot - children]);
+    }
+    return step;
+  }
+
+  std::vector<Rank> peers(Rank rank) const override {
+    std::vector<Rank> peers;
+    for (std::uint32_t channel = 0; channel < cut().channels; ++channel) {
+      const TreeNode node = node_of(rank, channel);
+      peers.insert(peers.end(), node.children.begin(), node.children.end());
+      if (node.parent) peers.push_back(*node.parent);
+    }
+    return peers;
+  }
+
+ private:
+  /// Three children and a parent, or the root's two children in both directions.
+  static constexpr std::int64_t kSlots = 4;
+
+  TreeNode node_of(Rank rank, std::uint32_t channel) const {
+    const std::uint32_t server = layout_.server_of(rank);
+    const std::uint32_t depth = layout_.depth(rank, channel);
+    TreeNode node;
+    if (depth + 1 < layout_.gpus_in(server)) {
+      node.children.push_back(layout_.at_depth(server, depth + 1, channel));
+    }
+    if (depth > 0) {
+      node.parent = layout_.at_depth(server, depth - 1, channel);
+      return node;
+    }
+    const TreeNode& among_servers = layout_.tree_node(server, channel);
+    if (among_servers.parent) node.parent = layout_.at_depth(*among_servers.parent, 0, channel);
+    for (const std::uint32_t child : among_servers.children) {
+      node.children.push_back(layout_.at_depth(child, 0, channel));
+    }
+    return node;
+  }
+
+  const Layout& layout_;
+};
+
+/// Every channel has a sequence that sends to each other rank, and one that receives from it.
+class Exchange final : public Channelled {
+ public:
+  Exchange(const CollectiveSpec& spec, Cutting cut) : Channelled(spec, cut, spec.ranks) {}
+
+  std::uint32_t sequences() const override { return 2 * cut().channels * (spec().ranks - 1); }
+  std::int64_t steps(std::uint32_t /*sequence*/) const override { return chunks(); }
+
+  Step step(Rank rank, std::uint32_t sequence, std::int64_t index) const override {
+    const std::uint32_t channel = sequence / 2 % cut().channels;
+    const Rank peer = (rank + 1 + sequence / 2 / cut().channels) % spec().ranks;
+    const bool sends = sequence % 2 == 0;
+    const Rank from = sends ? rank : peer;
+    const Rank to = sends ? peer : rank;
+    if (!has_message(from, to)) return {};
+    const Operation operation = spec().operation;
+    const Rank piece = operation == Operation::all_to_all ? peer
+                       : operation == Operation::gather   ? from
+                                                          : to;
+    Transfer transfer{peer, channel, chunk(piece, channel, index)};
+    if (sends) return {.send = transfer};
+    transfer.extent.offset += spec().buffer_size() - spec().size;
+    return {.receive = transfer};
+  }
+
+  std::vector<Rank> peers(Rank rank) const override {
+    std::vector<Rank> peers;
+    for (Rank peer = 0; peer < spec().ranks; ++peer) {
+      if (peer != rank && has_message(rank, peer)) peers.insert(peers.end(), cut().channels, peer);
+    }
+    return peers;
+  }
+
+ private:
+  bool has_message(Rank from, Rank to) const {
+    return spec().operation == Operation::all_to_all ||
+           (spec().operation == Operation::gather ? to : from) == spec().root;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Steps> nccl_ring(const Layout& layout, const CollectiveSpec& spec, Cutting cut) {
+  return std::make_unique<ServerRing>(layout, spec, cut);
+}
+
+std::unique_ptr<Steps> nccl_chain(const Layout& layout, const CollectiveSpec& spec, Cutting cut) {
+  return std::make_unique<ServerChain>(layout, spec, cut);
+}
+
+std::unique_ptr<Steps> nccl_tree(const Layout& layout, const CollectiveSpec& spec, Cutting cut) {
+  return std::make_unique<ServerTree>(layout, spec, cut);
+}
+
+std::unique_ptr<Steps> nccl_exchange(const CollectiveSpec& spec, Cutting cut) {
+  return std::make_unique<Exchange>(spec, cut);
+}
+
+}  // namespace weft

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <tsl/robin_map.h>
+
+#include <map>
+
+#include "workload/nccl/procedure.hpp"
+#include "workload/tasks/task_graph.hpp"
+#include "workload/workload.hpp"
+
+namespace weft {
+
+/// A job in which every rank works through a graph of tasks.
+class TaskJob : public Workload {
+ public:
+  /// A rank's part in a family of groups.
+  struct Seat {
+    std::uint32_t group = 0;         ///< within the family
+    std::uint32_t communicator = 0;  ///< within the job
+    Rank rank = 0;                   ///< within the group
+  };
+
+  /// Its graphs are sealed, and its receives know their turns.
+  TaskJob(TaskPlan plan, std::vector<HostId> hosts, const CollectiveSettings& settings,
+          const Repetition& repetition);
+  TaskJob(const TaskJob&) = delete;
+  TaskJob& operator=(const TaskJob&) = delete;
+
+  const std::vector<HostId>& hosts() const override { return hosts_; }
+  std::unique_ptr<Program> program(std::size_t rank) const override;
+  bool is_collective() const override { return true; }
+  bool waits_for_arrivals() const override { return true; }
+  bool rotates_queue_pairs() const override { return settings_.rotation > 1; }
+  Volume volume() const override { return volume_; }
+  BandwidthBasis bandwidth_basis() const override;
+  void for_each_pair(const std::function<void(HostId, HostId)>& visit) const override;
+  Time ideal(const IdealNetwork& network) const override;
+
+  const TaskPlan& plan() const { return plan_; }
+  const CollectiveSettings& settings() const { return settings_; }
+  const Repetition& repetition() const { return repetition_; }
+  Rank rank_of(HostId host) const { return rank_of_.at(mix(host)); }
+  const Seat& seat(Rank rank, std::uint32_t family) const {
+    return seats_.at(pair_key(rank, family));
+  }
+  /// Null in a group of one rank, which has nothing to do.
+  const Procedure* procedure(Rank rank, const Task& collective) const;
+  /// The collectives' streams come first, and then one for each tag.
+  std::uint32_t first_tag_stream() const {
+    return static_cast<std::uint32_t>(plan_.families.size()) * kStreamsPerCommunicator *
+           settings_.rotation;
+  }
+
+ private:
+  using CallKey = std::tuple<std::uint32_t, Operation, Bytes, Rank>;
+  static CallKey key_of(const Task& task) {
+    return {task.line, task.operation, task.size, task.peer};
+  }
+
+  void prepare(const Task& collective);
+  void add_volume(const TaskGraph& graph, Rank example, double copies);
+  /// One procedure for each pattern of connections in each communicator.
+  void for_each_pattern(const std::function<void(const Procedure&)>& visit) const;
+
+  TaskPlan plan_;
+  std::vector<HostId> hosts_;
+  CollectiveSettings settings_;
+  Repetition repetition_;
+  tsl::robin_map<std::uint64_t, Rank> rank_of_;
+  tsl::robin_map<std::uint64_t, Seat> seats_;
+  std::vector<std::vector<Layout>> layouts_;              // by family and group
+  std::map<CallKey, std::vector<Procedure>> procedures_;  // by group
+  Volume volume_;
+};
+
+/// How long the job would take if its messages and collectives took no time.
+Time time_without_network(const TaskJob& job, std::int64_t iterations);
+
+}  // namespace weft

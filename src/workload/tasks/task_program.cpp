@@ -1,0 +1,132 @@
+#include "workload/tasks/collective_runner.hpp"
+#include "workload/test_data.hpp"
+
+namespace weft {
+namespace {
+
+/// Starts each of a rank's tasks as soon as nothing holds it back.
+class TaskProgram final : public Program {
+ public:
+  TaskProgram(const TaskJob& job, Rank rank)
+      : job_(job),
+        rank_(rank),
+        tasks_(job.plan().graph(rank).tasks()),
+        progress_(job.plan().graph(rank)),
+        collectives_(job, rank, progress_) {}
+
+  void begin(RankContext& context) override { context.compute(job_.repetition().compute, kPause); }
+
+  void on_computed(RankContext& context, std::uint32_t token) override {
+    if (token == kPause) {
+      running_ = true;
+      progress_.begin_iteration();
+    } else {
+      Fifo<TaskId>& queue = processors_[tasks_[token].line];
+      queue.pop_front();
+      if (!queue.empty()) context.compute(tasks_[queue.front()].duration, queue.front());
+      progress_.finish(token);
+    }
+    go_on(context);
+  }
+
+  void on_wake(RankContext& context) override {
+    collectives_.on_wake(context);
+    go_on(context);
+  }
+
+  void on_sent(RankContext& context, std::uint32_t token) override {
+    if ((token & CollectiveRunner::kTokenMark) != 0) {
+      collectives_.on_sent(context, token);
+    } else {
+      progress_.finish(token);
+    }
+    go_on(context);
+  }
+
+  void on_received(RankContext& context, HostId from, std::uint32_t stream,
+                   std::vector<std::byte> payload) override {
+    if (stream < job_.first_tag_stream()) {
+      collectives_.on_received(context, from, stream, std::move(payload));
+    } else {
+      if (job_.repetition().verify) {
+        const Bytes size(std::ssize(payload));
+        context.count_checked(size,
+                              count_differences(payload, next_data(from, host(), stream, size)));
+      }
+      take_message(job_.plan().offset(rank_, job_.rank_of(from)), stream - job_.first_tag_stream());
+    }
+    go_on(context);
+  }
+
+ private:
+  static constexpr std::uint32_t kPause = ~0U;
+
+  HostId host() const { return job_.hosts()[rank_]; }
+
+  void go_on(RankContext& context) {
+    while (const std::optional<TaskId> id = progress_.start_next()) start(context, *id);
+    if (!running_ || !progress_.is_done()) return;
+    running_ = false;
+    context.finish_iteration();
+    if (++iteration_ < job_.repetition().iterations) begin(context);
+  }
+
+  void start(RankContext& context, TaskId id) {
+    const Task& task = tasks_[id];
+    if (task.kind == Task::Kind::collective) return collectives_.start(context, id, task);
+    if (task.kind == Task::Kind::send) return send(context, id, task);
+    if (task.kind == Task::Kind::receive) {
+      if (mailroom_.post(id, task, iteration_)) progress_.finish(id);
+      return;
+    }
+    if (task.duration == Time{}) return progress_.finish(id);
+    Fifo<TaskId>& queue = processors_[task.line];
+    if (queue.empty()) context.compute(task.duration, id);
+    queue.push_back(id);
+  }
+
+  void send(RankContext& context, TaskId id, const Task& task) {
+    if (task.peer == 0) {  // to itself
+      take_message(0, task.line);
+      return progress_.finish(id);
+    }
+    Send message{job_.hosts()[job_.plan().peer_of(rank_, task)],
+                 job_.first_tag_stream() + task.line, task.size};
+    message.token = id;
+    if (job_.repetition().verify) {
+      message.payload = next_data(host(), message.to, message.stream, task.size);
+    }
+    context.send(std::move(message));
+  }
+
+  void take_message(std::uint32_t peer, std::uint32_t tag) {
+    if (const std::optional<TaskId> receive = mailroom_.arrive(peer, tag)) {
+      progress_.finish(*receive);
+    }
+  }
+
+  /// Both ends count a stream's messages, and so agree on each one's bytes.
+  std::vector<std::byte> next_data(HostId from, HostId to, std::uint32_t stream, Bytes size) {
+    const Seed line = job_.repetition().seed.of(from).of(to).of(stream);
+    return TestData(line.of(messages_[line.value()]++)).of(0, 0_B, size);
+  }
+
+  const TaskJob& job_;
+  Rank rank_;
+  std::span<const Task> tasks_;
+  std::int64_t iteration_ = 0;
+  bool running_ = false;
+  TaskProgress progress_;
+  Mailroom mailroom_;
+  CollectiveRunner collectives_;
+  std::map<std::uint32_t, Fifo<TaskId>> processors_;  // the first of each is running
+  tsl::robin_map<std::uint64_t, std::uint64_t> messages_;
+};
+
+}  // namespace
+
+std::unique_ptr<Program> TaskJob::program(std::size_t rank) const {
+  return std::make_unique<TaskProgram>(*this, static_cast<Rank>(rank));
+}
+
+}  // namespace weft
