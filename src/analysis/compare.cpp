@@ -35,7 +35,7 @@ void refuse_unusable_values(const Comparison& comparison) {
                            return usable.contains(change.assignment());
                          });
     if (row.scenario || clashes) continue;
-    if (usable.empty() || comparison.keys.size() == 1) refuse_again(row.failure);
+    if (comparison.rows.size() == 1 || comparison.keys.size() == 1) refuse_again(row.failure);
     refuse_again(fmt::format("{} (in row {})", row.failure, in_quotes(row.name)));
   }
 }

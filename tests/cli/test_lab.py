@@ -54,7 +54,7 @@ class Lab(WeftTest):
 
     def test_microbursts_fail_in_a_small_lossy_buffer(self):
         self.assert_fails("microbursts", "drops", "switch.flow_control=none",
-                          "switch.buffer.size=200KB")
+                          "switch.buffer.size=60KB")
 
     def test_fail_slow_fails_where_the_other_links_cannot_take_over(self):
         self.assert_fails("fail-slow", "restored", "platform=infiniband")

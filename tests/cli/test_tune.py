@@ -91,8 +91,8 @@ class Tune(WeftTest):
                 self.assertTrue(key.startswith((prefix, "jobs.gather.cc.")), key)
 
     def test_it_turns_on_what_is_off(self):
-        tuned = self.tune(INCAST + "nic: {cc: none}\n"
-                          "switch: {flow_control: none, ecn: none, buffer: {size: 8MB}}")
+        tuned = self.tune(INCAST.replace("3MB", "12MB") + "nic: {cc: none}\n"
+                          "switch: {flow_control: none, ecn: none, buffer: {size: 24MB}}")
         self.assert_gain_repeats(tuned)
         self.assertEqual((tuned["set"]["nic.cc"], tuned["set"]["switch.ecn"]), ("dcqcn", "red"))
 

@@ -46,6 +46,10 @@ double counted_ber(const Bench& bench, const Results& results, SitePort link) {
          (bytes_in(telemetry.times.back(), bench.rate_of(link)).real() * kBitsWithParity);
 }
 
+std::string link_down(const Bench& bench, SitePort link) {
+  return "kind: link-down, " + bench.selector_of(link);
+}
+
 /// The time of a step once routes and senders have left the link.
 Time step_without(const Bench& bench, const Exchange& exchange, SitePort link) {
   const Scenario& fabric = bench.fabric();
@@ -53,20 +57,28 @@ Time step_without(const Bench& bench, const Exchange& exchange, SitePort link) {
                                           : fabric.switch_config(link.node).convergence) +
                         1_ms;
   Trial trial = exchange.trial("with the link shut", 2, std::min(settling, 100_s));
-  trial.faults = {fmt::format("{{name: lab-shut, kind: link-down, {}}}", bench.selector_of(link))};
+  trial.faults = {fmt::format("{{name: lab-shut, {}}}", link_down(bench, link))};
   return bench.run(trial).jobs[0].iterations[1] - std::min(settling, 100_s);
 }
 
-Outage cut_link(const Bench& bench, const Exchange& exchange, SitePort link,
-                const std::string& situation) {
-  return exchange.run_outage(situation, "kind: link-down, " + bench.selector_of(link));
+/// Measures the recovery. Traffic that never recovers fails the test, which still goes on.
+std::optional<Outage> try_outage(LabOutcome& outcome, const std::string& key,
+                                 const std::string& label, const std::function<Outage()>& run) {
+  std::optional<Outage> outage;
+  try {
+    outage = run();
+  } catch (const TrafficStalled& stalled) {
+    if (outcome.reason.empty()) outcome.reason = stalled.what();
+  }
+  outcome.add(key + "_recovery_us", label + ": recovery", Unit::us,
+              outage ? in_us(outage->recovery) : INFINITY);
+  outcome.at_most(in_us(kLongestRecovery));
+  return outage;
 }
 
 /// `share_left` is what the cabling still allows.
 void add_outage(LabOutcome& outcome, const std::string& what, const Outage& outage, Time healthy,
                 double share_left) {
-  outcome.add(what + "_recovery_us", what + " down: recovery", Unit::us, in_us(outage.recovery));
-  outcome.at_most(in_us(kLongestRecovery));
   outcome.add(what + "_redistributed", what + " down: throughput after, of what is left",
               Unit::share, healthy / outage.step_after / share_left);
   outcome.at_least(kLeastAfterFailure);
@@ -110,11 +122,11 @@ void add_transport(const Bench& bench, LabOutcome& outcome, const std::string& p
   outcome.at_most(std::ceil(in_us(std::max(site.round_trip * 4, 100_us))));
   plot(1, in_us(p99_latency(job)));
   if (site.uplinks.size() < 2) return;
-  const Outage outage =
-      cut_link(bench, exchange, exchange.busiest_link(healthy), "with a link down under " + name);
-  outcome.add(key + "_recovery_us", name + ": recovery", Unit::us, in_us(outage.recovery));
-  outcome.at_most(in_us(kLongestRecovery));
-  plot(2, in_us(outage.recovery));
+  const std::optional<Outage> outage = try_outage(outcome, key, name, [&] {
+    return exchange.run_outage("with a link down under " + name,
+                               link_down(bench, exchange.busiest_link(healthy)));
+  });
+  if (outage) plot(2, in_us(outage->recovery));
 }
 
 }  // namespace
@@ -189,9 +201,13 @@ void failures(const Bench& bench, LabOutcome& outcome) {
       {"The time of a step", "Time", "us", {"healthy"}, {}, {{"Step", {in_us(usual)}}}}};
   if (has_paths) {
     const SitePort link = exchange.busiest_link(healthy);
-    const Outage outage = cut_link(bench, exchange, link, "with a link down");
-    add_outage(outcome, "link", outage, usual, exchange.share_without(link));
-    outcome.plots.push_back(redistribution_plot(exchange, healthy, outage));
+    const std::optional<Outage> outage = try_outage(outcome, "link", "link down", [&] {
+      return exchange.run_outage("with a link down", link_down(bench, link));
+    });
+    if (outage) {
+      add_outage(outcome, "link", *outage, usual, exchange.share_without(link));
+      outcome.plots.push_back(redistribution_plot(exchange, healthy, *outage));
+    }
   } else {
     outcome.notes.emplace_back("There are no uplinks, so none was failed.");
   }
@@ -199,9 +215,10 @@ void failures(const Bench& bench, LabOutcome& outcome) {
     outcome.notes.emplace_back("There is one plane, so none was failed.");
     return;
   }
-  add_outage(outcome, "plane",
-             exchange.run_outage("with a plane down", "kind: plane-down, plane: 0"), usual,
-             (planes - 1.0) / planes);
+  const std::optional<Outage> outage = try_outage(outcome, "plane", "plane down", [&] {
+    return exchange.run_outage("with a plane down", "kind: plane-down, plane: 0");
+  });
+  if (outage) add_outage(outcome, "plane", *outage, usual, (planes - 1.0) / planes);
 }
 
 void transports(const Bench& bench, LabOutcome& outcome) {
@@ -222,6 +239,7 @@ void transports(const Bench& bench, LabOutcome& outcome) {
   }
   add_transport(bench, outcome, "spectrum-x", "Spectrum-X");
   add_transport(bench, outcome, "mrc", "MRC");
+  std::erase_if(outcome.plots, [](const LabPlot& plot) { return plot.categories.empty(); });
 }
 
 }  // namespace weft::lab

@@ -17,9 +17,8 @@ struct LabTest {
 
 constexpr std::array<LabTest, 8> kLabTests = {{
     {"path-imbalance", "Is the load spread over all paths?", lab::path_imbalance},
-    {"reordering", "Does data that arrives out of order land intact, and only once?",
-     lab::reordering},
-    {"incast", "Are senders slowed enough to keep the queue short, and no more?", lab::incast},
+    {"reordering", "Does data out of order land intact, without resends?", lab::reordering},
+    {"incast", "Does the queue stay short, and the link full?", lab::incast},
     {"microbursts", "Does the buffer take a burst without harm to others?", lab::microbursts},
     {"fail-slow", "Is a failing optic found, and does shutting it help?", lab::fail_slow},
     {"collectives", "Do collectives get the bandwidth that was paid for?", lab::collectives},

@@ -206,7 +206,7 @@ std::vector<html::Block> comparison_charts(const Comparison& comparison) {
   std::vector<html::Block> charts = {
       times,
       row_bars(comparison, "Cost of the slowdown", {"Cost a day", "$"}, "Against the fastest.",
-               [](Row row) { return std::vector{row.cost_per_day()}; }),
+               [](Row row) { return std::vector{rounded_dollars(row.cost_per_day())}; }),
       row_bars(comparison, "Bus bandwidth", {"Bus bandwidth", "GB/s"},
                "While communicating; longer is better.", of(&JobFigures::busbw_gbytes)),
       row_bars(comparison, "Tail latency", {"99th percentile", "us"},

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "core/quantity_text.hpp"
 #include "core/spelling.hpp"
@@ -19,7 +20,7 @@ std::string measured_text(Measurement::Unit unit, double value) {
   using enum Measurement::Unit;
   switch (unit) {
     case share:
-      return percent_text(value);
+      return fmt::format("{:.{}g}%", 100 * value, value < 9.99 ? 3 : 6);
     case ratio:
       return fmt::format("{:.2f}x", value);
     case gbps:
@@ -27,7 +28,7 @@ std::string measured_text(Measurement::Unit unit, double value) {
     case gbytes:
       return fmt::format("{:.2f} GB/s", value);
     case us:
-      return microseconds_text(value);
+      return std::isinf(value) ? "never" : microseconds_text(value);
     case bytes:
       return rounded((1_B).scaled(value));
     case ber:
@@ -45,7 +46,7 @@ std::string limit_text(const Measurement& measurement) {
     return "at least " + measured_text(measurement.unit, *measurement.at_least);
   }
   if (!measurement.at_most) return "";
-  if (*measurement.at_most == 0) return "none";
+  if (*measurement.at_most == 0) return "must be 0";
   return "at most " + measured_text(measurement.unit, *measurement.at_most);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/quantity_text.hpp"
 #include "core/spelling.hpp"
@@ -12,6 +13,8 @@
 
 namespace weft {
 namespace {
+
+constexpr const char* kNvueTitle = "Cumulus Linux (NVUE)";
 
 bool has_improved(const Tuning& tuning) { return tuning.verdict == Tuning::Verdict::improved; }
 
@@ -23,11 +26,13 @@ std::string tuning_subtitle(const Tuning& tuning) {
 std::string fresh_seeds_text(const Tuning& tuning) {
   const double before = mean_of(times_us(tuning.fresh_before));
   return fmt::format(
-      "On {} seeds that the search did not use, the mean time goes from {} to {}: a gain of {}, "
+      "On {} seeds that the search did not use, the mean time goes from {} to {}: a {} of {}, "
       "give or take {} at 95% confidence.",
       tuning.fresh_before.size(), microseconds_text(before),
       microseconds_text(mean_of(times_us(tuning.fresh_after))),
-      percent_text(tuning.gain_us.mean / before), percent_text(tuning.gain_us.margin / before));
+      tuning.gain_us.mean < 0 ? "loss" : "gain",
+      percent_text(std::abs(tuning.gain_us.mean) / before),
+      percent_text(tuning.gain_us.margin / before));
 }
 
 html::Verdict improvement_verdict(const Tuning& tuning) {
@@ -132,7 +137,7 @@ std::vector<html::Code> settings_to_copy(const Tuning& tuning) {
   const DeviceSettings devices = device_settings(tuning.space, tuning.values);
   std::vector<html::Code> blocks = {
       {"weft", fmt::format("{}\n", fmt::join(flags, " \\\n"))},
-      {"Cumulus Linux (NVUE)", devices.nvue},
+      {kNvueTitle, devices.nvue},
       {"SONiC, for config load", devices.sonic},
       {"mlx5, on every host, with DEV as the interface's name", devices.mlx5}};
   std::erase_if(blocks, [](const html::Code& block) { return block.text.empty(); });
@@ -140,27 +145,36 @@ std::vector<html::Code> settings_to_copy(const Tuning& tuning) {
 }
 
 html::Chart search_chart(const Tuning& tuning) {
-  html::Curve trials{"Trial"};
-  html::Curve best{"Best so far"};
-  double least = tuning.untuned_us;
-  for (const double time_us : tuning.trials_us) {
-    const auto number = static_cast<double>(trials.x.size() + 1);
-    trials.x.push_back(number);
-    trials.y.push_back(time_us);
-    if (time_us >= least) continue;
-    least = time_us;
-    best.x.push_back(number);
-    best.y.push_back(time_us);
+  html::Curve trials{"Trial", std::vector<double>(tuning.trials_us.size()), tuning.trials_us};
+  std::iota(trials.x.begin(), trials.x.end(), 1);
+  return {
+      .kind = html::Chart::Kind::scatter,
+      .title = "The search",
+      .x = {"Trial"},
+      .y = {.label = "Job time", .unit = "us", .min = tuning.before.ideal_us * 0.9},
+      .curves = {trials},
+      .y_marks = {{"untuned", tuning.untuned_us}, {"ideal", tuning.before.ideal_us}},
+      .note = "Each point is one set of values. Those at twice the untuned time were given up."};
+}
+
+/// The long lines of NVUE need the page's whole width, which the paragraphs around them give.
+html::Section settings_section(const Tuning& tuning) {
+  html::Section section{"Settings to copy"};
+  for (const html::Code& code : settings_to_copy(tuning)) {
+    const bool is_nvue = code.title == kNvueTitle;
+    if (is_nvue) {
+      section.blocks.emplace_back(html::Paragraph{
+          fmt::format("For every switch, taking priority {0} to be traffic class {0}:",
+                      tuning.space.priority)});
+    }
+    section.blocks.emplace_back(code);
+    if (is_nvue) {
+      section.blocks.emplace_back(html::Paragraph{
+          "Each block has every value that was searched, changed or not. Try them on a part of "
+          "the fabric first."});
+    }
   }
-  html::Chart chart{.kind = html::Chart::Kind::scatter,
-                    .title = "The search",
-                    .x = {"Trial"},
-                    .y = {"Job time", "us"},
-                    .curves = {trials},
-                    .y_marks = {{"untuned", tuning.untuned_us}, {"ideal", tuning.before.ideal_us}},
-                    .note = "A trial is given up at twice the untuned time."};
-  if (!best.x.empty()) chart.curves.push_back(best);
-  return chart;
+  return section;
 }
 
 html::Chart confirmation_chart(const Tuning& tuning) {
@@ -177,7 +191,7 @@ html::Chart confirmation_chart(const Tuning& tuning) {
 }
 
 html::Table searched_table(const Tuning& tuning) {
-  html::Table table{{"Setting", "Now", "Searched from", "To"}};
+  html::Table table{{"Setting", "Untuned", "From", "To"}, {}, "What was searched"};
   for (const Knob& knob : tuning.space.knobs) {
     if (!knob.range) continue;
     table.rows.push_back(
@@ -204,10 +218,9 @@ std::string tune_text(const Tuning& tuning) {
 html::Page tune_page(const Tuning& tuning) {
   html::Page page{"tune", tuning.scenario->name, tuning_subtitle(tuning), tuning_verdict(tuning)};
   if (has_improved(tuning)) {
-    const std::vector<html::Code> code = settings_to_copy(tuning);
     page.sections.push_back(
         {"What changes", {changed_settings_table(tuning), effects_table(tuning)}});
-    page.sections.push_back({"Settings to copy", {code.begin(), code.end()}});
+    page.sections.push_back(settings_section(tuning));
   }
   if (tuning.trials_us.empty()) return page;
   html::Section evidence{"Evidence", {search_chart(tuning)}};

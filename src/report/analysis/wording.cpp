@@ -72,14 +72,18 @@ std::string verdict_text(const html::Verdict& verdict) {
   return text;
 }
 
+double rounded_dollars(double dollars) {
+  if (dollars < 100) return std::round(dollars * 100) / 100;
+  const double digit = std::max(std::pow(10, std::floor(std::log10(dollars)) - 3), 1.0);
+  return std::round(dollars / digit) * digit;
+}
+
 std::string dollars_text(double dollars) {
-  constexpr double kMostWithCents = 100;
   constexpr double kMostInDigits = 1e15;
-  if (dollars >= kMostInDigits) return fmt::format("${:.3g}", dollars);
-  if (dollars < kMostWithCents && dollars != std::round(dollars)) {
-    return fmt::format("${:.2f}", dollars);
-  }
-  return '$' + with_commas(std::llround(dollars));
+  const double sum = rounded_dollars(dollars);
+  if (sum >= kMostInDigits) return fmt::format("${:.4g}", sum);
+  return sum == std::round(sum) ? '$' + with_commas(std::llround(sum))
+                                : fmt::format("${:.2f}", sum);
 }
 
 std::string percent_text(double share) {

@@ -14,6 +14,8 @@ std::string verdict_text(const html::Verdict& verdict);
 /// Wrapped for a terminal, with `indent` before every line.
 std::string paragraph_text(const std::string& text, const std::string& indent = "");
 
+/// To four significant digits, or to cents.
+double rounded_dollars(double dollars);
 /// "$120,000", or "$1.25" for a small sum.
 std::string dollars_text(double dollars);
 /// 0.05 as "5.0%".
