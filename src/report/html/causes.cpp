@@ -24,7 +24,7 @@ constexpr std::array<CauseWords, 14> kCauseWords = {{
     {"down-link", "a link that went down", "Load", true},
     {"down-switch", "a switch that went down", "Load"},
     {"plane-imbalance", "an imbalance between planes", "Load"},
-    {"hash-collision", "flows hashed onto one link", "Load", true},
+    {"hash-collision", "flows hashed onto one link", "Queue", true},
     {"incast", "an incast", "Queue"},
     {"pause-spreading", "spreading pauses", "Pauses"},
     {"reordering", "reordered packets", "Load"},

@@ -52,7 +52,7 @@ Senders sending_hosts(const Telemetry& telemetry) {
   return senders;
 }
 
-Verdict diagnosis_verdict(const Telemetry& telemetry, const Diagnosis& diagnosis) {
+Verdict diagnosis_verdict(const Diagnosis& diagnosis) {
   const std::vector<Finding>& findings = diagnosis.findings;
   const auto open = std::ranges::count(diagnosis.answers, false, &Answer::known);
   Verdict verdict{open > 0 ? Tone::plain : Tone::good,
@@ -66,33 +66,14 @@ Verdict diagnosis_verdict(const Telemetry& telemetry, const Diagnosis& diagnosis
     verdict.paragraphs.push_back(fmt::format("It cannot answer {} of the {} questions below.", open,
                                              diagnosis.answers.size()));
   }
-  const std::vector<Time>& times = telemetry.times;
   verdict.figures.push_back({"Findings", with_commas(std::ssize(findings))});
-  if (!findings.empty() && times.size() > 2) {
-    verdict.figures.push_back({"Onset", rounded(findings[0].since)});
-  }
-  verdict.figures.push_back({"Devices", with_commas(std::ssize(telemetry.devices))});
-  verdict.figures.push_back({"Ports", with_commas(std::ssize(telemetry.ports))});
-  verdict.figures.push_back({"Samples", with_commas(std::ssize(times)),
-                             times.size() > 1 ? "over " + rounded(times.back() - times.front())
-                                              : "so no trend is known"});
   return verdict;
 }
 
-}  // namespace
-}  // namespace weft::html
-
-void weft::write_diagnosis_page(std::ostream& out, const Telemetry& telemetry,
-                                const Diagnosis& diagnosis) {
-  using namespace html;
-  Page page{.command = "diagnose",
-            .title = "Diagnosis",
-            .subtitle = "From the telemetry alone",
-            .verdict = diagnosis_verdict(telemetry, diagnosis)};
+void add_record(Page& page, const Telemetry& telemetry, const Diagnosis& diagnosis, bool timed) {
   const std::vector<Mark> marks = event_marks(telemetry, diagnosis);
-  const TimeCharts charts(telemetry, marks);
-  page.sections.push_back(diagnosis_section(diagnosis, telemetry.times.size() > 2));
-  page.sections.push_back(fabric_section(telemetry, diagnosis, marks));
+  const TimeCharts charts(telemetry, marks, timed);
+  page.sections.push_back(fabric_section(telemetry, diagnosis, marks, timed));
   page.sections.push_back(charts.traffic({sending_hosts(telemetry)}));
   if (std::optional<Chart> timeline = collective_timeline(telemetry, "", std::nullopt)) {
     timeline->x_marks = marks;
@@ -100,5 +81,60 @@ void weft::write_diagnosis_page(std::ostream& out, const Telemetry& telemetry,
   }
   page.sections.push_back(charts.link_health());
   page.sections.push_back(port_section(telemetry));
-  write_page(out, page);
 }
+
+/// Parts after the first were read once. `timed` says whether the first one's times are known.
+Page diagnosis_page(std::span<const Telemetry> parts, const Diagnosis& diagnosis, bool timed) {
+  Page page{.command = "diagnose",
+            .title = "Diagnosis",
+            .subtitle = "From the telemetry alone",
+            .verdict = diagnosis_verdict(diagnosis)};
+  if (parts.empty()) return page;
+  const std::vector<Time>& times = parts[0].times;
+  const bool onsets = timed && times.size() > 2;
+  page.sections.push_back(diagnosis_section(diagnosis, onsets));
+  std::int64_t ports = 0;
+  for (const Telemetry& part : parts) {
+    const std::size_t first = page.sections.size();
+    add_record(page, part, diagnosis, timed);
+    ports += std::ssize(part.ports);
+    for (std::size_t i = first; i < page.sections.size() && &part != parts.data(); ++i) {
+      page.sections[i].title += ", read once";
+    }
+  }
+  std::vector<Figure>& figures = page.verdict.figures;
+  if (onsets && !diagnosis.findings.empty()) {
+    figures.push_back({"Onset", rounded(diagnosis.findings[0].since)});
+  }
+  if (ports > 0) figures.push_back({"Ports read", with_commas(ports)});
+  if (times.size() > 1) {
+    figures.push_back(
+        {"Samples", with_commas(std::ssize(times)),
+         timed ? "over " + rounded(times.back() - times.front()) : "at unknown times"});
+  } else if (ports > 0) {
+    figures.push_back({"Samples", "1", "counts since they were last cleared"});
+  }
+  return page;
+}
+
+}  // namespace
+}  // namespace weft::html
+
+namespace weft {
+
+void write_diagnosis_page(std::ostream& out, const Telemetry& telemetry,
+                          const Diagnosis& diagnosis) {
+  html::write_page(out, html::diagnosis_page({&telemetry, 1}, diagnosis, true));
+}
+
+void write_diagnosis_page(std::ostream& out, const Collected& collected,
+                          const Diagnosis& diagnosis) {
+  html::Page page = html::diagnosis_page(collected.parts, diagnosis, collected.span.has_value());
+  if (!collected.notes.empty()) {
+    page.sections.push_back(
+        {"Notes", {html::Verdict{.headline = "On what was read", .points = collected.notes}}});
+  }
+  html::write_page(out, page);
+}
+
+}  // namespace weft

@@ -153,12 +153,13 @@ bool write_layers(JsonWriter& json, const Telemetry& telemetry, const MapLayout&
 }  // namespace
 
 Section fabric_section(const Telemetry& telemetry, const Diagnosis& diagnosis,
-                       const std::vector<Mark>& marks) {
+                       const std::vector<Mark>& marks, bool timed) {
   if (telemetry.times.empty() || telemetry.ports.empty()) return {};
   const MapLayout layout = lay_out_map(telemetry);
   const std::size_t items = std::max<std::size_t>(layout.cells.size() + 2 * layout.lines.size(), 1);
   std::vector<Interval> frames =
       cut_record(telemetry, std::clamp(kLayerValues / items, kFewestFrames, kMostFrames));
+  if (!timed) frames.clear();
   frames.insert(frames.begin(), whole_record(telemetry));
 
   JsonWriter json;

@@ -3,6 +3,7 @@
 #include <iosfwd>
 
 #include "diagnosis/diagnosis.hpp"
+#include "formats/counters/collected.hpp"
 #include "report/html/page.hpp"
 #include "scenario/scenario.hpp"
 #include "simulation/results.hpp"
@@ -16,6 +17,9 @@ void write_run_page(std::ostream& out, const Scenario& scenario, const Results& 
 
 /// For `html::page_file("diagnose", ...)`. It shows as much as the telemetry holds.
 void write_diagnosis_page(std::ostream& out, const Telemetry& telemetry,
+                          const Diagnosis& diagnosis);
+/// The same for each part of what was collected, with the notes on it.
+void write_diagnosis_page(std::ostream& out, const Collected& collected,
                           const Diagnosis& diagnosis);
 
 }  // namespace weft

@@ -17,13 +17,14 @@ namespace {
 // The ideal is a lower bound, so a run this close to it has nothing to win.
 constexpr double kNearIdeal = 1.1;
 constexpr double kFarFromIdeal = 1.5;
+constexpr double kSaturated = 0.8;
 
 std::string port_text(const Graph& graph, NodeId node, PortId port) {
   return fmt::format("{} → {}", graph.name(node), peer_name(graph, node, port));
 }
 
 /// Where no fault is found, what the traffic itself ran into.
-std::string bottleneck_text(const Graph& graph, const Results& results) {
+std::string bottleneck_text(const Graph& graph, const Results& results, bool held_back) {
   const auto load = [&](const PortResult& port) {
     return utilisation(graph, port, results.simulated);
   };
@@ -32,16 +33,21 @@ std::string bottleneck_text(const Graph& graph, const Results& results) {
   const PortResult& deepest = *std::ranges::max_element(results.ports, {}, queue);
   std::string text = fmt::format("The busiest link, {}, was {:.0f}% full over the run",
                                  port_text(graph, busiest.node, busiest.port), 100 * load(busiest));
-  if (queue(deepest) == 0_B) return text + '.';
-  return fmt::format("{}, and the deepest queue was {} at {}.", text, rounded(queue(deepest)),
-                     port_text(graph, deepest.node, deepest.port));
+  if (queue(deepest) > 0_B) {
+    text += fmt::format(", and the deepest queue was {} at {}", rounded(queue(deepest)),
+                        port_text(graph, deepest.node, deepest.port));
+  }
+  const bool inside =
+      !graph.is_host(busiest.node) && !graph.is_host(graph.ports(busiest.node)[busiest.port].peer);
+  if (!held_back || !inside || load(busiest) < kSaturated) return text + '.';
+  return text + ". The links between switches are the limit, and the ideal leaves them out.";
 }
 
 std::string cause_text(const Graph& graph, const Results& results, const Diagnosis& diagnosis,
                        bool held_back) {
   if (diagnosis.findings.empty()) {
-    return fmt::format("The telemetry shows no cause of a slowdown. {}",
-                       bottleneck_text(graph, results));
+    return fmt::format("The telemetry shows no fault. {}",
+                       bottleneck_text(graph, results, held_back));
   }
   const Finding& first = diagnosis.findings[0];
   return fmt::format("{} {}. {}",
@@ -98,7 +104,7 @@ Verdict finished_verdict(const JobResult& job, double ratio, const CostRates& ra
                                "the median is " + microseconds_text(job.fct_us.p50)});
   }
   verdict.figures.push_back(
-      {"Cost of the gap", dollars_text(rates.per_day(ratio - 1)), "for each day of ideal work"});
+      {"Cost of the gap", dollars_text(rates.per_day(ratio - 1)), "for each day of work"});
   return verdict;
 }
 

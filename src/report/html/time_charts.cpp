@@ -34,10 +34,10 @@ std::vector<Mark> marking_thresholds(const Telemetry& telemetry, double deepest)
 
 }  // namespace
 
-TimeCharts::TimeCharts(const Telemetry& telemetry, std::vector<Mark> marks)
+TimeCharts::TimeCharts(const Telemetry& telemetry, std::vector<Mark> marks, bool timed)
     : telemetry_(telemetry),
       marks_(std::move(marks)),
-      intervals_(cut_record(telemetry, kMostIntervals)) {}
+      intervals_(timed ? cut_record(telemetry, kMostIntervals) : std::vector<Interval>()) {}
 
 Chart TimeCharts::chart(std::string title, Axis y, std::string note) const {
   return {
@@ -172,9 +172,9 @@ Chart TimeCharts::counts(
   // One count often dwarfs another that matters as much.
   const auto [least, most] = std::ranges::minmax_element(made.curves, {}, highest);
   made.y.logarithmic = highest(*most) > 30 * highest(*least);
-  for (Curve& total : made.curves) {
-    if (made.y.logarithmic) std::ranges::replace(total.y, 0.0, std::nan(""));
-  }
+  if (!made.y.logarithmic) return made;
+  made.kind = Chart::Kind::scatter;  // a line would break at every 0
+  for (Curve& total : made.curves) std::ranges::replace(total.y, 0.0, std::nan(""));
   return made;
 }
 

@@ -14,7 +14,8 @@ struct Senders {
 /// Makes charts over the time of one record, all with the same marks.
 class TimeCharts {
  public:
-  TimeCharts(const Telemetry& telemetry, std::vector<Mark> marks);
+  /// Unless `timed`, the samples' times are unknown, and only totals are drawn.
+  TimeCharts(const Telemetry& telemetry, std::vector<Mark> marks, bool timed = true);
 
   /// Throughput, senders' rates, queues, congestion signals and losses, as far as they are known.
   Section traffic(const std::vector<Senders>& groups) const;

@@ -4,6 +4,8 @@ const INK = '#1b2430';
 const FAINT = '#5a6675';
 const FONT_FAMILY = getComputedStyle(document.body).fontFamily;
 const SMALL_FONT = `11px ${FONT_FAMILY}`;
+const LABELLED_MARKS = 3;
+const MARK_LINE_HEIGHT = 14;
 
 function strokeLine(pen, x0, y0, x1, y1) {
   pen.beginPath();
@@ -22,21 +24,23 @@ function rimmedText(pen, text, x, y) {
   pen.restore();
 }
 
-function drawUprightMarks({ctx: pen, chartArea: area, scales}, marks, labelOffset) {
+/** The first few are labelled, each on a line of its own above the plot. */
+function drawUprightMarks({ctx: pen, chartArea: area, scales, width}, marks) {
   const place = (value) => Math.min(area.right, scales.x.getPixelForValue(value));
-  marks.filter(({at}) => at >= scales.x.min && at <= scales.x.max).forEach((mark, index) => {
+  marks.forEach((mark, index) => {
     const x = place(mark.at);
-    if (mark.until !== null && index < 4) {
-      pen.fillStyle = '#d55e000f';
-      pen.fillRect(x, area.top, place(mark.until) - x, area.height);
-    }
-    strokeLine(pen, x, area.top, x, area.bottom);
-    if (index >= 4) return;
-    const label = shortened(mark.label, 44);
-    const width = pen.measureText(label).width;
-    const left = x + width + 5 < area.right ? x + 5 : Math.max(area.left, x - 5 - width);
+    if (!(x >= area.left && mark.at <= scales.x.max)) return;
+    const labelled = index < LABELLED_MARKS;
+    const top = labelled ? 1 + MARK_LINE_HEIGHT * index : area.top;
+    strokeLine(pen, x, top, x, area.bottom);
+    if (!labelled) return;
+    pen.fillStyle = '#d55e000f';
+    if (mark.until !== null) pen.fillRect(x, area.top, place(mark.until) - x, area.height);
+    const more = index === LABELLED_MARKS - 1 ? marks.length - LABELLED_MARKS : 0;
+    const label = shortened(mark.label, 50) + (more > 0 ? `, and ${more} more` : '');
+    const length = pen.measureText(label).width + 5;
     pen.fillStyle = INK;
-    rimmedText(pen, label, left, area.top + labelOffset + 8 + 13 * index);
+    rimmedText(pen, label, x + length < width ? x + 5 : Math.max(0, x - length), top + 6);
   });
 }
 
@@ -51,7 +55,7 @@ function drawLevelMarks({ctx: pen, chartArea: area, scales}, marks) {
   }
 }
 
-function marksPlugin(upright, level, labelOffset = 0) {
+function marksPlugin(upright, level) {
   return {
     id: 'marks',
     afterDatasetsDraw(chart) {
@@ -59,7 +63,7 @@ function marksPlugin(upright, level, labelOffset = 0) {
       pen.save();
       Object.assign(pen, {font: SMALL_FONT, strokeStyle: FAINT, textBaseline: 'middle'});
       pen.setLineDash([4, 3]);
-      drawUprightMarks(chart, upright, labelOffset);
+      drawUprightMarks(chart, upright);
       drawLevelMarks(chart, level);
       pen.restore();
     },
@@ -79,14 +83,15 @@ function barValuesPlugin(spec) {
         if (!chart.isDatasetVisible(index)) return;
         chart.getDatasetMeta(index).data.forEach((bar, i) => {
           if ((curve.y[i] ?? null) === null) return;
-          let end = Math.max(bar.x, bar.base);
+          let [x, y] = [Math.max(bar.x, bar.base), bar.y];
           if (curve.high[i] > curve.low[i]) {
-            const ends = [curve.low[i], curve.high[i]].map((v) => chart.scales.x.getPixelForValue(v));
-            strokeLine(pen, ends[0], bar.y, ends[1], bar.y);
-            for (const x of ends) strokeLine(pen, x, bar.y - 4, x, bar.y + 4);
-            end = Math.max(end, ends[1]);
+            const ends = [curve.low, curve.high].map((v) => chart.scales.x.getPixelForValue(v[i]));
+            strokeLine(pen, ends[0], y, ends[1], y);
+            for (const end of ends) strokeLine(pen, end, y - 4, end, y + 4);
+            // At the far end of a long whisker, the value would be taken for the whisker's.
+            [x, y] = ends[1] > x + 70 ? [x, y - 8] : [Math.max(x, ends[1]), y];
           }
-          rimmedText(pen, quantityText(curve.y[i], spec.y.unit), end + 6, bar.y);
+          rimmedText(pen, quantityText(curve.y[i], spec.y.unit), x + 6, y);
         });
       });
       pen.restore();

@@ -40,10 +40,12 @@ function numberScale(axis, values, marks) {
       callback: (v) => ownUnits ? quantityText(v, axis.unit) : numberText(v / factor, 6),
     },
   };
-  if (axis.logarithmic) scale.afterBuildTicks = logarithmicTicks;
   if (marked.length > 0) {
     scale.suggestedMin = Math.min(...marked);
     scale.suggestedMax = Math.max(...marked) * 1.04;
+  }
+  if (axis.logarithmic) {
+    Object.assign(scale, {afterBuildTicks: logarithmicTicks, suggestedMax: largest * 1.3});
   }
   return scale;
 }
@@ -82,6 +84,7 @@ function curveDatasets(spec, curve, index) {
     backgroundColor: scatter ? colour + '99' : colour,
     borderWidth: scatter ? 1 : 1.75,
     borderJoinStyle: 'round',
+    clip: 5,
     borderDash: cycled(DASHES, index),
     pointStyle: cycled(POINTS, index),
     pointRadius: scatter || sparse ? 3 : curve.x.map((_, i) => alone(i) ? 2 : 0),
@@ -122,18 +125,19 @@ function barDataset(curve, index, data) {
 function barsChart(spec) {
   const stacked = spec.kind === 'stackedBars';
   const x = numberScale(spec.y, valuesOf(spec, 'y', 'high'), spec.yMarks);
-  const longest = valuesOf(spec, 'y', 'high').reduce((most, v) => Math.max(most, v), 0);
-  x.suggestedMax = Math.max(x.suggestedMax ?? 0, longest);
+  const reach = valuesOf(spec, 'y', 'high', 'low').filter((value) => value !== null);
+  x.suggestedMax = Math.max(x.suggestedMax ?? 0, ...reach);
+  // Bars on a logarithmic axis start at its end, where the shortest would vanish.
+  if (spec.y.logarithmic) x.suggestedMin = Math.min(x.suggestedMin ?? Infinity, ...reach) / 10;
   return {
     type: 'bar',
     data: {labels: spec.categories, datasets: spec.curves.map((c, i) => barDataset(c, i, c.y))},
     options: {
       indexAxis: 'y',
       maxBarThickness: 26,
-      layout: {padding: {right: stacked ? 0 : 70, top: spec.yMarks.length > 0 ? 16 : 0}},
       scales: {x: {...x, stacked}, y: {...categoryScale(spec), stacked}},
     },
-    plugins: [marksPlugin(spec.yMarks, [], -14), ...(stacked ? [] : [barValuesPlugin(spec)])],
+    plugins: [marksPlugin(spec.yMarks, []), ...(stacked ? [] : [barValuesPlugin(spec)])],
     hover: {label: (item) => valueText(spec, item)},
     rowHeight: stacked ? 20 : 12 + 16 * spec.curves.length,
   };
@@ -166,15 +170,16 @@ function timelineChart(spec) {
 function drawChart(figure, spec) {
   const make = {bars: barsChart, stackedBars: barsChart, timeline: timelineChart}[spec.kind];
   const {hover, rowHeight, ...config} = (make ?? pointsChart)(spec);
-  if (rowHeight) {
-    const height = Math.max(130, 84 + rowHeight * spec.categories.length);
-    figure.querySelector('.plot').style.flexBasis = `${height}px`;
-  }
+  const upright = make === barsChart ? spec.yMarks : spec.xMarks;
+  const top = 4 + MARK_LINE_HEIGHT * Math.min(upright.length, LABELLED_MARKS);
+  const height = rowHeight ? Math.max(130, 84 + rowHeight * spec.categories.length) : 266;
+  figure.querySelector('.plot').style.flexBasis = `${top + height}px`;
+  config.options.layout = {padding: {top, right: spec.kind === 'bars' ? 70 : 4}};
   const named = (item, data) => data.datasets[item.datasetIndex].curve !== undefined;
   config.options.plugins = {
     legend: {
       display: spec.curves.length > 1 || (!rowHeight && Boolean(spec.curves[0]?.name)),
-      align: 'start',
+      position: 'bottom',
       labels: {
         color: INK,
         usePointStyle: spec.kind === 'scatter',

@@ -32,7 +32,7 @@ class FabricMap {
     const slider = this.part('input');
     this.part('.clock').hidden = last === 0;
     slider.max = last;
-    slider.oninput = () => this.stopAt(Number(slider.value));
+    slider.oninput = slider.onclick = () => this.stopAt(Number(slider.value));
     this.part('.whole').onclick = () => this.stopAt(0);
     this.part('.play').onclick = () => {
       if (this.timer) return this.stopAt(this.frame);
@@ -52,8 +52,10 @@ class FabricMap {
 
   addKey() {
     const key = this.part('figcaption small');
-    if (this.state.most > 0) key.append(' A dotted line or a cross is a link that was down; long dashes, a slow one.');
-    if (this.spec.findings.some(({items}) => items.length > 0)) key.append(' Numbers are findings.');
+    if (this.state.most > 0) {
+      key.append(' A dotted line or a cross is a link that was down; long dashes, a slow one.');
+    }
+    if (this.spec.findings.some(({items}) => items.length)) key.append(' Numbers are findings.');
   }
 
   stopAt(frame) {
@@ -96,7 +98,7 @@ class FabricMap {
 
   showControls() {
     const {layer, frame} = this;
-    for (const {button} of this.layers) button.setAttribute('aria-pressed', button === layer.button);
+    for (const one of this.layers) one.button.setAttribute('aria-pressed', one === layer);
     this.part('.meaning').textContent = layer.meaning + (layer.most > 0 ? '' : ': none');
     this.part('.low').textContent = layer.text(layer.low);
     this.part('.high').textContent = layer.text(layer.high);

@@ -7,6 +7,8 @@ function element(tag, ...children) {
   return made;
 }
 
+const tableRow = (cells) => element('tr', ...cells.map((cell) => element('td', cell)));
+
 function detailsOf(map, target) {
   const {spec, frame} = map;
   const names = target.ends?.map((box) => box.name);
@@ -28,15 +30,14 @@ function detailsOf(map, target) {
   const notes = [];
   if (target.links > 1) notes.push(`The worst of ${numberText(target.links)} links`);
   const state = map.state.worst(target.items, frame);
-  if (state > 0) {
-    notes.push(`${several ? 'A link' : 'It'} ${state === SLOW ? 'ran below its rate' : 'was down'}`);
-  }
+  const trouble = state === SLOW ? 'ran below its rate' : 'was down';
+  if (state > 0) notes.push(`${several ? 'A link' : 'It'} ${trouble}`);
   spec.findings.forEach(({title: finding, items}, index) => {
     if (items.includes(target.items[0])) notes.push(`Finding ${index + 1}: ${finding}`);
   });
   return [
     element('strong', title),
     ...notes.map((note) => element('div', note)),
-    element('table', ...rows.map((row) => element('tr', ...row.map((text) => element('td', text))))),
+    element('table', ...rows.map(tableRow)),
   ];
 }

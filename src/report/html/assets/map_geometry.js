@@ -3,12 +3,17 @@
 const ROW_LABEL_WIDTH = 52;
 const BOX_PADDING = 3;
 
-/** The columns and the pitch of the largest cells that keep a box low. */
+/** The largest cells that keep a box low, or slightly smaller ones that fill their last row. */
 function gridFor(count, width) {
+  let fitting;
   for (let pitch = 16;; pitch--) {
     const most = Math.max(1, Math.floor((width - 2 * BOX_PADDING) / pitch));
     const rows = Math.max(1, Math.ceil(count / most));
-    if (rows * pitch <= 84 || pitch === 3) return {pitch, rows, columns: Math.ceil(count / rows)};
+    const columns = Math.ceil(count / rows);
+    if (rows * pitch > 84 && pitch > 3) continue;
+    fitting ??= {pitch, rows, columns};
+    if (rows * columns === count) return {pitch, rows, columns};
+    if (pitch <= Math.max(3, 0.75 * fitting.pitch)) return fitting;
   }
 }
 
@@ -58,17 +63,18 @@ class MapGeometry {
     const single = row.label && row.boxes.every((box) => box.count === 1);
     const most = row.boxes.reduce((count, box) => Math.max(count, box.count), 1);
     const grid = gridFor(most, slot - Math.min(10, slot / 10));
-    const heading = !single && row.boxes.some((box) => box.label) && (slot > 46 || !row.label) ? 15 : 0;
+    const heading = !single && row.boxes[0]?.label && slot > 46 ? 15 : 0;
     row.boxes.forEach((box, index) => {
       const side = Math.min(18, slot * 0.8);
       let size = row.hosts ? [side, side] : [Math.min(104, slot * 0.9), 24];
       if (!single) {
         const wide = row.label ? grid.columns * grid.pitch + 2 * BOX_PADDING : slot - 10;
-        size = [Math.max(wide, heading ? 42 : 0), grid.rows * grid.pitch + 2 * BOX_PADDING + heading];
+        const high = grid.rows * grid.pitch + 2 * BOX_PADDING + heading;
+        size = [Math.max(wide, heading ? 42 : 0), high];
       }
       const x = panel.x + margin + slot * (index + 0.5) - size[0] / 2;
       Object.assign(box, {x, y: top, width: size[0], height: size[1], single, heading, slot});
-      this.placeCells(box, grid, row.label ? (box.width - grid.columns * grid.pitch) / 2 : BOX_PADDING);
+      this.placeCells(box, grid, (box.width - grid.columns * grid.pitch) / 2);
     });
     const height = row.boxes[0]?.height ?? 0;
     Object.assign(row, {x: panel.x, y: top + height / 2});

@@ -10,7 +10,7 @@ function colourAlong(ramp, share) {
   const position = share * (ramp.length - 1);
   const first = Math.min(Math.floor(position), ramp.length - 2);
   const channels = [1, 3, 5].map((at) => {
-    const [from, to] = ramp.slice(first, first + 2).map((hex) => parseInt(hex.slice(at, at + 2), 16));
+    const [from, to] = [0, 1].map((next) => parseInt(ramp[first + next].slice(at, at + 2), 16));
     return Math.round(from + (to - from) * (position - first));
   });
   return `rgb(${channels})`;

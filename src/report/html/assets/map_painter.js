@@ -22,7 +22,7 @@ function traceBox(pen, {x, y, width, height}, grow = 0) {
 }
 
 class MapPainter {
-  /** `view` has the layer, the links' state, the frame, the findings and what is under the pointer. */
+  /** `view` has the layer, the links' state, the frame, the findings and what is hovered. */
   constructor(pen, geometry, view) {
     Object.assign(this, {pen, geometry}, view);
   }
@@ -34,7 +34,7 @@ class MapPainter {
     this.paintLines();
     for (const box of this.geometry.boxes) if (!box.single) this.paintGroup(box);
     for (const cell of this.geometry.cells) this.paintCell(cell);
-    [...this.findings.entries()].reverse().forEach(([i, {items}]) => this.paintFinding(i + 1, items));
+    for (let i = this.findings.length; i > 0; i--) this.paintFinding(i, this.findings[i - 1].items);
     if (this.hovered?.box) this.ring(this.hovered);
   }
 
@@ -52,9 +52,8 @@ class MapPainter {
     const {pen, layer, hovered} = this;
     const crowded = this.geometry.lines.length > 200;
     const lines = this.geometry.lines.map((line) => {
-      const state = line.links === 1 || this.state.value(line.items[0], this.frame) === DOWN ?
-          this.state.worst(line.items, this.frame) : 0;
-      return {line, state, value: layer.worst(line.items, this.frame)};
+      const [state, value] = [this.state, layer].map((one) => one.worst(line.items, this.frame));
+      return {line, state, value};
     });
     lines.sort((a, b) => a.state - b.state || a.value - b.value);
     for (const {line, state, value} of lines) {
@@ -63,11 +62,15 @@ class MapPainter {
       pen.globalAlpha = hovered && !chosen ? 0.12 : 1;
       pen.lineWidth = (crowded ? 0.5 + 0.9 * share : 1 + 1.4 * share) + (line === hovered ? 2 : 0);
       pen.strokeStyle = layer.colour(value);
-      pen.setLineDash([[], [12, 4], [3, 4]][state]);
-      if (state === DOWN) Object.assign(pen, {strokeStyle: '#d55e00', lineWidth: 2.2});
+      if (state > 0) {
+        Object.assign(pen, {strokeStyle: '#fff', lineWidth: 6});
+        tracePoints(pen, line.points);
+        Object.assign(pen, {strokeStyle: '#d55e00', lineWidth: 2.5});
+        pen.setLineDash(state === DOWN ? [3, 4] : [12, 4]);
+      }
       tracePoints(pen, line.points);
+      pen.setLineDash([]);
     }
-    pen.setLineDash([]);
     pen.globalAlpha = 1;
   }
 

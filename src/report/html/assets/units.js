@@ -14,8 +14,8 @@ function multipleFor(unit, value) {
 }
 
 function numberText(value, digits = 4) {
-  if (value !== 0 && Math.abs(value) < 1e-3) {
-    return Number(value.toPrecision(2)).toExponential();
+  if (value !== 0 && Math.abs(value) < 2e-3) {
+    return Number(value.toPrecision(Math.min(digits, 3))).toExponential();
   }
   const rounded = Math.abs(value) >= 1e3 ? Math.round(value) : Number(value.toPrecision(digits));
   return rounded.toLocaleString('en-US', {maximumFractionDigits: 8});
