@@ -144,8 +144,9 @@ class DatagramReader {
     if (!layout::is_write(packet_)) return {};
 
     const unsigned position = opcode & ~unsigned{layout::kMrc};
-    if (position == layout::kWriteLast || position == layout::kWriteOnly)
+    if (position == layout::kWriteLast || position == layout::kWriteOnly) {
       packet_.set(Packet::kLast);
+    }
     const bool first = position == layout::kWriteFirst || position == layout::kWriteOnly;
     const std::size_t headers =
         layout::is_mrc(packet_) ? layout::kMeth + layout::kReth : (first ? layout::kReth : 0);

@@ -193,7 +193,7 @@ class FrameWriter {
     const bool notifies =
         packet_.kind == PacketKind::cnp || (!packet_.is_request() && packet_.has(Packet::kMarked));
     out_.put<1>(opcode());
-    out_.put<1>(kMigrated | padding << 4);
+    out_.put<1>(packet_.kind == PacketKind::cnp ? 0 : kMigrated | padding << 4);
     out_.put<2>(kDefaultPartition);
     out_.put<1>(notifies ? layout::kBackwardNotification : 0);
     out_.put<3>(layout::kFirstQueuePair + packet_.connection);

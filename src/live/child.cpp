@@ -1,0 +1,88 @@
+#include "live/child.hpp"
+
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+
+#include <cstdio>
+
+namespace weft {
+namespace {
+
+void bind_to_parent(pid_t parent) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != parent) _exit(1);
+  // Ctrl-C reaches every process of the terminal, and it is for the parent to end the run.
+  std::signal(SIGINT, SIG_IGN);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+/// It must not unwind: the stack above it is the parent's, whose destructors kill the others.
+[[noreturn]] void live_as_child(Channel& channel, const std::function<void(Channel&)>& body) try {
+  try {
+    body(channel);
+  } catch (const std::exception& error) {
+    channel.send(Channel::Subject::failure, error.what());
+  }
+  channel.drain();
+  std::fflush(nullptr);  // what a plug-in has printed
+  _exit(0);
+} catch (...) {
+  _exit(1);
+}
+
+}  // namespace
+
+Child::Child(const std::string& name, const std::function<void(Channel&)>& body) {
+  auto [ours, theirs] = Channel::pair();
+  const pid_t parent = getpid();
+  std::fflush(nullptr);
+  id_ = checked(fork(), "fork");
+  if (id_ == 0) {
+    ours = {};
+    bind_to_parent(parent);
+    prctl(PR_SET_NAME, name.c_str());
+    live_as_child(theirs, body);
+  }
+  channel_ = std::move(ours);
+}
+
+Child::~Child() {
+  kill();
+  reap();
+}
+
+void Child::kill() const {
+  if (id_ != 0) ::kill(id_, SIGKILL);
+}
+
+int Child::reap() {
+  int status = 0;
+  if (id_ != 0) waitpid(std::exchange(id_, 0), &status, 0);
+  return WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}
+
+Interruptions::Interruptions() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGINT);
+  sigaddset(&signals, SIGTERM);
+  struct sigaction on_hangup {};
+  sigaction(SIGHUP, nullptr, &on_hangup);
+  if (on_hangup.sa_handler != SIG_IGN) sigaddset(&signals, SIGHUP);  // not under nohup
+  signals_ = Descriptor(checked(signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC), "signalfd"));
+  sigprocmask(SIG_BLOCK, &signals, &blocked_before_);
+  std::signal(SIGCHLD, SIG_DFL);  // if it were ignored, how a child ended would be lost
+}
+
+Interruptions::~Interruptions() { sigprocmask(SIG_SETMASK, &blocked_before_, nullptr); }
+
+int Interruptions::take() const {
+  signalfd_siginfo signal{};
+  return read(signals_.number(), &signal, sizeof signal) > 0 ? static_cast<int>(signal.ssi_signo)
+                                                             : 0;
+}
+
+}  // namespace weft

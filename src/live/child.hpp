@@ -1,0 +1,50 @@
+#pragma once
+
+#include <csignal>
+#include <functional>
+#include <string>
+
+#include "live/channel.hpp"
+
+namespace weft {
+
+/// A forked process, which never outlives this object or its parent.
+class Child {
+ public:
+  /// `body` runs in the new process, which tools such as `ps` show under `name`. If it throws, the
+  /// message comes back as a failure.
+  Child(const std::string& name, const std::function<void(Channel&)>& body);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  int id() const { return id_; }
+  Channel& channel() { return channel_; }
+
+  void kill() const;
+  /// Waits for its end. Gives the signal that ended it, or 0.
+  int reap();
+
+ private:
+  int id_ = 0;
+  Channel channel_;
+};
+
+/// Holds back Ctrl-C and its like for as long as it lives, so that they can be polled for.
+class Interruptions {
+ public:
+  Interruptions();
+  Interruptions(const Interruptions&) = delete;
+  Interruptions& operator=(const Interruptions&) = delete;
+  ~Interruptions();
+
+  const Descriptor& descriptor() const { return signals_; }
+  /// The signal that has come, or 0.
+  int take() const;
+
+ private:
+  sigset_t blocked_before_{};
+  Descriptor signals_;
+};
+
+}  // namespace weft

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "live/messages.hpp"
+#include "simulation/coordinator.hpp"
+#include "simulation/simulation.hpp"
+
+namespace weft {
+
+/// What the supervisor has when the last process has ended.
+struct Remains {
+  /// For each node, the last report of each of its processes.
+  std::vector<std::vector<Report>> lives;
+  Time stop;
+  std::string why_cut_short;
+  std::size_t own_faults = 0;  ///< the scenario's; one for the killing of each switch follows
+  bool lost_datagrams = false;
+  std::vector<HostId> lost_hosts;  ///< killed, of those that are in a job
+};
+
+/// Takes the killings that never happened out of the scenario's faults.
+Results collect_live_results(Scenario& scenario, const RunOptions& options,
+                             const Coordinator& coordinator, Remains remains);
+
+}  // namespace weft
