@@ -23,8 +23,10 @@ SourceFile SourceFile::read(const std::filesystem::path& path, const Where& name
   return file;
 }
 
+Where SourceFile::where() const { return Where(printable(path.string())); }
+
 Words::Words(const SourceFile& file, Comments comments)
-    : source_(printable(file.path.string())), comments_(comments), rest_(file.text) {
+    : source_(file.where()), comments_(comments), rest_(file.text) {
   look_ahead();
 }
 
@@ -73,6 +75,32 @@ std::int64_t Words::integer(std::string_view word, std::string_view what, std::i
     refuse(where(), "{} is {}; it must be {} to {}", what, value, least, most);
   }
   return value;
+}
+
+std::vector<std::string> words_of(std::string_view line) {
+  std::vector<std::string> words;
+  for (bool in_word = false; !line.empty();) {
+    const std::size_t space = space_at(line);
+    if (space == 0) (in_word ? words.back() : words.emplace_back()) += line[0];
+    in_word = space == 0;
+    line.remove_prefix(std::max<std::size_t>(space, 1));
+  }
+  return words;
+}
+
+bool is_digits(std::string_view word) {
+  return !word.empty() && word.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+std::string without_colours(std::string_view text) {
+  std::string plain;
+  for (std::size_t code = text.find("\033["); code != std::string_view::npos;
+       code = text.find("\033[")) {
+    plain += text.substr(0, code);
+    text.remove_prefix(std::min(text.find_first_not_of("0123456789;?", code + 2), text.size() - 1) +
+                       1);
+  }
+  return plain.append(text);
 }
 
 Time parse_offset(std::string_view word, std::string_view unit) {

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/error.hpp"
 #include "core/quantity_text.hpp"
@@ -14,6 +15,10 @@ struct SourceFile {
   std::string text;
 
   static SourceFile read(const std::filesystem::path& path, const Where& named_at);
+
+  Where where() const;
+  /// Without its folder, for comments.
+  std::string name() const { return path.filename().string(); }
 };
 
 /// Reads a file word by word, and knows the line of the word that it read last.
@@ -61,6 +66,12 @@ class Words {
   int line_ = 1;
   int next_line_ = 1;
 };
+
+/// The words of one line, which white space parts.
+std::vector<std::string> words_of(std::string_view line);
+bool is_digits(std::string_view word);
+/// Text that was saved from a terminal may hold its colour codes.
+std::string without_colours(std::string_view text);
 
 /// A time that a file gives as a bare number of `unit`.
 Time parse_offset(std::string_view word, std::string_view unit);

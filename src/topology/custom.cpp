@@ -5,6 +5,7 @@
 #include "core/quantity_text.hpp"
 #include "core/spelling.hpp"
 #include "topology/cables.hpp"
+#include "topology/nvlink.hpp"
 
 namespace weft {
 namespace {
@@ -56,6 +57,7 @@ Wiring custom(const Value& keys) {
   const Value& links = keys["links"];
   check_pairs(links);
   Wiring wiring;
+  wiring.servers = read_servers(keys);
   NodesByName nodes =
       keys["hosts"].given() ? named_hosts(keys["hosts"], wiring) : numbered_hosts(links, wiring);
   if (wiring.hosts == 0) {
@@ -103,7 +105,8 @@ void add_custom_topology(Registry<Wiring>& topologies) {
        {param::list("links", "Pairs of names; repeat a pair for parallel links",
                     param::list("", "", name))
             .required(),
-        param::list("hosts", "The hosts' names in order, where they are not `hostN`", name)}},
+        param::list("hosts", "The hosts' names in order, where they are not `hostN`", name),
+        gpus_per_server_param(), nvlink_param().optional()}},
       custom);
 }
 

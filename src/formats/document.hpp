@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/value.hpp"
+#include "formats/words.hpp"
+
+/// Other tools' JSON and YAML, as trees whose leaves are text and know their lines.
+namespace weft {
+
+Value parse_json_document(const SourceFile& file);
+
+/// These refuse a value of another shape, naming it as `what`. An absent one is empty.
+const Value::Map& entries_of(const Value& map, std::string_view what);
+const Value::List& items_of(const Value& list, std::string_view what);
+
+/// `parse` takes text, and may throw BadText.
+template <class Parse>
+auto read_as(const Value& value, std::string_view what, Parse parse) {
+  try {
+    return parse(value.text());
+  } catch (const BadText& problem) {
+    refuse(value.where(), "{}: {}", what, problem.what());
+  }
+}
+
+std::int64_t integer_in(const Value& value, std::string_view what, std::int64_t least,
+                        std::int64_t most);
+
+}  // namespace weft

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "formats/words.hpp"
+#include "telemetry/nccl_run.hpp"
+
+namespace weft {
+
+bool is_nccl_log(const SourceFile& file);
+
+/// Every run in the log, also those that failed or stop short. Refuses a file that has none.
+std::vector<NcclRun> read_nccl_log(const SourceFile& file);
+
+}  // namespace weft
