@@ -1,11 +1,36 @@
 #include "formats/draft.hpp"
 
+#include <algorithm>
+
 #include "core/spelling.hpp"
 #include "scenario/layers.hpp"
 #include "scenario/schema.hpp"
 #include "scenario/yaml.hpp"
 
 namespace weft {
+namespace {
+
+std::string as_comment(const std::string& remark) {
+  constexpr std::size_t kWidth = 100;
+  std::string text = "#";
+  std::size_t line_start = 0;
+  for (const std::string& word : split(printable(remark), ' ')) {
+    if (text.size() - line_start + word.size() >= kWidth && text.size() > 1) {
+      line_start = text.size() + 1;
+      text += "\n#  ";
+    }
+    text += ' ' + word;
+  }
+  return text + '\n';
+}
+
+}  // namespace
+
+void Draft::add_warning(const std::string& warning) {
+  if (std::ranges::count(warnings_, printable(warning)) == 0) {
+    warnings_.push_back(printable(warning));
+  }
+}
 
 Value& Draft::at(const std::string& path) {
   Value* value = &settings_;
@@ -19,8 +44,17 @@ void Draft::assign(const std::vector<std::string>& assignments) {
 
 std::string Draft::text() const {
   std::string text;
-  for (const std::string& note : notes_) text += fmt::format("# {}\n", printable(note));
-  return text + to_yaml(settings_);
+  for (const std::string& note : notes_) text += as_comment(note);
+  for (const std::string& warning : warnings_) text += as_comment("Warning: " + warning + '.');
+  // A list of cables may run to thousands of lines, so it goes last.
+  Value ordered = settings_;
+  std::ranges::stable_sort(ordered.edit_entries(), {}, [](const Value::Entry& entry) {
+    return entry.key == "name"            ? 0
+           : entry.key == "platform"      ? 1
+           : entry.value["links"].given() ? 3
+                                          : 2;
+  });
+  return text + to_yaml(ordered);
 }
 
 Value map_of(std::initializer_list<std::pair<const char*, Value::Data>> entries) {

@@ -4,57 +4,87 @@
 
 #include "core/ranges.hpp"
 #include "core/spelling.hpp"
+#include "core/tally.hpp"
 #include "formats/htsim_topology.hpp"
+#include "formats/import_inputs.hpp"
 #include "formats/ns3.hpp"
 #include "formats/scenario_file.hpp"
+#include "formats/size_cdf.hpp"
+#include "formats/switch_config/switch_import.hpp"
 #include "formats/traffic_file.hpp"
+#include "scenario/warnings.hpp"
 
 namespace weft {
 namespace {
 
-struct Inputs {
-  std::optional<SourceFile> config;
-  std::optional<SourceFile> topology;
-  std::vector<SourceFile> traffic;
+/// The jobs of an import, and the fabric that they need.
+struct ImportedJobs {
+  Value list;
+  std::int64_t hosts = 0;
+  bool from_htsim = false;
+  bool needs_servers = false;
+
+  Value& add(const std::filesystem::path& file, const char* kind) {
+    std::string name = (file.has_filename() ? file : file.parent_path()).stem().string();
+    std::ranges::replace(name, '.', '-');  // a dot would part the name in --set
+    const auto taken = [&name](const Value& job) { return job["name"].text() == name; };
+    while (std::ranges::any_of(list.items(), taken)) name += '+';
+    return list.edit_items().emplace_back(map_of({{"name", name}, {"kind", std::string(kind)}}));
+  }
 };
 
-Inputs sort_inputs(const std::vector<std::filesystem::path>& paths) {
-  Inputs inputs;
-  for (const std::filesystem::path& path : paths) {
-    SourceFile file = SourceFile::read(path, {});
-    const Where where = Where(printable(path.string())).at_line(1);
-    const auto only = [&](std::optional<SourceFile>& slot, const char* what) {
-      if (slot) {
-        refuse(where, "this is a second {}, after {}; import one at a time", what,
-               printable(slot->path.string()));
-      }
-      slot = std::move(file);
-    };
-    const bool is_matrix = is_htsim_traffic(file);
-    if (!is_matrix && is_ns3_config(file)) {
-      only(inputs.config, "configuration");
-    } else if (!is_matrix && (is_htsim_topology(file) || is_ns3_topology(file))) {
-      only(inputs.topology, "topology");
-    } else if (is_matrix || is_ns3_flows(file)) {
-      inputs.traffic.push_back(std::move(file));
-    } else {
-      refuse(where,
-             "weft does not know this format; it reads htsim's .cm and .topo files, and the "
-             "config, topology and flow files of the HPCC ns-3 simulator");
-    }
-  }
-  if (!inputs.config) return inputs;
-  if (!inputs.topology) inputs.topology = ns3_companion(*inputs.config, "TOPOLOGY_FILE");
-  if (!inputs.topology || is_htsim_topology(*inputs.topology)) {
-    refuse(Where(printable(inputs.config->path.string())),
-           "it needs an ns-3 topology; set TOPOLOGY_FILE, or import that file with it");
-  }
-  if (inputs.traffic.empty()) {
-    if (std::optional<SourceFile> flows = ns3_companion(*inputs.config, "FLOW_FILE")) {
-      inputs.traffic.push_back(std::move(*flows));
-    }
-  }
-  return inputs;
+Value absolute_path(const std::filesystem::path& path) {
+  return Value(std::filesystem::absolute(path).string());
+}
+
+void import_flow_list(const SourceFile& file, const std::optional<Ns3Topology>& ns3,
+                      ImportedJobs& jobs, Draft& draft) {
+  const bool is_matrix = is_htsim_traffic(file);
+  const TrafficFile traffic = is_matrix ? read_htsim_traffic(file) : read_ns3_flows(file);
+  jobs.from_htsim = jobs.from_htsim || is_matrix;
+  jobs.hosts = std::max(jobs.hosts, traffic.nodes);
+  for (const std::string& remark : traffic.ignored) draft.note("{}: {}.", file.name(), remark);
+  if (traffic.lines.empty()) return;
+  Value& job = jobs.add(file.path, "trace");
+  job.edit("path") = absolute_path(file.path);
+  if (ns3 && !is_matrix) job.edit("node_ids") = Value(to_ranges(ns3->host_ids()));
+}
+
+void import_trace(const std::filesystem::path& path, const TraceSummary& trace, ImportedJobs& jobs,
+                  Draft& draft) {
+  Value& job = jobs.add(path, "trace");
+  job.edit("path") = absolute_path(path);
+  jobs.hosts = std::max(jobs.hosts, trace.ranks);
+  jobs.needs_servers = jobs.needs_servers || trace.format == "SimAI";
+  draft.note("Job {} is a {} trace of {}, which run on the first hosts.", job["name"].text(),
+             trace.format, count_of(static_cast<std::size_t>(trace.ranks), "rank"));
+}
+
+bool has_three_columns(const SourceFile& file) {
+  const std::string_view text = trimmed(file.text);
+  std::string last(text.substr(text.rfind('\n') + 1));
+  std::ranges::replace_if(
+      last, [](char letter) { return letter == ',' || letter == ';'; }, ' ');
+  return words_of(last).size() == 3;
+}
+
+void import_size_cdf(const SourceFile& file, ImportedJobs& jobs, Draft& draft) {
+  constexpr double kLoad = 0.3;
+  constexpr int kFlowsOfAHost = 10;
+  const Bytes unit = has_three_columns(file) ? 1460_B : 1_B;
+  const Bytes mean = (1_B).scaled(read_size_cdf(file, unit).mean());
+  const Time enough = wire_time(mean, 400_Gbps).scaled(kFlowsOfAHost / kLoad);
+  Value& job = jobs.add(file.path, "poisson");
+  job.edit("sizes") = absolute_path(file.path);
+  job.edit("sizes_unit") = Value(unit);
+  job.edit("load") = Value(kLoad);
+  job.edit("duration") =
+      Value(100_us * std::max<std::int64_t>(divide_up(enough.count(), (100_us).count()), 1));
+  draft.note("{} gives only sizes, so the load and the duration are assumed.", file.name());
+  draft.warn(
+      "{} states no unit, so its sizes are taken for {}, which makes the mean {}; if not, add "
+      "--set jobs.{}.sizes_unit=SIZE",
+      file.name(), unit == 1_B ? "bytes" : "packets of 1460B", rounded(mean), job["name"].text());
 }
 
 void assume_topology(std::int64_t hosts, Draft& draft) {
@@ -67,33 +97,85 @@ void assume_topology(std::int64_t hosts, Draft& draft) {
       hosts);
 }
 
-Value trace_job(const SourceFile& file, const TrafficFile& traffic, const Value& earlier_jobs,
-                Draft& draft) {
-  std::string name = file.path.stem().string();
-  std::ranges::replace(name, '.', '-');  // a dot would part the name in --set
-  const auto taken = [&name](const Value& job) { return job["name"].text() == name; };
-  while (std::ranges::any_of(earlier_jobs.items(), taken)) name += '+';
-  for (const std::string& remark : traffic.ignored) {
-    draft.note("{}: {}.", file.path.filename().string(), remark);
+/// Tensor parallelism is laid out for NVLink, so such a workload gets real servers.
+void assume_rails(std::int64_t hosts, Draft& draft) {
+  constexpr std::int64_t kGpus = 8;
+  constexpr std::int64_t kMostServersOnALeaf = 32;
+  const std::int64_t leaves = divide_up(hosts, kGpus * kMostServersOnALeaf);
+  const std::int64_t on_a_leaf = std::max<std::int64_t>(divide_up(hosts, kGpus * leaves), 2);
+  draft.at("topology") = map_of({{"kind", std::string("rail")},
+                                 {"servers", leaves * on_a_leaf},
+                                 {"gpus_per_server", kGpus},
+                                 {"servers_per_leaf", on_a_leaf},
+                                 {"spines", on_a_leaf}});
+  draft.note(
+      "No topology was given, so this is a rail fabric of {}-GPU servers, without oversubscription "
+      "and with weft's default links.",
+      kGpus);
+}
+
+/// Adaptive routing is usual from HDR on.
+void assume_infiniband(const CablePlan& plan, Draft& draft) {
+  std::vector<Rate> rates;
+  rates.reserve(plan.wires.size());
+  for (const CablePlan::Wire& wire : plan.wires) rates.push_back(wire.rate.value_or(400_Gbps));
+  const bool adaptive = commonest(rates) >= 200_Gbps;
+  draft.set("platform", std::string(adaptive ? "infiniband-ar" : "infiniband"));
+  draft.note(
+      "The dump does not say how the fabric routes, so {} is assumed. For {}, set platform: {}.",
+      adaptive ? "adaptive routing" : "static routing",
+      adaptive ? "static routes" : "adaptive routing", adaptive ? "infiniband" : "infiniband-ar");
+}
+
+Scenario load_draft(const Draft& draft, const std::string& sources) {
+  return load_scenario_text(draft.text(), Where(printable("the scenario from " + sources)), {}, {},
+                            false);
+}
+
+std::vector<std::string> switch_names(const Graph& graph) {
+  std::vector<std::string> names;
+  for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) names.push_back(graph.name(node));
+  return names;
+}
+
+/// The fabric, where neither htsim's nor ns-3's file gave one.
+void import_fabric(CablePlan plan, const std::vector<SwitchProfile>& profiles,
+                   const ImportedJobs& jobs, Draft& draft) {
+  constexpr std::int64_t kHostsForAnyJob = 16;
+  if (plan.wires.empty() && jobs.needs_servers) return assume_rails(jobs.hosts, draft);
+  if (plan.wires.empty() && (jobs.hosts > 0 || profiles.empty())) {
+    return assume_topology(jobs.hosts > 0 ? jobs.hosts : kHostsForAnyJob, draft);
   }
-  return map_of({{"name", name},
-                 {"kind", std::string("trace")},
-                 {"path", std::filesystem::absolute(file.path).string()}});
+  if (plan.wires.empty()) cable_from_ports(profiles, plan, draft);
+  if (plan.infiniband) assume_infiniband(plan, draft);
+  apply_ports(profiles, plan, draft);
+  import_cable_plan(std::move(plan), draft);
+}
+
+void follow_htsim(bool has_topology, Draft& draft) {
+  if (!has_topology) draft.set("switch.latency", Time{});
+  draft.at("nic") = map_of({{"latency", Time{}}, {"header", 64_B}});
+  draft.note(
+      "As in htsim: 64 B of header and no NIC delay. Its files name no transport or congestion "
+      "control.");
 }
 
 }  // namespace
 
-std::string import_files(const std::vector<std::filesystem::path>& paths,
-                         const std::vector<std::string>& assignments) {
-  const Inputs inputs = sort_inputs(paths);
-  Draft draft;
-  std::string sources;
+ImportedScenario import_files(const std::vector<std::filesystem::path>& paths,
+                              const std::vector<std::string>& assignments) {
+  std::vector<std::string> names;
+  names.reserve(paths.size());
   for (const std::filesystem::path& path : paths) {
-    sources += (sources.empty() ? "" : ", ") + path.filename().string();
+    names.push_back((path.has_filename() ? path : path.parent_path()).filename().string());
   }
+  const std::string sources = some_of(names, 8);
+  Draft draft;
   draft.note("Imported from {}. What is not set here has weft's default: `weft check` shows it.",
              sources);
-  draft.set("name", paths[0].stem().string());
+  draft.set("name", std::filesystem::path(names[0]).stem().string());
+  const ImportInputs inputs = sort_inputs(paths, draft);
+  const bool is_cluster = !inputs.cabling.wires.empty() || !inputs.switches.empty();
 
   std::optional<Ns3Topology> ns3;
   if (inputs.topology && is_htsim_topology(*inputs.topology)) {
@@ -102,39 +184,30 @@ std::string import_files(const std::vector<std::filesystem::path>& paths,
     ns3 = read_ns3_topology(*inputs.topology);
     import_ns3_topology(*ns3, draft);
   }
-  if (inputs.config) import_ns3_config(*inputs.config, *ns3, draft);
+  if (inputs.ns3_config) import_ns3_config(*inputs.ns3_config, *ns3, draft);
 
-  Value jobs;
-  std::int64_t hosts = 0;
-  bool from_htsim = inputs.topology && !ns3;
-  for (const SourceFile& file : inputs.traffic) {
-    const bool is_matrix = is_htsim_traffic(file);
-    const TrafficFile traffic = is_matrix ? read_htsim_traffic(file) : read_ns3_flows(file);
-    from_htsim = from_htsim || (is_matrix && !ns3);
-    hosts = std::max(hosts, traffic.nodes);
-    Value job = trace_job(file, traffic, jobs, draft);
-    if (ns3 && !is_matrix) job.edit("node_ids") = Value(to_ranges(ns3->host_ids()));
-    if (!traffic.lines.empty()) jobs.edit_items().push_back(std::move(job));
-  }
-  if (!inputs.topology && !jobs.given()) {
+  ImportedJobs jobs;
+  for (const SourceFile& file : inputs.flow_lists) import_flow_list(file, ns3, jobs, draft);
+  for (const SourceFile& file : inputs.size_cdfs) import_size_cdf(file, jobs, draft);
+  for (const auto& [path, trace] : inputs.traces) import_trace(path, trace, jobs, draft);
+  if (!inputs.topology && !is_cluster && !jobs.list.given()) {
     refuse(Where(printable(paths[0].string())).at_line(1),
            "this has neither a topology nor any flow; import config.txt, or a file that has some");
   }
-  if (!inputs.topology) assume_topology(hosts, draft);
-  if (from_htsim) {
-    if (!inputs.topology) draft.set("switch.latency", Time{});
-    draft.at("nic") = map_of({{"latency", Time{}}, {"header", 64_B}});
-    draft.note(
-        "As in htsim: 64 B of header and no NIC delay. Its files name no transport or congestion "
-        "control.");
-  }
-  if (jobs.given()) draft.at("jobs") = jobs;
 
+  const std::vector<SwitchProfile> profiles = make_profiles(inputs.switches, inputs.cabling, draft);
+  if (!inputs.topology) import_fabric(inputs.cabling, profiles, jobs, draft);
+  if ((inputs.topology || jobs.from_htsim) && !ns3 && !is_cluster)
+    follow_htsim(inputs.topology.has_value(), draft);
+  if (!profiles.empty())
+    import_switches(profiles, switch_names(load_draft(draft, sources).graph), draft);
+  if (jobs.list.given()) draft.at("jobs") = jobs.list;
   if (!assignments.empty()) draft.assign(assignments);
 
   // The files must also fit each other.
-  load_scenario_text(draft.text(), Where(printable("the scenario from " + sources)), {}, {}, false);
-  return draft.text();
+  const Scenario scenario = load_draft(draft, sources);
+  for (const std::string& warning : find_warnings(scenario)) draft.add_warning(warning);
+  return {draft.text(), draft.warnings()};
 }
 
 }  // namespace weft

@@ -4,6 +4,7 @@
 
 #include "core/quantity_text.hpp"
 #include "core/spelling.hpp"
+#include "core/tally.hpp"
 #include "scenario/cabling.hpp"
 #include "topology/subnet/engines.hpp"
 
@@ -12,8 +13,11 @@ namespace {
 
 std::optional<std::string> short_headroom(const Scenario& scenario) {
   const Graph& graph = scenario.graph;
-  const Bytes frame = scenario.largest_frame;
-  const std::vector<int>& priorities = scenario.priorities;
+  // A fabric without jobs is checked for any that it may get.
+  const bool is_idle = scenario.jobs.empty();
+  const Bytes frame = is_idle ? scenario.nics[0].framing.frame() : scenario.largest_frame;
+  const std::vector<int> priorities =
+      is_idle ? std::vector{0, 1, 2, 3, 4, 5, 6, 7} : scenario.priorities;
   Bytes most_needed;
   std::optional<std::string> warning;
   for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) {
@@ -97,13 +101,38 @@ std::optional<std::string> reordering(const Scenario& scenario) {
   return std::nullopt;
 }
 
+/// Before there are jobs, the NICs themselves are checked.
+std::optional<std::string> nics_that_need_order(const Scenario& scenario) {
+  const auto& switches = scenario.switches.variants;
+  const auto sprays = [](const auto& variant) { return variant.config.routing.reorders_all; };
+  const auto adapts = [](const auto& variant) { return variant.config.routing_name == "adaptive"; };
+  if (!scenario.jobs.empty()) return std::nullopt;
+  std::vector<std::string> hosts;
+  for (HostId host = 0; host < scenario.graph.hosts(); ++host) {
+    const Transport& transport = scenario.nics[host].transport;
+    if (!transport.takes_any_order && transport.has_acks())
+      hosts.push_back(scenario.graph.name(host));
+  }
+  if (hosts.empty()) return std::nullopt;
+  if (std::ranges::any_of(switches, sprays)) {
+    return fmt::format(
+        "the routing sprays packets towards NICs that cannot reorder them ({}); use transport ddp, "
+        "or "
+        "adaptive routing with eligible: reordering",
+        printable(some_of(hosts)));
+  }
+  if (hosts.size() < scenario.graph.hosts() || std::ranges::none_of(switches, adapts))
+    return std::nullopt;
+  return "the NICs cannot reorder packets, so adaptive routing will spray none of their traffic";
+}
+
 }  // namespace
 
 std::vector<std::string> find_warnings(const Scenario& scenario) {
   std::vector<std::string> warnings;
   for (const std::optional<std::string>& warning :
-       {short_headroom(scenario), reordering(scenario), unverified(scenario), uncabled(scenario),
-        no_tree(scenario), idle_trimming(scenario)}) {
+       {short_headroom(scenario), reordering(scenario), nics_that_need_order(scenario),
+        unverified(scenario), uncabled(scenario), no_tree(scenario), idle_trimming(scenario)}) {
     if (warning) warnings.push_back(*warning);
   }
   return warnings;

@@ -10,6 +10,9 @@ namespace weft {
 /// if `numbered`.
 Value parse_yaml(const std::string& text, const Where& source, bool numbered = true);
 
+/// The same for other tools' files, in which a map may hold one key several times.
+Value parse_foreign_yaml(const std::string& text, const Where& source);
+
 /// Small maps and lists go on one line.
 std::string to_yaml(const Value& value);
 

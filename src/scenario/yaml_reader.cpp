@@ -19,7 +19,10 @@ namespace {
 /// and would not merge `<<`.
 class TreeBuilder final : public YAML::EventHandler {
  public:
-  TreeBuilder(Where source, bool numbered) : source_(std::move(source)), numbered_(numbered) {}
+  enum class Repeats { refused, kept };
+
+  TreeBuilder(Where source, bool numbered, Repeats repeats)
+      : source_(std::move(source)), numbered_(numbered), repeats_(repeats) {}
 
   Where place(const YAML::Mark& mark) const {
     return numbered_ ? source_.at_line(std::max(mark.line, 0) + 1) : source_;
@@ -123,7 +126,7 @@ class TreeBuilder final : public YAML::EventHandler {
     }
   }
 
-  static void add_entry(Open& map, const Value& key, Value value) {
+  void add_entry(Open& map, const Value& key, Value value) const {
     if (!key.is_scalar()) {
       refuse(key.where(), "a key is missing here, or is not a plain name; write key: value");
     }
@@ -131,7 +134,7 @@ class TreeBuilder final : public YAML::EventHandler {
       map.merged = value.is<Value::List>() ? value.items() : Value::List{value};
       return;
     }
-    if (!map.keys.insert(key.text()).second) {
+    if (!map.keys.insert(key.text()).second && repeats_ == Repeats::refused) {
       refuse(key.where(), "{} is given twice; keep one", in_quotes(key.text()));
     }
     value.place_at(key.where());
@@ -140,6 +143,7 @@ class TreeBuilder final : public YAML::EventHandler {
 
   Where source_;
   bool numbered_;
+  Repeats repeats_;
   std::vector<Open> open_;
   std::map<YAML::anchor_t, Subtree> anchors_;
   std::int64_t values_ = 0;
@@ -168,11 +172,7 @@ const char* likely_remedy(const std::string& text) {
   return "check the indentation, brackets and quotes here and just above";
 }
 
-}  // namespace
-
-Value parse_yaml(const std::string& text, const Where& source, bool numbered) {
-  refuse_tabs(text, source);
-  TreeBuilder builder(source, numbered);
+Value build_tree(const std::string& text, TreeBuilder& builder) {
   std::istringstream stream(text);
   Value document;
   try {
@@ -195,6 +195,24 @@ Value parse_yaml(const std::string& text, const Where& source, bool numbered) {
            likely_remedy(text));
   }
   return document;
+}
+
+}  // namespace
+
+Value parse_yaml(const std::string& text, const Where& source, bool numbered) {
+  refuse_tabs(text, source);
+  TreeBuilder builder(source, numbered, TreeBuilder::Repeats::refused);
+  return build_tree(text, builder);
+}
+
+Value parse_foreign_yaml(const std::string& text, const Where& source) {
+  TreeBuilder builder(source, true, TreeBuilder::Repeats::kept);
+  try {
+    return build_tree(text, builder);
+  } catch (const InputError&) {
+    refuse_tabs(text, source);  // only now, as banners and embedded scripts may have tabs
+    throw;
+  }
 }
 
 }  // namespace weft

@@ -6,6 +6,7 @@ namespace weft {
 namespace {
 
 constexpr std::size_t kWidestLine = 76;
+constexpr std::size_t kLongestRow = 32;
 
 /// About how wide the value is on one line, or anything past `kWidestLine`.
 std::size_t flat_width(const Value& value) {
@@ -32,7 +33,8 @@ void emit(YAML::Emitter& out, const Value& value, bool is_root) {
     return;
   }
   const bool is_list = value.is<Value::List>();
-  const bool is_plain_list = is_list && !value.items().empty() && value.items()[0].is_scalar();
+  const bool is_plain_list = is_list && !value.items().empty() && value.items()[0].is_scalar() &&
+                             value.items().size() <= kLongestRow;
   if (!is_root && (is_plain_list || flat_width(value) <= kWidestLine)) out << YAML::Flow;
   if (is_list) {
     out << YAML::BeginSeq;

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "formats/cabling/cable_plan.hpp"
+#include "formats/switch_config/config_tables.hpp"
+#include "formats/traces/trace_file.hpp"
+#include "formats/words.hpp"
+
+namespace weft {
+
+/// The files of one import, sorted by what they hold.
+struct ImportInputs {
+  std::optional<SourceFile> ns3_config;
+  std::optional<SourceFile> topology;  ///< htsim's or ns-3's
+  CablePlan cabling;
+  std::vector<ConfigTables> switches;
+  std::vector<SourceFile> flow_lists;
+  std::vector<SourceFile> size_cdfs;
+  std::vector<std::pair<std::filesystem::path, TraceSummary>> traces;
+};
+
+/// Recognises each file by its content. Cabling and switches' files are read at once.
+ImportInputs sort_inputs(const std::vector<std::filesystem::path>& paths, Draft& draft);
+
+}  // namespace weft
