@@ -1,5 +1,6 @@
 #include "analysis/grid.hpp"
 
+#include <algorithm>
 #include <set>
 
 #include "core/spelling.hpp"
@@ -16,6 +17,11 @@ Value::List listed_values(const std::string& text, const Where& where) {
   return is_one_list ? list.items()[0].items() : list.items();
 }
 
+/// What is left of 4,096 or 1,000MB after the comma.
+bool looks_like_thousands(const std::string& text) {
+  return text.starts_with('0') && std::min(text.find_first_not_of("0123456789"), text.size()) == 3;
+}
+
 Changes read_axis(const std::string& text) {
   const Where where("--vary " + printable(text));
   const std::size_t equals = text.find('=');
@@ -27,9 +33,12 @@ Changes read_axis(const std::string& text) {
   std::set<std::string> seen;
   for (Value& value : listed_values(text.substr(equals + 1), where)) {
     if (!value.given()) refuse(where, "a value is empty; remove the extra comma");
+    if (looks_like_thousands(value.text())) {
+      refuse(where, "a comma starts a new value, here {}; write numbers without commas",
+             in_quotes(value.text()));
+    }
     if (!seen.insert(one_line(value)).second) {
-      refuse(where, "{} is given twice; keep one, and write numbers without commas",
-             in_quotes(one_line(value)));
+      refuse(where, "{} is given twice; keep one", in_quotes(one_line(value)));
     }
     value.place_at(Where("--vary " + printable(Change{key, value}.assignment())));
     axis.push_back({key, std::move(value)});

@@ -52,7 +52,8 @@ CostRates cost_rates(const Scenario& scenario, JobId job) {
 }
 
 double communication_share(const Job& job, const JobResult& result) {
-  const Time computing = job.repetition.compute * job.repetition.iterations;
+  Time computing = job.repetition.compute * job.repetition.iterations;
+  for (const RankRecord& rank : result.ranks) computing = std::max(computing, rank.computing);
   return result.time > computing ? 1 - computing / result.time : 0;
 }
 

@@ -15,7 +15,7 @@ JobId choose_job(const Scenario& scenario, const std::string& name);
 
 CostRates cost_rates(const Scenario& scenario, JobId job);
 
-/// The share of a finished job's time in which it was not computing.
+/// The share of a finished job's time in which even its busiest rank was not computing.
 double communication_share(const Job& job, const JobResult& result);
 
 /// What one run says of one job.

@@ -27,7 +27,10 @@ Estimate paired_difference(const std::vector<double>& first, const std::vector<d
   std::vector<double> differences(first.size());
   std::ranges::transform(first, second, differences.begin(), std::minus());
   const auto count = static_cast<double>(differences.size());
-  const double t = boost::math::quantile(boost::math::students_t(count - 1), 0.975);
+  // With long doubles, Boost's tables would throw before main under valgrind.
+  using InDoubles = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  const double t =
+      quantile(boost::math::students_t_distribution<double, InDoubles>(count - 1), 0.975);
   return {mean_of(differences), t * deviation_of(differences) / std::sqrt(count)};
 }
 

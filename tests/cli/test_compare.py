@@ -54,6 +54,11 @@ class Compare(WeftTest):
                                / (fast["time_us"] + 1000), delta=0.01)
         self.assertAlmostEqual(diluted["communication_share"], 1 - 1000 / diluted["time_us"])
 
+    def test_the_compute_of_a_training_job_counts_too(self):
+        job = "jobs=[{kind: training, layers: 2, forward: 1ms, backward: 1ms, dp_size: 1MB}]"
+        run, = self.compare("--vary", "seed=1", "--set", job)
+        self.assertAlmostEqual(run["communication_share"], 1 - 4000 / run["time_us"])
+
     def test_the_price_has_defaults(self):
         run, = self.compare("--vary", "seed=1", text=SMALL.replace("cost:", "#"))
         self.assertEqual(run["cost"], {"gpu_hour": 10, "gpus": 8})
@@ -145,7 +150,8 @@ class Compare(WeftTest):
                 (("--vary", "platform=mrc,tpc"), '--vary platform=tpc: platform: "tpc" is not'),
                 (("--vary", "nic.mtus=1,2"), 'did you mean "mtu"'),
                 (("--vary", "nic.mtu=1024,0", "--vary", "seed=1,2"), "out of range"),
-                (("--vary", "jobs.train.size=1,000,000"), "without commas"),
+                (("--vary", "nic.mtu=1024,4,096"), "without commas"),
+                (("--vary", "seed=1,2,1"), "given twice"),
                 (("--vary", "seed=1", "--vary", "Seed=2"), "varied twice"),
                 (("--vary", "seed=" + many, "--vary", "nic.retries=" + many), "limit of 1,000"),
                 (("--vary", "seed=" + many, "--seeds", 300), "limit of 10,000"),

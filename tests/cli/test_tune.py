@@ -1,6 +1,7 @@
 """weft tune: what it finds holds when run on its own, and it says when it finds nothing."""
 import json
 import re
+import statistics
 import unittest
 
 from support import WeftTest
@@ -42,6 +43,9 @@ class Tune(WeftTest):
         self.assertFalse(set(fresh["seeds"]) & set(tuned["search_seeds"]))
         again = self.results("s.yaml", *flags, "--set", f"seed={fresh['seeds'][-1]}")
         self.assertEqual(again["jobs"]["gather"]["time_us"], fresh["after_us"][-1])
+        gains = [was - now for was, now in zip(fresh["before_us"], fresh["after_us"])]
+        # Student's t for three seeds is 4.303.
+        self.assertAlmostEqual(fresh["margin_us"] / (statistics.stdev(gains) / 3 ** 0.5), 4.303, 3)
         slowdown = sum(fresh["before_us"]) / sum(fresh["after_us"]) - 1
         self.assertAlmostEqual(tuned["saving_per_day"], 100 * 2 * 24 * slowdown)
 

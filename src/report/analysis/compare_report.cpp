@@ -208,7 +208,8 @@ std::vector<html::Block> comparison_charts(const Comparison& comparison) {
       row_bars(comparison, "Cost of the slowdown", {"Cost a day", "$"}, "Against the fastest.",
                [](Row row) { return std::vector{rounded_dollars(row.cost_per_day())}; }),
       row_bars(comparison, "Bus bandwidth", {"Bus bandwidth", "GB/s"},
-               "While communicating; longer is better.", of(&JobFigures::busbw_gbytes)),
+               "Or a sender's mean rate, where the job is not one collective.",
+               of(&JobFigures::busbw_gbytes)),
       row_bars(comparison, "Tail latency", {"99th percentile", "us"},
                "Of packets, from NIC to NIC.", of(&JobFigures::p99_packet_us))};
   if (std::ranges::any_of(completed_rows(comparison), [](const ComparedRow* row) {
