@@ -8,6 +8,7 @@
 #include "formats/telemetry/folder.hpp"
 #include "formats/telemetry/open_metrics.hpp"
 #include "report/diagnosis/verdict.hpp"
+#include "report/html/pages.hpp"
 
 namespace weft {
 namespace {
@@ -46,12 +47,14 @@ struct DiagnoseCommand : CommonFlags {
     const Diagnosis diagnosis = diagnose(collected);
     if (!out.empty()) {
       const std::vector<OutputFile> files = {
-          {"diagnosis.json", "{\n  \"format\": ", [&](std::ostream& file) {
-             file << diagnosis_json(collected, diagnosis);
-           }}};
+          {"diagnosis.json", "{\n  \"format\": ",
+           [&](std::ostream& file) { file << diagnosis_json(collected, diagnosis); }},
+          html::page_file("diagnose", [&](std::ostream& file) {
+            write_diagnosis_page(file, collected, diagnosis);
+          })};
       check_output_folder(out, files);
       write_output_folder(out, files);
-      if (!quiet) fmt::print(stderr, "the diagnosis is in {}\n", printable(out.string()));
+      if (!quiet) fmt::print(stderr, "the page is {}\n", printable((out / "report.html").string()));
     }
     fmt::print("{}",
                json ? diagnosis_json(collected, diagnosis) : diagnosis_text(collected, diagnosis));

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/limits.hpp"
+#include "core/quantity_text.hpp"
 
 namespace weft {
 namespace {
@@ -30,12 +31,16 @@ std::string FabricView::setting(const std::string& key) const {
   return found == telemetry.settings.end() ? "" : found->second;
 }
 
-const Device* FabricView::peer_of(PortIndex index) const {
-  return port(index).peer ? &device_of(*port(index).peer) : nullptr;
+std::optional<Bytes> FabricView::size_setting(const std::string& key) const {
+  try {
+    return parse_bytes(setting(key));
+  } catch (const BadText&) {
+    return std::nullopt;
+  }
 }
 
-bool FabricView::faces_host(PortIndex index) const {
-  return !device_of(index).is_host() && port(index).peer && peer_of(index)->is_host();
+const Device* FabricView::peer_of(PortIndex index) const {
+  return port(index).peer ? &device_of(*port(index).peer) : nullptr;
 }
 
 bool FabricView::joins_switches(PortIndex index) const {

@@ -27,6 +27,8 @@ class FabricView {
   Time start_of(std::size_t interval) const { return telemetry.times[interval - 1]; }
   /// The value of a key of the running configuration, or "".
   std::string setting(const std::string& key) const;
+  /// Nothing if it is not set, or is a word such as "auto".
+  std::optional<Bytes> size_setting(const std::string& key) const;
 
   PortIndex port_count() const { return static_cast<PortIndex>(telemetry.ports.size()); }
   const std::vector<PortIndex>& ports_of(DeviceIndex device) const { return ports_of_[device]; }
@@ -36,7 +38,7 @@ class FabricView {
   bool knows_cabling() const { return port_count() > 0 && port(0).peer.has_value(); }
   /// Null where the cabling is not known.
   const Device* peer_of(PortIndex index) const;
-  bool faces_host(PortIndex index) const;
+
   bool joins_switches(PortIndex index) const;
   /// The same for both ends of a cable.
   PortIndex link_of(PortIndex index) const {

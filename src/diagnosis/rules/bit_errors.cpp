@@ -50,7 +50,7 @@ void add_health(const FabricView& view, PortIndex port, const OpticHealth& healt
                                 rose ? fmt::format(" (at first {:.0e})", health.first) : ""));
   }
   if (health.top_bin > 0) {
-    parts.push_back(fmt::format("codewords with {} bad symbols, of the {} that FEC corrects",
+    parts.push_back(fmt::format("up to {} bad symbols in a codeword (FEC corrects {})",
                                 health.top_bin, kFecBins));
   }
   link.evidence.push_back(fmt::format("{} saw {}", view.describe(port), some_of(parts)));

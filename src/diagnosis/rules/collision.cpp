@@ -28,6 +28,24 @@ double host_busy_time(const FabricView& view) {
   return quantile_of(std::move(times), 0.75);
 }
 
+/// Short messages that meet on a link pass after a brief wait, and cost the job next to nothing.
+bool is_costly(const FabricView& view, PortIndex port, const Congestion& congestion) {
+  constexpr Time kLongWait = 16_us;
+  constexpr Time kLongFull = 50_us;
+  constexpr double kSignalShare = 0.03;
+  if (view.wire(port, congestion.deepest.count()) >= kLongWait ||
+      share_of(congestion.marks + congestion.lost, view.total(Metric::tx_packets, port)) >=
+          kSignalShare) {
+    return true;
+  }
+  Time full;
+  for (std::size_t interval = 1; interval < view.samples() && full < kLongFull; ++interval) {
+    const bool is_full = view.utilisation(port, interval) + view.held(port, interval) >= 0.97;
+    full = is_full ? full + view.length(interval) : Time{};
+  }
+  return full >= kLongFull;
+}
+
 /// `ports` are egress ports that could carry each other's traffic.
 std::optional<Collision> collision_among(const FabricView& view,
                                          const std::vector<PortIndex>& ports, double host_busy) {
@@ -47,7 +65,7 @@ std::optional<Collision> collision_among(const FabricView& view,
         std::max({fair * kAboveItsEquals, host_busy * kAboveAHost, worst ? worst->busy : 0}))
       continue;
     const Congestion congestion = congestion_at(view, port);
-    if (congestion.found())
+    if (congestion.found() && is_costly(view, port, congestion))
       worst = {port, busy,         all_bytes / static_cast<double>(ports.size()),
                0,    ports.size(), congestion};
   }

@@ -36,35 +36,58 @@ std::vector<Receiver> active_hosts(const Inquiry& inquiry) {
   return hosts;
 }
 
+/// Routes that depend on the destination alone merge early, and then the queue is upstream.
+std::optional<PortIndex> congested_on_the_way(const FabricView& view, PortIndex last_hop) {
+  constexpr int kMostHops = 4;
+  std::optional<PortIndex> port = last_hop;
+  for (int hop = 0; port && hop < kMostHops; ++hop) {
+    if (congestion_at(view, *port).found()) return port;
+    const PortIndex out = *std::exchange(port, std::nullopt);
+    std::int64_t most = view.total(Metric::tx_bytes, last_hop) / 2;
+    for (const PortIndex in : view.ports_of(view.port(out).device)) {
+      if (in == out || !view.joins_switches(in) || view.total(Metric::rx_bytes, in) <= most)
+        continue;
+      most = view.total(Metric::rx_bytes, in);
+      port = view.port(in).peer;
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 void find_incast(Inquiry& inquiry) {
   const FabricView& view = inquiry.view;
   const std::vector<Receiver> hosts = active_hosts(inquiry);
   if (hosts.size() < 3) return;
-  const auto usual = [&](double Receiver::*member, double share) {
+  const auto usual = [&](auto measure) {
     std::vector<double> values(hosts.size());
-    std::ranges::transform(hosts, values.begin(), std::mem_fn(member));
-    return quantile_of(std::move(values), share);
+    std::ranges::transform(hosts, values.begin(), measure);
+    return quantile_of(std::move(values), 0.75);
   };
-  const double usual_received = usual(&Receiver::received, 0.75);
-  const double usual_sent = usual(&Receiver::sent, 0.75);
-  const double usual_queue = usual(&Receiver::queue, 0.75);
+  const double usual_received = usual(&Receiver::received);
+  const double usual_sent = usual(&Receiver::sent);
+  const double usual_queue = usual(&Receiver::queue);
+  // Ranks of a collective receive what they send, so beside one a smaller surplus stands out.
+  const double usual_surplus =
+      usual([](const Receiver& host) { return std::max(host.received - host.sent, 0.); });
+  const bool is_balanced = usual_surplus < usual_received / 50;
   for (const Receiver& host : hosts) {
-    const Congestion congestion = congestion_at(view, host.last_hop);
     const double surplus = host.received - host.sent;
-    if (!congestion.found() || surplus < host.queue / 2) continue;
     const bool takes_most = host.received > usual_received * 3 && host.received > usual_sent * 1.5;
-    const bool queues_most = host.queue > usual_queue * 6 && surplus > usual_received / 10 &&
-                             view.wire(host.last_hop, congestion.deepest.count()) > 6_us &&
-                             host.received > usual_sent * 1.1;
-    if (!takes_most && !queues_most) continue;
+    const bool stands_out =
+        surplus > usual_received / 10 && host.received > usual_received * 1.1 &&
+        (is_balanced || (host.queue > usual_queue * 10 && surplus > usual_surplus * 4));
+    if (surplus < host.queue / 2 || (!takes_most && !stands_out)) continue;
+    const std::optional<PortIndex> port = congested_on_the_way(view, host.last_hop);
+    if (!port) continue;
+    const Congestion congestion = congestion_at(view, *port);
     const auto size = [](double bytes) { return rounded(Bytes(static_cast<std::int64_t>(bytes))); };
     inquiry.add(Standing::incast, surplus,
                 {"incast",
                  {view.telemetry.devices[host.host].name},
                  congestion.since,
-                 {view.describe(host.last_hop) + ' ' + congestion.text(),
+                 {view.describe(*port) + ' ' + congestion.text(),
                   fmt::format("the host received {} and sent {}; most hosts received under {}",
                               size(host.received), size(host.sent), size(usual_received))},
                  "No routing helps the last link. Stagger the senders or spread the receivers, "

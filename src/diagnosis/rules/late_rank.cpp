@@ -14,7 +14,7 @@ struct Lateness {
   double usual = 0;
 };
 
-/// For each record, the time since its host last finished or began any collective. Waiting for the
+/// For each record, the time since its host last finished any collective. Waiting for the
 /// network is inside collectives, so this is the host's own work.
 std::vector<double> own_work(const Telemetry& telemetry) {
   std::vector<std::vector<Time>> marks(telemetry.devices.size());

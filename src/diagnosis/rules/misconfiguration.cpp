@@ -36,29 +36,23 @@ std::optional<Finding> marks_too_late(const FabricView& view) {
                  "senders slow down first."};
 }
 
-/// Most marks come from queues of a few packets, which are no congestion.
+/// Every packet is marked behind a queue of a few, which is no congestion.
 std::optional<Finding> marks_too_early(const FabricView& view) {
   constexpr Time kShortQueue = 1_us;
-  if (view.total(Metric::cnp_handled) == 0 || !view.knows(Metric::queue_watermark))
+  const std::optional<Bytes> all_marked = view.size_setting("switch.ecn.max");
+  if (!all_marked || view.total(Metric::cnp_handled) == 0 || view.total(Metric::ecn_marked) == 0)
     return std::nullopt;
-  std::int64_t early = 0;
-  for (const PortIndex port : view.telemetry[Metric::ecn_marked].ports()) {
-    for (std::size_t interval = 1; interval < view.samples(); ++interval) {
-      const Time queue = view.wire(port, view.level(Metric::queue_watermark, port, interval));
-      if (queue > Time{} && queue < kShortQueue)
-        early += view.step(Metric::ecn_marked, port, interval);
-    }
-  }
-  const double share = share_of(early, view.total(Metric::ecn_marked));
-  if (share < 0.25 || early < 10) return std::nullopt;
+  const PortIndex port = port_with_most(view, Metric::ecn_marked);
+  const Time queue = view.wire(port, all_marked->count());
+  if (queue >= kShortQueue) return std::nullopt;
   return Finding{
       "cc-misconfigured",
-      {view.device_of(port_with_most(view, Metric::ecn_marked)).name},
+      {view.device_of(port).name},
       view.onset(Metric::ecn_marked),
-      {fmt::format("{} of the marks came from queues shorter than {}, and senders obeyed {}",
-                   as_percent(share), rounded(kShortQueue),
-                   count_of(view.total(Metric::cnp_handled), "CNP")),
-       thresholds_text(view)},
+      {fmt::format("{}, which is a queue of only {}", thresholds_text(view), rounded(queue)),
+       fmt::format("the switches marked {}, and senders obeyed {}",
+                   count_of(view.total(Metric::ecn_marked), "packet"),
+                   count_of(view.total(Metric::cnp_handled), "CNP"))},
       "Raise the ECN thresholds above the queues that ordinary bursts make; `weft tune` searches "
       "for them."};
 }

@@ -27,19 +27,33 @@ class Crossing {
     return sample;
   }
 
-  /// When more was first missing than can have been on its way; kNever if it never was.
-  Time proven_at() const {
+  /// On a link that never rests something is always missing. The loss began when that grew.
+  Time onset() const {
+    constexpr std::int64_t kJitter = 2;
+    const std::size_t first = first_short();
+    const std::int64_t in_flight =
+        std::max(missing(first), missing(std::min(first + 1, view_.samples() - 1)));
+    for (std::size_t sample = first; in_flight > 2 * kJitter && sample < view_.samples();
+         ++sample) {
+      if (view_.step(Metric::tx_packets, sender_, sample) == 0) break;
+      if (missing(sample) > in_flight + kJitter)
+        return view_.start_of(sample > first + 2 ? sample : first);
+    }
+    return view_.start_of(first);
+  }
+
+  /// Whether more was ever missing than can have been on its way.
+  bool is_proven() const {
     for (std::size_t sample = first_short(); sample < view_.samples(); ++sample) {
       const bool was_idle =
           view_.step(Metric::tx_packets, sender_, sample) == 0 && view_.length(sample) > flight();
       const std::int64_t bytes = view_.level(Metric::tx_bytes, sender_, sample) -
                                  view_.level(Metric::rx_bytes, receiver_, sample);
       const bool has_damage = view_.level(Metric::crc_errors, receiver_, sample) > 0;
-      if (was_idle || (!has_damage && view_.wire(sender_, bytes - kTwoFrames) > flight())) {
-        return view_.telemetry.times[sample];
-      }
+      if (was_idle || (!has_damage && view_.wire(sender_, bytes - kTwoFrames) > flight()))
+        return true;
     }
-    return kNever;
+    return false;
   }
 
  private:
@@ -103,6 +117,10 @@ void find_silent_loss(Inquiry& inquiry) {
     short_links[view.port(*view.port(port).peer).device].insert(view.link_of(port));
   }
   const std::string resends = resends_text(view);
+  const bool resends_are_unexplained =
+      !resends.empty() && inquiry.impaired_links.empty() &&
+      view.total(Metric::tx_discards) + view.total(Metric::rx_discards) == 0;
+  const std::size_t lasting = std::clamp<std::size_t>(view.samples() / 8, 2, 8);
   std::map<PortIndex, Suspect> links;
   for (const PortIndex port : short_senders) {
     const Crossing crossing(view, port);
@@ -110,8 +128,9 @@ void find_silent_loss(Inquiry& inquiry) {
     // Traffic that is still under way shows on the next links too.
     const bool is_alone = short_links[view.port(port).device].size() == 1 &&
                           short_links[view.port(peer).device].size() == 1 &&
-                          crossing.first_short() + 1 < view.samples() && !resends.empty();
-    if (!is_alone && crossing.proven_at() == kNever) continue;
+                          crossing.first_short() + lasting <= view.samples() &&
+                          resends_are_unexplained;
+    if (!is_alone && !crossing.is_proven()) continue;
     const Finding blank{"lossy-link",
                         view.ends(port),
                         kNever,
@@ -122,7 +141,7 @@ void find_silent_loss(Inquiry& inquiry) {
         links.try_emplace(view.link_of(port), Suspect{Standing::losing_link, 0, blank})
             .first->second;
     suspect.weight += static_cast<double>(crossing.missing());
-    suspect.finding.since = std::min(suspect.finding.since, view.start_of(crossing.first_short()));
+    suspect.finding.since = std::min(suspect.finding.since, crossing.onset());
     suspect.finding.evidence.push_back(fmt::format(
         "{} sent {}, of which {} never arrived", view.describe(port),
         count_of(view.total(Metric::tx_packets, port), "packet"), with_commas(crossing.missing())));

@@ -1,5 +1,4 @@
 // A NIC that takes packets in too slowly: pause-spreading if it holds its switch, else slow-host.
-#include <map>
 
 #include "diagnosis/inquiry.hpp"
 
@@ -16,18 +15,35 @@ bool is_frequent(const FabricView& view, Metric metric, PortIndex port) {
   return share_of(view.total(metric, port), view.total(Metric::rx_packets, port)) >= kPerPacket;
 }
 
-/// On a cable too long for its credits every port waits, which is no fault of one NIC.
-double usual_hold(const FabricView& view) {
-  std::vector<double> holds;
-  for (const PortIndex port : view.host_ports()) {
-    const auto peer = view.port(port).peer;
-    if (peer && view.total(Metric::rx_packets, port) > 0)
-      holds.push_back(view.held_time(*peer).real());
-  }
-  return quantile_of(holds, 0.25);
+/// The share of its rate that a port reaches when its credits come back as soon as they can.
+double credit_ceiling(const FabricView& view, PortIndex port) {
+  constexpr Time kPipelines = 1500_ns;
+  const std::optional<Bytes> credits = view.size_setting("switch.flow_control.buffer");
+  if (!credits) return 1;
+  return std::min(view.wire(port, credits->count()) / (view.port(port).delay * 2 + kPipelines), 1.);
 }
 
-std::optional<Finding> pausing_nic(const FabricView& view, PortIndex port, double usual) {
+/// When a switch port began to wait for a NIC's credits longer than its cable explains.
+Time starved_since(const FabricView& view, PortIndex port) {
+  // Credits come back in bursts, which a shorter stretch would mistake for a lower rate.
+  constexpr Time kStretch = 40_us;
+  if (view.held_time(port) == Time{}) return kNever;
+  const double ceiling = credit_ceiling(view, port);
+  std::size_t first = 1;
+  Time sending;
+  Time held;
+  for (std::size_t interval = 1; interval < view.samples(); ++interval) {
+    sending += view.wire(port, view.step(Metric::tx_bytes, port, interval));
+    held += view.length(interval).scaled(std::min(view.held(port, interval), 1.));
+    if (sending + held < kStretch) continue;
+    if (sending / (sending + held) < ceiling * 0.85) return view.start_of(first);
+    first = interval + 1;
+    sending = held = {};
+  }
+  return kNever;
+}
+
+std::optional<Finding> pausing_nic(const FabricView& view, PortIndex port) {
   Finding finding{
       "pause-spreading",
       {view.device_of(port).name},
@@ -39,9 +55,8 @@ std::optional<Finding> pausing_nic(const FabricView& view, PortIndex port, doubl
     finding.evidence.push_back(
         fmt::format("{} sent {}", view.describe(port), count_of(pauses, "PFC pause")));
   if (const auto peer = view.port(port).peer) {
-    const auto held = view.first_held(*peer, kHeldShare);
-    if (pauses == 0 && (!held || view.held_time(*peer).real() < usual * 4)) return std::nullopt;
-    if (held) finding.since = std::min(finding.since, view.start_of(*held));
+    if (pauses == 0) finding.since = starved_since(view, *peer);
+    if (finding.since == kNever) return std::nullopt;
     finding.evidence.push_back(fmt::format(
         "it held {} for {}, where up to {} waited", view.describe(*peer),
         rounded(view.held_time(*peer)), rounded(Bytes(view.peak(Metric::queue_watermark, *peer)))));
@@ -60,11 +75,11 @@ std::optional<Finding> pausing_nic(const FabricView& view, PortIndex port, doubl
 
 void find_slow_receivers(Inquiry& inquiry) {
   const FabricView& view = inquiry.view;
-  const double usual = usual_hold(view);
+
   std::set<DeviceIndex> blamed;
   for (const PortIndex port : view.host_ports()) {
     if (blamed.contains(view.port(port).device)) continue;
-    std::optional<Finding> finding = pausing_nic(view, port, usual);
+    std::optional<Finding> finding = pausing_nic(view, port);
     if (!finding && is_frequent(view, Metric::rx_discards, port)) {
       finding = {"slow-host",
                  {view.device_of(port).name},

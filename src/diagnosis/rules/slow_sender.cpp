@@ -10,10 +10,15 @@ namespace {
 constexpr double kFullRate = 0.9;
 constexpr double kLeastRate = 0.04;
 constexpr std::size_t kSteadyIntervals = 3;
+constexpr Bytes kLeastSent = 1_MB;
 
 /// By interval, whether any switch had a queue that could have slowed a sender.
 std::vector<bool> queued_intervals(const FabricView& view) {
   std::vector<bool> queued(view.samples());
+  // These senders slow down only for a CNP, a pause or a lack of credits, which are all counted.
+  const std::string control = view.setting("nic.cc");
+  if (view.setting("nic.transport") == "go-back-n" && (control == "dcqcn" || control == "none"))
+    return queued;
   for (const PortIndex port : view.telemetry[Metric::queue_watermark].ports()) {
     const Row marks = view.row(Metric::queue_watermark, port);
     const Bytes short_queue = bytes_in(2_us, view.port(port).rate);
@@ -44,9 +49,6 @@ std::optional<Plateau> find_plateau(const FabricView& view, DeviceIndex host,
   const double received = sum(Metric::rx_bytes, last);
   // Only where it sends as much as it receives does the difference tell that it is behind.
   if (sent == 0 || std::abs(received / sent - 1) > 0.05) return std::nullopt;
-  for (const Metric brake : {Metric::cnp_handled, Metric::retransmits, Metric::rx_pause}) {
-    if (sum(brake, last) > 0) return std::nullopt;
-  }
   Plateau best{host, {}};
   std::size_t longest = 0;
   std::size_t steady = 0;
@@ -59,18 +61,22 @@ std::optional<Plateau> find_plateau(const FabricView& view, DeviceIndex host,
       held += view.held(port, i);
     }
     const double grain = view.wire(ports[0], 9000) / view.length(i);
-    const bool is_free = !queued[i] && held == 0 && used > kLeastRate && used < kFullRate;
+    const bool was_braked = sum(Metric::cnp_handled, i) + sum(Metric::retransmits, i) > 0;
+    const bool is_free =
+        !queued[i] && !was_braked && held == 0 && used > kLeastRate && used < kFullRate;
     const bool is_flat = std::abs(used - std::exchange(before, used)) <= grain + used * 0.01;
     steady = is_free ? 1 + (is_flat ? steady : 0) : 0;
-    if (steady > longest) {
+    const std::size_t first = i - steady;
+    if (steady > longest &&
+        sum(Metric::tx_bytes, i) - sum(Metric::tx_bytes, first) > kLeastSent.real()) {
       longest = steady;
-      best.since = view.start_of(i + 1 - steady);
+      best.since = view.telemetry.times[first];
       best.rate = used;
     }
     best.backlog += (sum(Metric::rx_bytes, i) * sent / received - sum(Metric::tx_bytes, i)) /
                     static_cast<double>(last);
   }
-  return longest >= kSteadyIntervals ? std::optional(best) : std::nullopt;
+  return longest >= std::max(kSteadyIntervals, last / 16) ? std::optional(best) : std::nullopt;
 }
 
 }  // namespace
