@@ -127,7 +127,8 @@ class Compare(WeftTest):
         for name in "results.json", "runs.csv", "report.html":
             self.assertEqual((self.folder / "1" / name).read_bytes(),
                              (self.folder / "3" / name).read_bytes())
-        self.assertEqual([(row["nic.cc"], float(row["time_us"])) for row in self.rows("3/runs.csv")],
+        rows = self.rows("3/runs.csv")
+        self.assertEqual([(row["nic.cc"], float(row["time_us"])) for row in rows],
                          [(run["set"]["nic.cc"], seed["time_us"])
                           for run in runs for seed in run["seeds"]])
 

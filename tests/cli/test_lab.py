@@ -24,7 +24,7 @@ class Lab(WeftTest):
         flags = [word for assignment in assignments for word in ("--set", assignment)]
         test = self.lab(name, *flags, exits=(1,))[name]
         self.assertIs(test["passed"], False)
-        self.assertIn(missed, [check["measured"] for check in test["checks"] if not check["passed"]])
+        self.assertIn((missed, False), [(one["measured"], one["passed"]) for one in test["checks"]])
         return test["measured"]
 
     def test_the_built_in_fabric_passes_all_eight(self):
@@ -67,7 +67,8 @@ class Lab(WeftTest):
         self.assert_fails("failures", "link_recovery_us", "switch.convergence=1s")
 
     def test_transports_fail_for_spectrum_x_alone_when_routes_converge_slowly(self):
-        measured = self.assert_fails("transports", "spectrum_x_recovery_us", "switch.convergence=1s")
+        measured = self.assert_fails("transports", "spectrum_x_recovery_us",
+                                     "switch.convergence=1s")
         self.assertLess(measured["mrc_recovery_us"], 1000)
 
     def test_traffic_that_stalls_fails_with_its_reason(self):

@@ -100,8 +100,9 @@ void reordering(const Bench& bench, LabOutcome& outcome) {
   outcome.count("reorder_distance", "farthest ahead, in packets",
                 results.jobs[0].reorder_distance.max());
   outcome.count("retransmits", "retransmissions", counters.retransmits);
-  if (counters.out_of_order == 0)
+  if (counters.out_of_order == 0) {
     outcome.notes.emplace_back("This fabric kept every flow in order.");
+  }
 }
 
 void collectives(const Bench& bench, LabOutcome& outcome) {

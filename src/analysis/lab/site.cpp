@@ -133,8 +133,9 @@ Site choose_site(const Scenario& fabric) {
   const PathCosts costs = make_path_costs(fabric);
   for (std::size_t index = 0; index < site.groups.size(); ++index) {
     const std::vector<HostId>& group = site.groups[index];
-    for (const HostId host : group)
+    for (const HostId host : group) {
       site.host_rate = std::min(site.host_rate, graph.total_rate(host));
+    }
     const HostId partner = site.groups[(index + 1) % site.groups.size()][0];
     const Time one_way =
         costs.between(group[0], partner).value_or(PathCost{}).of(nic.framing.frame());
@@ -142,8 +143,9 @@ Site choose_site(const Scenario& fabric) {
     for (const std::vector<SitePort>& stage : stages_between(graph, group[0], partner)) {
       if (index == 0 && site.uplinks.empty()) site.uplinks = stage;
       Rate capacity;
-      for (const SitePort& end : stage)
+      for (const SitePort& end : stage) {
         capacity += graph.cable(graph.ports(end.node)[end.port]).rate;
+      }
       site.narrowest = std::min(site.narrowest, capacity);
     }
   }

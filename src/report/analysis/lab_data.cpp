@@ -9,8 +9,9 @@ namespace {
 Json measured_json(const Measurement& measurement, double value) {
   using enum Measurement::Unit;
   if (measurement.unit == flag) return value != 0;
-  if (measurement.unit == count || measurement.unit == bytes)
+  if (measurement.unit == count || measurement.unit == bytes) {
     return static_cast<std::int64_t>(value);
+  }
   return value;
 }
 

@@ -100,8 +100,9 @@ std::string lab_subtitle(const Bench& bench) {
   const Site& site = bench.site();
   std::string text = fmt::format("{}, on platform {}", fabric_text(fabric.graph),
                                  fabric.settings["platform"].text());
-  if (site.hosts() < fabric.graph.hosts())
+  if (site.hosts() < fabric.graph.hosts()) {
     text += fmt::format("; {} hosts take part", site.hosts());
+  }
   if (site.oversubscription() > 1) {
     text += fmt::format("; oversubscribed {:.3g} to 1", site.oversubscription());
   }
@@ -142,8 +143,9 @@ html::Chart lab_chart(const LabPlot& plot) {
     chart.kind = html::Chart::Kind::line;
     chart.x = {"Time", "us"};
   }
-  for (const LabPlot::Row& row : plot.rows)
+  for (const LabPlot::Row& row : plot.rows) {
     chart.curves.push_back({row.name, plot.times_us, row.values});
+  }
   return chart;
 }
 
@@ -151,8 +153,9 @@ html::Section lab_section(const LabOutcome& test) {
   const html::Cell verdict = verdict_cell(test.verdict);
   html::Verdict statement{verdict.tone, sentence(verdict.text) + ' ' + test.question,
                           remarks_on(test)};
-  if (!test.procedure.empty())
+  if (!test.procedure.empty()) {
     statement.paragraphs.insert(statement.paragraphs.begin(), test.procedure);
+  }
   html::Section section{test.name, {statement}};
   if (!test.measurements.empty()) section.blocks.emplace_back(measurement_table(test));
   for (const LabPlot& plot : test.plots) section.blocks.emplace_back(lab_chart(plot));
@@ -187,8 +190,9 @@ std::string lab_test_text(const LabOutcome& test) {
 std::string criterion_text(const LabOutcome& test) {
   std::vector<std::string> limits = {"the traffic finishes"};
   for (const Measurement& measurement : test.measurements) {
-    if (measurement.has_limit())
+    if (measurement.has_limit()) {
       limits.push_back(measurement.label + ": " + limit_text(measurement));
+    }
   }
   return fmt::to_string(fmt::join(limits, "; "));
 }

@@ -71,7 +71,7 @@ html::Verdict standstill_verdict(const Tuning& tuning) {
   verdict.paragraphs.push_back(fmt::format(
       "The job takes {}, {:.2f}x its ideal.{}", microseconds_text(tuning.before.time_us), ratio,
       ratio > kFarFromIdeal
-          ? " Look for the cause in the routing, the cabling or a fault, with weft diagnose."
+          ? " weft diagnose may find the cause in the routing, other traffic or a fault."
           : ""));
   verdict.figures = {{"Time", microseconds_text(tuning.before.time_us)},
                      {"Ideal", microseconds_text(tuning.before.ideal_us)}};
