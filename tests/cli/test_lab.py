@@ -71,6 +71,12 @@ class Lab(WeftTest):
                                      "switch.convergence=1s")
         self.assertLess(measured["mrc_recovery_us"], 1000)
 
+    def test_recovery_counts_a_stall_without_lost_data(self):
+        test = self.lab("failures", exits=(1,), fabric="platform: spectrum-x\ntopology: "
+                        "{kind: leaf-spine, leaves: 4, spines: 8, hosts_per_leaf: 8}")["failures"]
+        measured = test["measured"]
+        self.assertGreater(measured["link_recovery_us"], 0.9 * measured["link_delay_us"])
+
     def test_traffic_that_stalls_fails_with_its_reason(self):
         test = self.lab("failures", "--set", "nic.retries=0", exits=(1,))["failures"]
         self.assertIn("did not finish with a link down", test["reason"])

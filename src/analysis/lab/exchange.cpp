@@ -51,8 +51,11 @@ Outage Exchange::run_outage(std::string situation, const std::string& fault) con
   outage.faults = {fmt::format("{{name: lab-outage, at: {}, {}}}", to_text(strikes), fault)};
   Results results = bench_.run(outage);
   const std::vector<Time>& steps = results.jobs[0].iterations;
-  return {results.faults[0].lost_packets, results.faults[0].recovery.value_or(results.simulated),
-          steps[0] - kPause, steps.back() - kPause, std::move(results)};
+  // A sender that has lost only replies stalls too, which a fault's own recovery time leaves out.
+  const Time recovery =
+      std::max(results.faults[0].recovery.value_or(results.simulated), steps[0] - steps.back());
+  return {results.faults[0].lost_packets, recovery, steps[0] - kPause, steps.back() - kPause,
+          std::move(results)};
 }
 
 double Exchange::efficiency(const Results& healthy) const {

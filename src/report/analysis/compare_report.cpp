@@ -140,6 +140,10 @@ html::Verdict comparison_verdict(const Comparison& comparison) {
   for (const ComparedRow& row : comparison.rows) {
     if (!row.completed()) verdict.points.push_back(title_of(comparison, row) + ": " + row.failure);
   }
+  if (comparison.fastest && !verdict.points.empty()) {
+    verdict.paragraphs.push_back(fmt::format("That leaves out {} of the {} rows, which failed:",
+                                             verdict.points.size(), comparison.rows.size()));
+  }
   return verdict;
 }
 

@@ -169,9 +169,10 @@ html::Section settings_section(const Tuning& tuning) {
     }
     section.blocks.emplace_back(code);
     if (is_nvue) {
-      section.blocks.emplace_back(html::Paragraph{
-          "Each block has every value that was searched, changed or not. Try them on a part of "
-          "the fabric first."});
+      section.blocks.emplace_back(
+          html::Paragraph{"The devices' blocks have every value that was searched, changed or not. "
+                          "Try them on a part of "
+                          "the fabric first."});
     }
   }
   return section;
