@@ -1,6 +1,3 @@
-find_package(cereal REQUIRED)
-target_link_libraries(weft_lib PRIVATE cereal::cereal)
-
 # weft builds and runs without MPI. With it, there is a module that weft loads under mpiexec.
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI QUIET COMPONENTS CXX)

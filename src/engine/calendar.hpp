@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <limits>
 #include <map>
@@ -9,38 +8,36 @@
 #include <utility>
 #include <vector>
 
-#include "core/error.hpp"
-#include "core/random.hpp"
 #include "core/units.hpp"
+#include "engine/arrival_order.hpp"
 #include "engine/inbox.hpp"
-#include "engine/key_sort.hpp"
 
 namespace weft {
 
 using Window = std::int64_t;
 inline constexpr Window kNoWindow = std::numeric_limits<Window>::max();
 
-/// Time within a window must fit the top 24 bits of a sort key.
-inline constexpr Time kLongestWindow{(1 << 24) - 1};
-
 /// What one thread's nodes have to do, window by window: their inboxes and their wake-ups.
-///
-/// A Message has a time `at`, a 16-bit `port` and a two-bit `precedence()`. Messages of one time
-/// are ordered by precedence, then by a permutation of the ports that changes with the time, so
-/// that no port is always first.
+/// A Message has a time `at`, and what TieBreaker needs.
 template <class Message>
 class Calendar {
  public:
   Calendar(std::size_t nodes, Time window_length, Seed seed)
-      : length_(window_length),
-        salt_(seed.of("ties").value()),
-        inboxes_(nodes),
-        far_wake_(nodes, kNoWindow) {}
+      : length_(window_length), far_wake_(nodes, kNoWindow), order_(seed) {
+    for (Window window = 0; window < kNear; ++window)
+      near_.push_back({Inboxes<Message>(nodes), std::vector<char>(nodes)});
+    const auto length = static_cast<std::uint64_t>(length_.count());
+    ends_.span = length * kNear;
+    ends_.inverse = (std::uint64_t{1} << InboxEnds<Message>::kInverseBits) / length + 1;
+    enter(0);
+  }
 
   Window window_of(Time time) const {
     return static_cast<Window>(static_cast<std::uint64_t>(time.count()) /
                                static_cast<std::uint64_t>(length_.count()));
   }
+
+  const InboxEnds<Message>& ends() const { return ends_; }
 
   /// A place for a message that reaches `node` at `at`. The caller fills it in at once.
   Message& post(std::uint32_t node, Time at) {
@@ -48,13 +45,7 @@ class Calendar {
     if (!is_near(window)) {
       [[unlikely]] return post_far(node, window);
     }
-    return pool_.append(list(node, window));
-  }
-
-  /// The same where that takes no bookkeeping, which is nearly always; else null.
-  Message* try_post(std::uint32_t node, Time at) {
-    const Window window = window_of(at);
-    return is_near(window) ? Pool::try_append(inboxes_[node][slot(window)]) : nullptr;
+    return list(node, window).append(node, pool_);
   }
 
   void wake(std::uint32_t node, Time at) {
@@ -73,7 +64,7 @@ class Calendar {
   Window next_window() const {
     const Window far = far_.empty() ? kNoWindow : far_.begin()->first;
     for (Window window = current_; window < current_ + kNear && window < far; ++window) {
-      if (!due_[slot(window)].empty()) return window;
+      if (!near_[slot(window)].due.empty()) return window;
     }
     return far;
   }
@@ -81,122 +72,106 @@ class Calendar {
   /// No earlier window may have work left.
   void enter(Window window) {
     current_ = window;
+    ends_.start = length_ * window;
+    for (Window ahead = 0; ahead < kNear; ++ahead) {
+      ends_.by_window[static_cast<std::size_t>(ahead)] = near_[slot(window + ahead)].inboxes.ends();
+    }
     while (!far_.empty() && is_near(far_.begin()->first)) {
       const auto& [due, work] = *far_.begin();
       for (const std::uint32_t node : work.wakes) list(node, due);
-      for (const auto& [message, node] : work.messages) pool_.append(list(node, due)) = message;
+      for (std::size_t i = 0; i < work.nodes.size(); ++i) {
+        list(work.nodes[i], due).append(work.nodes[i], pool_) = work.messages[i];
+      }
       far_.erase(far_.begin());
     }
   }
 
   /// Runs the current window as far as `until`. `step(node, arrivals)` gives the node's next
-  /// wake-up.
-  template <class Step>
-  void run(Time until, Step step) {
+  /// wake-up. `foresee(node, turns)` is told of a node that runs in one, two or three turns.
+  template <class Step, class Foresee>
+  void run(Time until, Step step, Foresee foresee) {
+    NearWork& work = near_[slot(current_)];
     running_.clear();
-    running_.swap(due_[slot(current_)]);
-    for (const std::uint32_t node : running_) {
-      const Inbox inbox = std::exchange(inboxes_[node][slot(current_)], {});
-      std::span<Message*> arrivals = in_order(inbox);
+    running_.swap(work.due);
+    const std::size_t count = running_.size();
+    for (std::size_t turn = 0; turn < count; ++turn) {
+      if (count > kNodesInCache && turn + 3 < count) {
+        work.inboxes.prefetch_list(running_[turn + 3]);
+        foresee(running_[turn + 3], 3);
+        foresee(running_[turn + 2], 2);
+        foresee(running_[turn + 1], 1);
+        work.inboxes.prefetch_newest(running_[turn + 1]);
+      }
+      const std::uint32_t node = running_[turn];
+      work.is_due[node] = 0;
+      const std::span<Message*> arrivals = order_.of(work.inboxes, node, ends_.start);
+      work.inboxes.empty_into(node, in_use_);
       std::size_t due = arrivals.size();
       while (due > 0 && arrivals[due - 1]->at >= until) --due;
       for (const Message* later : arrivals.subspan(due)) post(node, later->at) = *later;
       wake(node, step(node, arrivals.first(due)));
-      pool_.release(inbox);
+      for (Message* chunk : in_use_) pool_.release(chunk);
+      in_use_.clear();
     }
   }
 
   /// Calls `visit(node, message)`.
   template <class Visit>
   void for_each_message(Visit visit) const {
-    for (std::uint32_t node = 0; node < inboxes_.size(); ++node) {
-      for (const Inbox& inbox : inboxes_[node]) {
-        Pool::for_each(inbox, [&](std::uint32_t, const Message& message) { visit(node, message); });
+    for (const NearWork& work : near_) {
+      for (const std::uint32_t node : work.due) {
+        work.inboxes.for_each_chunk(node, [&](std::span<const Message> chunk) {
+          for (const Message& message : chunk) visit(node, message);
+        });
       }
     }
     for (const auto& [window, work] : far_) {
-      for (const auto& [message, node] : work.messages) visit(node, message);
+      for (std::size_t i = 0; i < work.nodes.size(); ++i) visit(work.nodes[i], work.messages[i]);
     }
   }
 
  private:
-  using Pool = InboxPool<Message>;
-  using Inbox = typename Pool::Inbox;
-
   /// Windows that have inboxes ready. Work that is further off waits in `far_`.
-  static constexpr Window kNear = 4;
-  static constexpr int kIndexBits = 22;
-  static constexpr std::uint64_t kIndexMask = (1U << kIndexBits) - 1;
+  static constexpr Window kNear = InboxEnds<Message>::kWindows;
+  /// So few nodes stay in the cache from one window to the next.
+  static constexpr std::size_t kNodesInCache = 256;
 
+  struct NearWork {
+    Inboxes<Message> inboxes;
+    std::vector<char> is_due;
+    std::vector<std::uint32_t> due = {};
+  };
   struct FarWork {
-    std::vector<std::pair<Message, std::uint32_t>> messages;
+    std::vector<Message> messages;
+    std::vector<std::uint32_t> nodes;  ///< of each message
     std::vector<std::uint32_t> wakes;
   };
 
   static std::size_t slot(Window window) { return static_cast<std::size_t>(window) % kNear; }
   bool is_near(Window window) const { return window < current_ + kNear; }
 
-  Inbox& list(std::uint32_t node, Window window) {
-    Inbox& inbox = inboxes_[node][slot(window)];
-    if (!inbox.due) {
-      inbox.due = true;
-      due_[slot(window)].push_back(node);
-    }
-    return inbox;
+  Inboxes<Message>& list(std::uint32_t node, Window window) {
+    NearWork& work = near_[slot(window)];
+    if (std::exchange(work.is_due[node], 1) == 0) work.due.push_back(node);
+    return work.inboxes;
   }
 
   [[gnu::noinline]] Message& post_far(std::uint32_t node, Window window) {
-    return far_[window].messages.emplace_back(Message{}, node).first;
+    FarWork& work = far_[window];
+    work.nodes.push_back(node);
+    return work.messages.emplace_back();
   }
 
-  std::uint64_t sort_key(const Message& message, Time start) const {
-    const std::uint64_t hash =
-        (static_cast<std::uint64_t>(message.at.count()) ^ salt_) * kGoldenRatio;
-    const std::uint64_t turn = ((message.port ^ (hash >> 48)) * ((hash >> 32) | 1)) & 0xffff;
-    const auto offset = static_cast<std::uint64_t>((message.at - start).count());
-    return (((offset << 2 | message.precedence()) << 16) | turn) << kIndexBits;
-  }
-
-  std::span<Message*> in_order(const Inbox& inbox) {
-    const std::size_t size = inbox.size;
-    if (size > keys_.size()) {
-      WEFT_CHECK(size <= kIndexMask, "{} messages reach one node in one window", size);
-      keys_.resize(2 * size);
-      posted_.resize(2 * size);
-      sorted_.resize(2 * size);
-    }
-    Message** const posted = posted_.data();
-    Pool::for_each(inbox, [posted](std::uint32_t index, Message& message) {
-      __builtin_prefetch(&message);
-      posted[index] = &message;
-    });
-    // What came over a single link is in order already.
-    const auto out_of_order = [](const Message* a, const Message* b) { return a->at >= b->at; };
-    if (std::adjacent_find(posted, posted + size, out_of_order) == posted + size) {
-      return {posted, size};
-    }
-
-    const Time start = length_ * current_;
-    for (std::size_t i = 0; i < size; ++i) keys_[i] = sort_key(*posted[i], start) | i;
-    sorter_.sort({keys_.data(), size});
-    for (std::size_t i = 0; i < size; ++i) sorted_[i] = posted[keys_[i] & kIndexMask];
-    return {sorted_.data(), size};
-  }
-
+  InboxEnds<Message> ends_;
   Time length_;
-  std::uint64_t salt_;
   Window current_ = 0;
-  Pool pool_;
-  std::vector<std::array<Inbox, kNear>> inboxes_;
-  std::array<std::vector<std::uint32_t>, kNear> due_;
+  ChunkPool<Message> pool_;
+  std::vector<NearWork> near_;
   std::vector<std::uint32_t> running_;
+  std::vector<Message*> in_use_;  // the chunks that the running node reads
   std::map<Window, FarWork> far_;
   std::vector<Window> far_wake_;
-
-  KeySorter sorter_;
-  std::vector<std::uint64_t> keys_;
-  std::vector<Message*> posted_;
-  std::vector<Message*> sorted_;
+  ArrivalOrder<Message> order_;
 };
 
 }  // namespace weft

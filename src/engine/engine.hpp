@@ -65,12 +65,20 @@ class Engine {
     /// `at` must be at least the lookahead after the sender's time.
     void send(NodeId node, PortId port, Time at, const Message& message) {
       const Seat seat = seats_[node];
-      Message* copy = seat.partition == number_ ? calendar_.try_post(seat.index, at) : nullptr;
+      Message* copy = seat.partition == number_ ? ends().try_append(seat.index, at) : nullptr;
       if (copy == nullptr) {
         [[unlikely]] return send_slowly(seat, port, at, message);
       }
       address(*copy = message, port, at);
     }
+
+    /// A quicker way to send, where it has room.
+    const InboxEnds<Message>& ends() const { return calendar_.ends(); }
+    std::uint32_t seat_of(NodeId node) const {
+      return seats_[node].partition == number_ ? seats_[node].index : no_seat();
+    }
+    /// Its inbox never has room.
+    std::uint32_t no_seat() const { return static_cast<std::uint32_t>(nodes_.size()); }
 
     Store<Extension>& extensions() { return extensions_; }
 
@@ -100,7 +108,9 @@ class Engine {
     void collect(Box& outbox) {
       for (std::size_t i = 0; i < outbox.messages.size(); ++i) {
         const Message& message = outbox.messages[i];
-        Message& copy = calendar_.post(outbox.nodes[i], message.at) = message;
+        Message* const place = ends().try_append(outbox.nodes[i], message.at);
+        Message& copy = (place != nullptr ? *place : calendar_.post(outbox.nodes[i], message.at)) =
+            message;
         if (message.extension == 0) continue;
         copy.extension = extensions_.acquire();
         extensions_[copy.extension] = std::move(outbox.extensions[message.extension - 1]);
@@ -164,8 +174,10 @@ class Engine {
   /// `step(node, arrivals, until)` runs a node and gives its next wake-up.
   /// `between()` is called while no node runs. It gives the next time at which it must be called
   /// exactly, or nothing to end the run.
-  template <class Step, class Between>
-  void run(Step step, Between between) {
+  /// `foresee(node, turns)` may prefetch for a node that runs in one, two or three turns.
+  template <class Step, class Between, class Foresee = void (*)(NodeId, int)>
+  void run(
+      Step step, Between between, Foresee foresee = [](NodeId, int) {}) {
     const auto plan = [&] {
       const std::optional<Time> stop = between();
       if (stop) plan_round(*stop);
@@ -176,9 +188,12 @@ class Engine {
       own.calendar_.enter(window_);
       own.earliest_sent_ = kNever;
       for (const auto& other : partitions_) own.collect(other->outboxes_[side_ ^ 1U][own.number_]);
-      own.calendar_.run(now_, [&](std::uint32_t index, std::span<Message*> arrivals) {
-        return step(own.nodes_[index], arrivals, now_);
-      });
+      own.calendar_.run(
+          now_,
+          [&](std::uint32_t index, std::span<Message*> arrivals) {
+            return step(own.nodes_[index], arrivals, now_);
+          },
+          [&](std::uint32_t index, int turns) { foresee(own.nodes_[index], turns); });
     };
     run_rounds(static_cast<unsigned>(partitions_.size()), plan, work);
   }

@@ -6,7 +6,7 @@ namespace weft {
 
 Port::Port(const PortSetup& setup)
     : transit_(setup.delay + setup.pipeline_out),
-      peer_(setup.peer),
+      peer_seat_(setup.peer_seat),
       peer_port_(setup.peer_port),
       setup_(setup) {
   set_rate(setup.rate);
@@ -23,11 +23,12 @@ void Port::transmit_pause(Context& context, Time now, unsigned lanes) {
   Packet frame;
   frame.kind = PacketKind::pause;
   frame.signal = lanes;
-  context.send(peer_, peer_port_, free_at_ + setup_.delay, frame);
+  context.send(setup_.peer, peer_port_, free_at_ + setup_.delay, frame);
 }
 
 void Port::signal(Context& context, Time now, const Packet& frame) const {
-  if (up_) context.send(peer_, peer_port_, now + wire_time(1_B, setup_.rate) + setup_.delay, frame);
+  if (up())
+    context.send(setup_.peer, peer_port_, now + wire_time(1_B, setup_.rate) + setup_.delay, frame);
 }
 
 void Port::receive_pause(const Packet& frame) {
@@ -36,14 +37,14 @@ void Port::receive_pause(const Packet& frame) {
 }
 
 void Port::set_paused(Time now, unsigned lanes) {
-  if (paused_ != 0) counters.paused_time += now - paused_since_;
+  if (paused_lanes() != 0) counters.paused_time += now - paused_since_;
   paused_since_ = now;
-  paused_ = static_cast<std::uint8_t>(lanes);
+  hindrance_ = static_cast<std::uint16_t>((hindrance_ & kDown) | lanes);
 }
 
 void Port::receive_credit(const Packet& frame, unsigned waiting) {
   const unsigned starved = credits_->gain(frame.lane, frame.signal);
-  if ((paused_ & ~starved & waiting) != 0) ++counters.credit_stalls;
+  if ((paused_lanes() & ~starved & waiting) != 0) ++counters.credit_stalls;
   set_paused(frame.at, starved);
 }
 
@@ -60,15 +61,16 @@ void Port::send_credit(Context& context, Time now, Lane lane, std::int64_t block
 }
 
 void Port::set_condition(Context& context, Time now, const PortCondition& condition) {
-  const bool was_up = std::exchange(up_, condition.up);
+  const bool was_up = up();
+  hindrance_ = static_cast<std::uint16_t>(paused_lanes() | (condition.up ? 0U : kDown));
   if (!impairment_) impairment_ = std::make_unique<Impairment>();
   impairment_->counters = fault_counters();
   impairment_->sent_before = counters.tx_bytes;
   impairment_->set(condition);
   set_rate(condition.rate);
-  if (was_up && !up_) ++impairment_->counters.link_downs;
-  if (!up_) set_paused(now, credits_ ? credits_->forfeit() : 0);
-  if (!up_ || was_up) return;
+  if (was_up && !up()) ++impairment_->counters.link_downs;
+  if (!up()) set_paused(now, credits_ ? credits_->forfeit() : 0);
+  if (!up() || was_up) return;
   impairment_->up_since = now;
   for (Lane lane = 0; lane < setup_.credits.lanes; ++lane) {
     send_credit(context, now, lane, credits_->room(lane));
@@ -76,7 +78,7 @@ void Port::set_condition(Context& context, Time now, const PortCondition& condit
 }
 
 bool Port::missed_outage(const Packet& packet) const {
-  if (!up_ || impairment_->up_since == Time{}) return up_;
+  if (!up() || impairment_->up_since == Time{}) return up();
   const Time before_cable = packet.end_to_end()
                                 ? setup_.pipeline_in + wire_time(packet.size(), setup_.rate)
                                 : wire_time(1_B, setup_.rate);
@@ -102,7 +104,7 @@ bool Port::admit(Context& context, const Packet& packet) {
 PortCounters Port::read(Time now) const {
   PortCounters reading = counters;
   reading.peak_queue = std::max(reading.peak_queue, earlier_peak_);
-  if (paused_ != 0) reading.paused_time += now - paused_since_;
+  if (paused_lanes() != 0) reading.paused_time += now - paused_since_;
   return reading;
 }
 

@@ -20,6 +20,7 @@ struct PortSetup {
   Time delay;
   Time pipeline_out;  ///< what packets that leave here spend in the two ends' pipelines
   Time pipeline_in;
+  std::uint32_t peer_seat = 0;  ///< in its node's Context
   CreditTerms credits = {};
   std::uint8_t paused_by_pfc = 0;  ///< at a host: the lanes in which the switch obeys its pauses
 };
@@ -50,17 +51,26 @@ class Port {
   explicit Port(const PortSetup& setup);
 
   Time free_at() const { return free_at_; }
-  bool up() const { return up_; }
+  bool up() const { return (hindrance_ & kDown) == 0; }
   Rate rate() const { return rate_; }
   const PortSetup& setup() const { return setup_; }
-  unsigned paused_lanes() const { return paused_; }
+  unsigned paused_lanes() const { return hindrance_ & kAllLanes; }
+  /// Whether it is down, or has a lane paused.
+  bool is_hindered() const { return hindrance_ != 0; }
 
   /// The port must be free.
   void transmit(Context& context, Time now, const Packet& packet) {
-    occupy(now, packet.size());
-    counters.tx_bytes += packet.size();
+    const Bytes size = packet.size();
+    const Time at = occupy(now, size) + transit_;
+    counters.tx_bytes += size;
     ++counters.tx_packets;
-    context.send(peer_, peer_port_, free_at_ + transit_, packet);
+    Packet* const copy = context.inbox_ends().try_append(peer_seat_, at);
+    if (copy == nullptr) {
+      [[unlikely]] return context.send(setup_.peer, peer_port_, at, packet);
+    }
+    *copy = packet;
+    copy->at = at;
+    copy->port = peer_port_;
   }
 
   /// Tells the peer which lanes it must hold. The frame skips both pipelines.
@@ -96,10 +106,12 @@ class Port {
 
  private:
   static constexpr int kFractionBits = 20;
+  static constexpr std::uint16_t kAllLanes = (1U << kPriorities) - 1;
+  static constexpr std::uint16_t kDown = 0x8000;
 
-  void occupy(Time now, Bytes size) {
+  Time occupy(Time now, Bytes size) {
     constexpr std::int64_t kRoundUp = (1 << kFractionBits) - 1;
-    free_at_ = now + Time((size.count() * byte_time_ + kRoundUp) >> kFractionBits);
+    return free_at_ = now + Time((size.count() * byte_time_ + kRoundUp) >> kFractionBits);
   }
   void send_credit(Context& context, Time now, Lane lane, std::int64_t blocks) const;
   bool missed_outage(const Packet& packet) const;
@@ -110,10 +122,9 @@ class Port {
   Time free_at_;
   Time transit_;
   std::int64_t byte_time_ = 0;  // picoseconds a byte in fixed point, to save a division
-  NodeId peer_;
+  std::uint32_t peer_seat_;
   PortId peer_port_;
-  std::uint8_t paused_ = 0;
-  bool up_ = true;
+  std::uint16_t hindrance_ = 0;  // the paused lanes, and kDown
 
  public:
   PortCounters counters;

@@ -199,6 +199,7 @@ bool Nic::serve(Egress& egress) {
     if (queue.empty()) egress.waiting ^= 1U << egress.last_lane;
     sent = send_from(egress, path);
     if (sent) queue.last_served = now_;
+    last_path_ = &path;
     offer(path);
   }
   egress.due = kNever;

@@ -53,6 +53,23 @@ class Nic {
     now_ = time;
   }
   Time next_event() const { return next_event_; }
+  /// It runs in one or two turns. Each call fetches what the last has made reachable, guessing that
+  /// the connections in use are those that it used last.
+  void prefetch(int turns) const {
+    if (turns == 2) {
+      prefetch_bytes(ports_.data(), 128);
+      prefetch_bytes(last_path_, sizeof(Path));
+      prefetch_bytes(last_inbound_, sizeof(Inbound));
+      __builtin_prefetch(outbound_.data());
+      return;
+    }
+    __builtin_prefetch(ports_[0].lanes.data());
+    if (last_inbound_ != nullptr) last_inbound_->responder.prefetch();
+    if (last_path_ == nullptr) return;
+    prefetch_bytes(last_path_->owner, sizeof(Outbound));
+    prefetch_bytes(last_path_->control.get(), 128);
+    __builtin_prefetch(last_path_->spray.get());
+  }
   /// At the time that it has been advanced to.
   void receive(const Packet& packet);
   void set_condition(Time now, PortId port, const PortCondition& condition);
@@ -164,6 +181,7 @@ class Nic {
   std::vector<std::unique_ptr<Outbound>> outbound_;
   std::uint64_t last_key_ = ~std::uint64_t{0};
   Inbound* last_inbound_ = nullptr;
+  const Path* last_path_ = nullptr;
   NicCounters counters_;
   tsl::robin_map<std::uint64_t, std::unique_ptr<Inbound>> inbound_;
   PacketPool pool_;

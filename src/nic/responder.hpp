@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/fifo.hpp"
+#include "core/prefetch.hpp"
 #include "nic/connection.hpp"
 #include "wire/context.hpp"
 
@@ -29,6 +30,8 @@ class Responder {
   bool notify(const Packet& packet, Packet& cnp);
   /// The bytes of the oldest message, once it is complete. Empty unless real bytes are carried.
   std::vector<std::byte> take_message();
+
+  void prefetch() const { prefetch_bytes(receiver_.get(), 128); }
 
   Time kernel_latency() const { return kernel_latency_; }
   /// Known only in runs with faults.

@@ -56,11 +56,17 @@ Json straggler_json(const Graph& graph, const Straggler& straggler) {
 }
 
 Json live_json(const LiveRecord& live) {
-  return {{"slowdown", live.slowdown}, {"free_running", live.free_running}, {"kept_up", live.kept_up},
-          {"wall_s", live.wall_seconds}, {"skipped_us", in_us(live.skipped)},
-          {"worst_lag_us", in_us(live.worst_lag)}, {"processes", live.processes},
-          {"datagrams", live.datagrams}, {"late_datagrams", live.late_datagrams},
-          {"rejected_datagrams", live.rejected_datagrams}, {"lost_datagrams", live.lost_datagrams}};
+  return {{"slowdown", live.slowdown},
+          {"free_running", live.free_running},
+          {"kept_up", live.kept_up},
+          {"wall_s", live.wall_seconds},
+          {"skipped_us", in_us(live.skipped)},
+          {"worst_lag_us", in_us(live.worst_lag)},
+          {"processes", live.processes},
+          {"datagrams", live.datagrams},
+          {"late_datagrams", live.late_datagrams},
+          {"rejected_datagrams", live.rejected_datagrams},
+          {"lost_datagrams", live.lost_datagrams}};
 }
 
 Json probe_json(const ProbeSeries& series) {

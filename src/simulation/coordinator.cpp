@@ -36,7 +36,8 @@ Coordinator::Coordinator(const Scenario& scenario, Command command)
 }
 
 Time Coordinator::stop_time() const {
-  return std::min({end_ == kNever ? kNever : end_ + scenario_.barrier, scenario_.until, limits::kHorizon});
+  return std::min(
+      {end_ == kNever ? kNever : end_ + scenario_.barrier, scenario_.until, limits::kHorizon});
 }
 
 void Coordinator::take(const Notice& notice) {

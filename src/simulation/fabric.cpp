@@ -3,6 +3,15 @@
 #include "scenario/cabling.hpp"
 
 namespace weft {
+namespace {
+
+std::vector<PortSetup> seated_ports(const Scenario& scenario, NodeId node, const Context& context) {
+  std::vector<PortSetup> ports = port_setups(scenario, node);
+  for (PortSetup& port : ports) port.peer_seat = context.seat_of(port.peer);
+  return ports;
+}
+
+}  // namespace
 
 Fabric::Fabric(const Scenario& scenario, const Connections& directory,
                const std::function<Seating(NodeId)>& seat)
@@ -16,8 +25,9 @@ Fabric::Fabric(const Scenario& scenario, const Connections& directory,
     if (seating.context == nullptr) continue;
     places_[host] = static_cast<std::uint32_t>(hosts_.size());
     ports_ += graph.ports(host).size();
-    nodes_[host] = &hosts_.emplace_back(host, port_setups(scenario, host), scenario.lanes(),
-                                        directory, *seating.ledger, *seating.context);
+    nodes_[host] =
+        &hosts_.emplace_back(host, seated_ports(scenario, host, *seating.context), scenario.lanes(),
+                             directory, *seating.ledger, *seating.context);
   }
   const Seed seeds = scenario.seeds().of("switches");
   for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) {
@@ -29,7 +39,7 @@ Fabric::Fabric(const Scenario& scenario, const Connections& directory,
                       config,
                       {},
                       scenario.lanes_per_class,
-                      port_setups(scenario, node),
+                      seated_ports(scenario, node, *context),
                       scenario.routes,
                       directory.hooks(),
                       directory.fabric(),

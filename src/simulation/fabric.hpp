@@ -26,6 +26,12 @@ class Fabric {
 
   bool has(NodeId id) const { return nodes_[id] != nullptr; }
   Node& node(NodeId id) { return *nodes_[id]; }
+  /// The node runs in one, two or three turns.
+  void prefetch(NodeId id, int turns) const {
+    constexpr std::size_t kHotBytes = 384;
+    if (turns == 3) return prefetch_bytes(nodes_[id], kHotBytes);
+    if (id < first_switch_) host(id).nic().prefetch(turns);
+  }
   Host& host(HostId id) { return hosts_[places_[id]]; }
   const Host& host(HostId id) const { return hosts_[places_[id]]; }
   Switch& switch_at(NodeId id) { return switches_[places_[id]]; }

@@ -15,11 +15,14 @@ namespace {
 class Worker final : public Bookkeeper {
  public:
   Worker(PacketEngine::Partition& partition, const Scenario& scenario, const LinkStates& links)
-      : Bookkeeper(scenario, links), partition_(partition) {}
+      : Bookkeeper(scenario, links), partition_(partition) {
+    inbox_ends_ = &partition.ends();
+  }
 
   [[gnu::flatten]] void send(NodeId node, PortId port, Time at, const Packet& packet) override {
     partition_.send(node, port, at, packet);
   }
+  std::uint32_t seat_of(NodeId node) const override { return partition_.seat_of(node); }
   Store<Extension>& extensions() override { return partition_.extensions(); }
 
  private:
@@ -62,7 +65,8 @@ class Run {
     }
     engine_.run([this](NodeId node, std::span<Packet* const> arrivals,
                        Time until) { return fabric_.node(node).run(arrivals, until); },
-                [this] { return between_windows(); });
+                [this] { return between_windows(); },
+                [this](NodeId node, int turns) { fabric_.prefetch(node, turns); });
     if (deadlock_.empty()) look_for_deadlock();
     std::vector<Readings> parts = gather_readings();
     if (parts.empty()) return {};

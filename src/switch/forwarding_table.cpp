@@ -1,9 +1,24 @@
 #include "switch/forwarding_table.hpp"
 
+#include <map>
+
 namespace weft {
+namespace {
+
+/// Empty if two hosts share their low bits.
+std::vector<std::uint32_t> by_low_bits(const std::map<HostId, std::uint32_t>& sets,
+                                       std::size_t size) {
+  std::vector<std::uint32_t> table(size, Routes::kNoRoute);
+  for (const auto& [host, set] : sets) {
+    if (std::exchange(table[host % size], set) != Routes::kNoRoute) return {};
+  }
+  return table;
+}
+
+}  // namespace
 
 ForwardingTable::ForwardingTable(const Routes& routes, NodeId node,
-                                 std::span<const PortState> ports)
+                                 std::span<const PortState> ports, bool always_choose)
     : edge_of_host_(routes.edge_of_host()), table_(routes.table(node)) {
   const auto next_id = [this] { return static_cast<std::uint32_t>(hops_.size()); };
   for (const HopSet& set : routes.sets(node)) {
@@ -15,11 +30,18 @@ ForwardingTable::ForwardingTable(const Routes& routes, NodeId node,
     }
     hops_.push_back(std::move(hops));
   }
+  std::map<HostId, std::uint32_t> attached;
   for (std::size_t port = 0; port < ports.size(); ++port) {
     if (ports[port].peer >= edge_of_host_.size()) continue;
-    const auto [entry, added] = attached_.emplace(ports[port].peer, next_id());
+    const auto [entry, added] = attached.emplace(ports[port].peer, next_id());
     if (added) hops_.push_back({next_id(), {}});
     if (ports[port].up) hops_[entry->second].ports.push_back(static_cast<PortId>(port));
+  }
+  for (std::size_t size = 1; attached_.empty(); size *= 2) attached_ = by_low_bits(attached, size);
+  attached_mask_ = static_cast<std::uint32_t>(attached_.size() - 1);
+  only_port_.reserve(hops_.size());
+  for (const NextHops& hops : hops_) {
+    only_port_.push_back(hops.ports.size() == 1 && !always_choose ? hops.ports[0] : kNoOnlyPort);
   }
 }
 

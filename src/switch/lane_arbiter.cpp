@@ -14,7 +14,7 @@ LaneArbiter::LaneArbiter(std::span<const ClassConfig* const> lanes, std::size_t 
   }
 }
 
-Lane LaneArbiter::choose_among(PortId port, unsigned ready) {
+Lane LaneArbiter::choose(PortId port, unsigned ready) {
   if ((ready & strict_) != 0) return static_cast<Lane>(std::bit_width(ready & strict_) - 1);
   const std::span<std::int64_t> owed(&owed_[port * lanes_], lanes_);
   auto best = static_cast<Lane>(std::countr_zero(ready));

@@ -15,16 +15,12 @@ class LaneArbiter {
   LaneArbiter(std::span<const ClassConfig* const> lanes, std::size_t ports);
 
   /// `ready` has a bit for each lane that could send.
-  Lane choose(PortId port, unsigned ready) { return lanes_ == 1 ? 0 : choose_among(port, ready); }
+  Lane choose(PortId port, unsigned ready);
   void charge(PortId port, const Packet& packet) {
-    if (lanes_ > 1) {
-      owed_[port * lanes_ + packet.lane] += packet.size().count() * cost_[packet.lane];
-    }
+    owed_[port * lanes_ + packet.lane] += packet.size().count() * cost_[packet.lane];
   }
 
  private:
-  Lane choose_among(PortId port, unsigned ready);
-
   std::size_t lanes_;
   unsigned strict_ = 0;
   std::array<std::int64_t, kPriorities> cost_{};

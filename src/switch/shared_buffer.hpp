@@ -4,7 +4,9 @@
 #include <span>
 #include <vector>
 
+#include "core/prefetch.hpp"
 #include "link/port.hpp"
+#include "switch/algorithm_slots.hpp"
 #include "switch/config.hpp"
 
 namespace weft {
@@ -21,38 +23,43 @@ class SharedBuffer {
   };
 
   SharedBuffer(const SwitchConfig& config, std::span<const ClassConfig* const> lanes,
-               std::span<const PortSetup> ports, Bytes largest_frame);
+               std::span<const PortSetup> ports, Bytes largest_frame, AlgorithmSlots& slots);
 
   BufferPolicy& policy() { return *policy_; }
-  bool lossless(Lane lane) const { return lanes_[lane]->lossless; }
+  bool lossless(Lane lane) const { return lanes_[lane].lossless; }
 
-  Admission admit(const Packet& packet, PortId egress, Bytes egress_queue, SwitchView& view) {
-    if (!lossless(packet.lane)) {
-      const bool fits =
-          packet.size() <= free_ &&
-          egress_queue + packet.size() <= limit(egress, packet.lane, packet.size(), view);
-      if (fits) free_ -= packet.size();
-      return {.admitted = fits};
+  /// Admits the packet if that takes no call, no pause and no drop, as it nearly always does.
+  bool admit_quickly(const Packet& packet, Bytes egress_queue) {
+    const LaneRule& rule = lanes_[packet.lane];
+    const Bytes size = packet.size();
+    const Bytes room = std::min(Bytes(free_.count() >> rule.safe_shift), rule.safe_limit);
+    if (rule.lossless) {
+      Account& account = account_of(packet);
+      if (account.shared + size > room) return false;
+      account.shared += size;
+    } else if (egress_queue + size > room) {
+      return false;
     }
-    Account& account = account_of(packet);
-    if (packet.size() > free_ ||
-        account.shared + packet.size() > pause_threshold(packet, packet.size(), view)) {
-      return admit_to_headroom(account, packet.size());
-    }
-    account.shared += packet.size();
-    free_ -= packet.size();
-    return {.admitted = true};
+    free_ -= size;
+    return true;
   }
+  Admission admit(const Packet& packet, PortId egress, Bytes egress_queue, SwitchView& view);
 
   /// True when the packet's ingress port and lane may resume.
   bool release(const Packet& packet, SwitchView& view) {
     if (lossless(packet.lane)) {
       Account& account = account_of(packet);
-      if (account.paused) return release_paused(account, packet, view);
+      if (account.paused) [[unlikely]] {
+        return release_paused(account, packet, view);
+      }
       account.shared -= packet.size();
     }
     free_ += packet.size();
     return false;
+  }
+
+  void prefetch() const {
+    if (lanes_[0].lossless || lane_count_ > 1) prefetch_all(accounts_);
   }
 
   /// In the pool and in headroom.
@@ -61,6 +68,12 @@ class SharedBuffer {
   bool has_idle_pause() const;
 
  private:
+  struct LaneRule {
+    bool lossless = false;
+    /// A queue may surely hold the free bytes, shifted down by this, up to `safe_limit`.
+    std::uint8_t safe_shift = 0;
+    Bytes safe_limit;
+  };
   struct Account {
     Bytes shared;
     Bytes headroom;
@@ -71,23 +84,22 @@ class SharedBuffer {
   Account& account_of(const Packet& packet) {
     return accounts_[packet.port * lane_count_ + packet.lane];
   }
-  Bytes limit(PortId port, Lane lane, Bytes arriving, SwitchView& view) {
-    return policy_->limit(
-        {port, lane, lanes_[lane]->lossless, lanes_[lane]->alpha, arriving, pool_, free_}, view);
-  }
+  Bytes limit(PortId port, Lane lane, Bytes arriving, SwitchView& view);
   Bytes pause_threshold(const Packet& packet, Bytes arriving, SwitchView& view) {
     return fixed_ ? fixed_->xoff : limit(packet.port, packet.lane, arriving, view);
   }
   static Admission admit_to_headroom(Account& account, Bytes size);
   bool release_paused(Account& account, const Packet& packet, SwitchView& view);
 
-  Bytes pool_;
   Bytes free_;
+  std::size_t lane_count_;
+  std::vector<Account> accounts_;
+  std::array<LaneRule, kPriorities> lanes_{};
+  std::array<double, kPriorities> alphas_{};
+  Bytes pool_;
   Bytes resume_gap_;
   std::optional<PauseThresholds> fixed_;
-  std::size_t lane_count_;
-  std::array<const ClassConfig*, kPriorities> lanes_{};
-  std::vector<Account> accounts_;
+  AlgorithmSlots& slots_;
   std::unique_ptr<BufferPolicy> policy_;
 };
 

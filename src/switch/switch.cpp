@@ -8,13 +8,12 @@ Switch::Switch(const SwitchSetup& setup, Context& context)
       id_(setup.id),
       hosts_(setup.hosts),
       lanes_(setup.lanes.size()),
-      choices_without_router_(setup.config.routing.sees_every_packet ? 0 : 1),
       ports_(setup.ports.begin(), setup.ports.end()),
       departures_(setup.ports.size() + 1),
       routes_(setup.routes),
       table_(make_table()),
       router_(setup.config.routing.make(setup.seed.of("routing"))),
-      buffer_(setup.config, setup.lanes, setup.ports, setup.largest_frame),
+      buffer_(setup.config, setup.lanes, setup.ports, setup.largest_frame, slots_),
       arbiter_(setup.lanes, setup.ports.size()),
       marking_(setup.seed.of("ecn").stream()),
       lanes_per_class_(setup.lanes_per_class) {
@@ -31,6 +30,10 @@ Switch::Switch(const SwitchSetup& setup, Context& context)
         queue.gate = config_.trimming->threshold.value_or(frame * product);
       }
     }
+  }
+  for (std::size_t port = 0; port < ports_.size(); ++port) {
+    ports_[port].id = static_cast<PortId>(port);
+    ports_[port].lanes = queues_.data() + port * lanes_;
   }
   const auto tag = [](const std::string& name) {
     return static_cast<std::uint32_t>(Seed().of(name).value());
@@ -56,11 +59,7 @@ Switch::Switch(const SwitchSetup& setup, Context& context)
   if (table_is_stale_) {
     [[unlikely]] refresh_table();
   }
-  if (arrivals.size() > ports_.size()) {
-    // Other nodes have run since, so it is all out of cache. Fetched together, the misses overlap.
-    for (const Egress& egress : ports_) __builtin_prefetch(&egress);
-    for (const LaneQueue& queue : queues_) pool_.prefetch_front(queue.packets);
-  }
+  if (arrivals.size() > ports_.size()) prefetch(arrivals.size());
   for (Packet* packet : arrivals) {
     advance(packet->at);
     if (packet->kind >= first_rare_kind_ && !receive_rare(*packet)) {
@@ -72,118 +71,130 @@ Switch::Switch(const SwitchSetup& setup, Context& context)
   return departures_.next();
 }
 
+void Switch::prefetch(std::size_t arrivals) const {
+  table_.prefetch(arrivals);
+  departures_.prefetch();
+  for (const Egress& egress : ports_) prefetch_bytes(&egress, 128);
+  buffer_.prefetch();
+  if (pool_.capacity() <= arrivals) {
+    prefetch_all(queues_);
+    return pool_.prefetch();
+  }
+  for (const LaneQueue& queue : queues_) pool_.prefetch_front(queue.packets);
+}
+
 void Switch::advance(Time time) {
   while (departures_.next() <= time) {
-    const Departures::Entry due = departures_.pop();
+    const auto due = departures_.pop();
     now_ = due.at;
-    if (due.port == kTimers) [[unlikely]] {
+    if (due.port == nullptr) [[unlikely]] {
       fire_timers();
     } else {
-      serve(due.port);
+      serve(*due.port);
     }
   }
   now_ = time;
 }
 
 void Switch::forward(Packet& packet) {
-  const NextHops& hops = table_.find(packet.dst);
-  if (hops.ports.empty()) {
-    [[unlikely]] return lose_for_want_of_route(packet);
-  }
-  PortId out = hops.ports[0];
-  if (hops.ports.size() > choices_without_router_) {
+  const std::uint32_t set = table_.set_of(packet.dst);
+  PortId out = table_.only_port(set);
+  if (out == ForwardingTable::kNoOnlyPort) {
+    const NextHops& hops = table_.hops(set);
+    if (hops.ports.empty()) {
+      [[unlikely]] return lose_for_want_of_route(packet);
+    }
     slots_.enter(AlgorithmSlots::kRouter);
     out = router_->choose(packet, hops, *this);
   }
   Egress& egress = ports_[out];
-  if (packet.has(Packet::kTraced)) [[unlikely]] {
-    context_.trace(packet, {now_, TraceEvent::What::forwarded, id_, out, egress.queued});
+  if (egress.link.is_hindered() || packet.has(Packet::kTraced)) [[unlikely]] {
+    if (forward_rare(packet, egress)) return;
   }
-  const bool paused = packet.in_lane() && (egress.link.paused_lanes() >> packet.lane & 1U) != 0;
-  if (egress.scheduled || egress.link.free_at() > now_ || paused || !egress.link.up()) {
-    return enqueue(packet, out);
-  }
-  transmit(out, packet);
+  // All that was due has left, so a port that is free has nothing waiting that could go first.
+  if (egress.link.free_at() > now_) return enqueue(packet, egress);
+  transmit(egress, packet);
 }
 
-void Switch::transmit(PortId port, Packet& packet) {
+void Switch::transmit(Egress& egress, Packet& packet) {
   if ((packet.flags & (Packet::kHooked | Packet::kTenant | Packet::kCredited)) != 0) {
-    [[unlikely]] rewrite(packet, port);
+    [[unlikely]] rewrite(packet, egress.id);
   }
-  ports_[port].link.transmit(context_, now_, packet);
+  egress.link.transmit(context_, now_, packet);
 }
 
-void Switch::enqueue(Packet& packet, PortId out) {
-  Egress& egress = ports_[out];
-  if (!egress.link.up()) {
-    [[unlikely]] return lose_to_fault(packet, out);
+void Switch::enqueue(Packet& packet, Egress& egress) {
+  if (!packet.in_lane()) return enqueue_control(packet, egress);
+  const Lane lane = packet.lane;
+  const Bytes size = packet.size();
+  LaneQueue& queue = egress.lanes[lane];
+  if (queue.bytes + size > queue.gate || !buffer_.admit_quickly(packet, queue.bytes)) [[unlikely]] {
+    if (!admit_rare(packet, egress)) return;
   }
-  if (!packet.in_lane()) return enqueue_control(packet, out);
-  LaneQueue& queue = queue_of(out, packet.lane);
-  if (queue.bytes + packet.size() > queue.gate && turns_away(packet, out)) {
-    [[unlikely]] return;
-  }
-  slots_.enter(AlgorithmSlots::kBuffer);
-  const SharedBuffer::Admission admission = buffer_.admit(packet, out, queue.bytes, *this);
-  if (admission.pause) set_pause(packet.port, packet.lane, true);
-  if (!admission.admitted) {
-    [[unlikely]] return overflow(packet, out);
-  }
-  pool_.push(queue.packets, packet);
-  queue.bytes += packet.size();
-  egress.queued += packet.size();
+  queue.bytes += size;
+  egress.queued += size;
   egress.link.counters.peak_queue = std::max(egress.link.counters.peak_queue, egress.queued);
-  egress.waiting |= static_cast<std::uint16_t>(1U << packet.lane);
-  schedule(out);
+  egress.waiting |= static_cast<std::uint16_t>(1U << lane);
+  pool_.push(queue.packets, packet);
+  schedule(egress);
 }
 
-void Switch::enqueue_control(const Packet& packet, PortId out) {
-  pool_.push(ports_[out].control, packet);
-  ports_[out].waiting |= kControlWaits;
-  schedule(out);
+void Switch::enqueue_control(const Packet& packet, Egress& egress) {
+  pool_.push(egress.control, packet);
+  egress.waiting |= kControlWaits;
+  schedule(egress);
 }
 
-void Switch::schedule(PortId port) {
-  Egress& egress = ports_[port];
+void Switch::schedule(Egress& egress) {
   if (egress.scheduled || egress.ready() == 0) return;
   egress.scheduled = true;
-  departures_.add(std::max(now_, egress.link.free_at()), port);
+  departures_.add(std::max(now_, egress.link.free_at()), &egress);
 }
 
-void Switch::serve(PortId port) {
-  Egress& egress = ports_[port];
+void Switch::serve(Egress& egress) {
   const unsigned ready = egress.ready();
-  if (ready >= kPauseWaits) {
+  if (ready == 1 && lanes_ == 1) [[likely]] {
+    send_from(egress, 0);
+  } else if (ready >= kPauseWaits) {
     egress.waiting ^= kPauseWaits;
     if (egress.link.up()) egress.link.transmit_pause(context_, now_, egress.pausing);
   } else if (ready >= kControlWaits) {
-    transmit(port, pool_.pop(egress.control));
+    transmit(egress, pool_.pop(egress.control));
     if (egress.control.empty()) egress.waiting ^= kControlWaits;
   } else if (ready != 0) {
-    const Lane lane = arbiter_.choose(port, ready);
-    Packet& packet = dequeue(port, lane);
-    arbiter_.charge(port, packet);
-    const LaneQueue& queue = queue_of(port, lane);
-    if (queue.bytes > queue.ecn.min) mark(packet, queue, port);
-    transmit(port, packet);
+    const Lane lane = arbiter_.choose(egress.id, ready);
+    arbiter_.charge(egress.id, pool_.front(egress.lanes[lane].packets));
+    send_from(egress, lane);
   }
-  egress.scheduled = false;
-  schedule(port);
+  if (egress.ready() == 0) {
+    egress.scheduled = false;
+  } else {
+    departures_.add(std::max(now_, egress.link.free_at()), &egress);
+  }
 }
 
-Packet& Switch::dequeue(PortId port, Lane lane) {
-  Egress& egress = ports_[port];
-  LaneQueue& queue = queue_of(port, lane);
+void Switch::send_from(Egress& egress, Lane lane) {
+  const LaneQueue& queue = egress.lanes[lane];
+  Packet& packet = dequeue(egress, lane);
+  if (queue.bytes > queue.ecn.min) mark(packet, queue, egress);
+  transmit(egress, packet);
+}
+
+Packet& Switch::dequeue(Egress& egress, Lane lane) {
+  LaneQueue& queue = egress.lanes[lane];
   Packet& packet = pool_.pop(queue.packets);
-  if (queue.packets.empty()) egress.waiting ^= static_cast<std::uint16_t>(1U << lane);
-  queue.bytes -= packet.size();
-  egress.queued -= packet.size();
-  slots_.enter(AlgorithmSlots::kBuffer);
-  if (buffer_.release(packet, *this)) set_pause(packet.port, lane, false);
+  const Bytes size = packet.size();
+  egress.waiting ^=
+      static_cast<std::uint16_t>(static_cast<unsigned>(queue.packets.empty()) << lane);
+  queue.bytes -= size;
+  egress.queued -= size;
+  if (buffer_.release(packet, *this)) {
+    [[unlikely]] set_pause(packet.port, lane, false);
+  }
   return packet;
 }
 
-void Switch::mark(Packet& packet, const LaneQueue& queue, PortId port) {
+void Switch::mark(Packet& packet, const LaneQueue& queue, Egress& egress) {
   const EcnProfile& ecn = queue.ecn;
   if (packet.has(Packet::kMarked)) return;
   if (queue.bytes <= ecn.max &&
@@ -191,7 +202,11 @@ void Switch::mark(Packet& packet, const LaneQueue& queue, PortId port) {
     return;
   }
   packet.set(Packet::kMarked);
-  ++ports_[port].link.counters.ecn_marks;
+  ++egress.link.counters.ecn_marks;
+}
+
+void Switch::read_queues(std::span<const PortId> ports, std::span<Bytes> queues) const {
+  for (std::size_t i = 0; i < ports.size(); ++i) queues[i] = ports_[ports[i]].queued;
 }
 
 }  // namespace weft

@@ -68,26 +68,26 @@ class Switch final : public Node, private SwitchView {
   static constexpr unsigned kControlWaits = 1U << kPriorities;
   static constexpr unsigned kPauseWaits = kControlWaits << 1;
 
-  /// Stands among the departures for the algorithms' next timer.
-  static constexpr PortId kTimers = 0xffff;
-
-  struct alignas(64) Egress {
-    explicit Egress(const PortSetup& setup) : link(setup) {}
-
-    Bytes queued;
-    std::uint16_t waiting = 0;
-    std::uint8_t pausing = 0;  ///< the lanes that the peer is asked to hold
-    bool scheduled = false;
-    Port link;
-    PacketPool::Queue control;
-
-    unsigned ready() const { return waiting & ~link.paused_lanes(); }
-  };
   struct LaneQueue {
     PacketPool::Queue packets;
     Bytes bytes;
     Bytes gate = Bytes::max();  ///< past it packets are trimmed; 0 while the watchdog drops them
     EcnProfile ecn;
+  };
+  /// What every packet touches lies in its first two cache lines.
+  struct alignas(64) Egress {
+    explicit Egress(const PortSetup& setup) : link(setup) {}
+
+    Bytes queued;
+    LaneQueue* lanes = nullptr;
+    PacketPool::Queue control;
+    std::uint16_t waiting = 0;
+    PortId id = 0;
+    std::uint8_t pausing = 0;  ///< the lanes that the peer is asked to hold
+    bool scheduled = false;
+    Port link;
+
+    unsigned ready() const { return waiting & ~link.paused_lanes(); }
   };
 
   NodeId id() const override { return id_; }
@@ -108,24 +108,29 @@ class Switch final : public Node, private SwitchView {
   std::vector<std::byte>* header(const Packet& packet) override;
   void tell(PortId port, Note note) override;
   void set_timer(Time at) override;
+  void read_queues(std::span<const PortId> ports, std::span<Bytes> queues) const override;
 
-  LaneQueue& queue_of(PortId port, Lane lane) { return queues_[port * lanes_ + lane]; }
   const ForwardingTable& healthy_table() const { return healthy_ ? *healthy_ : table_; }
 
   // The packet path, in switch.cpp.
+  void prefetch(std::size_t arrivals) const;
   void advance(Time time);
   void forward(Packet& packet);
-  void enqueue(Packet& packet, PortId out);
-  void enqueue_control(const Packet& packet, PortId out);
-  void schedule(PortId port);
-  void serve(PortId port);
-  Packet& dequeue(PortId port, Lane lane);
-  void mark(Packet& packet, const LaneQueue& queue, PortId port);
-  void transmit(PortId port, Packet& packet);
+  void enqueue(Packet& packet, Egress& egress);
+  void enqueue_control(const Packet& packet, Egress& egress);
+  void schedule(Egress& egress);
+  void serve(Egress& egress);
+  void send_from(Egress& egress, Lane lane);
+  Packet& dequeue(Egress& egress, Lane lane);
+  void mark(Packet& packet, const LaneQueue& queue, Egress& egress);
+  void transmit(Egress& egress, Packet& packet);
 
   // What is rare, in switch_events.cpp.
   /// True if the packet is to be forwarded.
   bool receive_rare(Packet& packet);
+  /// True if that has settled where the packet goes.
+  bool forward_rare(Packet& packet, Egress& egress);
+  bool admit_rare(Packet& packet, Egress& egress);
   void list_timer();
   void fire_timers();
   bool turns_away(Packet& packet, PortId out);
@@ -149,12 +154,11 @@ class Switch final : public Node, private SwitchView {
   std::uint32_t hosts_;
   Time now_;
   std::size_t lanes_;
-  std::size_t choices_without_router_;  // a set with up to this many ports needs no router
   PacketKind first_rare_kind_ = PacketKind::pause;  // every kind, under credits or after a fault
   std::vector<Egress> ports_;
   std::vector<LaneQueue> queues_;
   PacketPool pool_;
-  Departures departures_;
+  Departures<Egress> departures_;  // where a null port stands for the algorithms' next timer
   AlgorithmSlots slots_;
   std::shared_ptr<const Routes> routes_;
   ForwardingTable table_;

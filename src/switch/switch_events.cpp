@@ -22,8 +22,31 @@ namespace weft {
     ingress.link.receive_pause(packet);
     watch_pauses(packet.port);
   }
-  schedule(packet.port);
+  schedule(ingress);
   return false;
+}
+
+[[gnu::noinline]] bool Switch::forward_rare(Packet& packet, Egress& egress) {
+  if (packet.has(Packet::kTraced)) {
+    context_.trace(packet, {now_, TraceEvent::What::forwarded, id_, egress.id, egress.queued});
+  }
+  if (!egress.link.up()) {
+    lose_to_fault(packet, egress.id);
+  } else if (packet.in_lane() && (egress.link.paused_lanes() >> packet.lane & 1U) != 0) {
+    enqueue(packet, egress);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+[[gnu::noinline]] bool Switch::admit_rare(Packet& packet, Egress& egress) {
+  const LaneQueue& queue = egress.lanes[packet.lane];
+  if (queue.bytes + packet.size() > queue.gate && turns_away(packet, egress.id)) return false;
+  const SharedBuffer::Admission admission = buffer_.admit(packet, egress.id, queue.bytes, *this);
+  if (admission.pause) set_pause(packet.port, packet.lane, true);
+  if (!admission.admitted) overflow(packet, egress.id);
+  return admission.admitted;
 }
 
 void Switch::watch_pauses(PortId port) {
@@ -38,10 +61,10 @@ void Switch::watch_pauses(PortId port) {
 
 void Switch::set_storm(PortId port, Lane lane, bool storming) {
   Egress& egress = ports_[port];
-  queue_of(port, lane).gate = storming ? 0_B : Bytes::max();
+  egress.lanes[lane].gate = storming ? 0_B : Bytes::max();
   if (!storming) return;
   ++egress.link.counters.pause_storms;
-  while ((egress.waiting >> lane & 1U) != 0) drop(dequeue(port, lane), port);
+  while ((egress.waiting >> lane & 1U) != 0) drop(dequeue(egress, lane), port);
   slots_.enter(AlgorithmSlots::kWatchdog);
 }
 
@@ -95,7 +118,7 @@ void Switch::return_credit(const Packet& packet) {
   packet.set(Packet::kTrimmed);
   if (leads_to_host(out)) packet.set(Packet::kLastHop);
   packet.resize(std::min(packet.size(), config_.trimming->size));
-  enqueue_control(packet, out);
+  enqueue_control(packet, ports_[out]);
 }
 
 [[gnu::noinline]] void Switch::rewrite(Packet& packet, PortId port) {
@@ -128,9 +151,9 @@ void Switch::set_timer(Time at) {
 
 void Switch::list_timer() {
   if (slots_.next_timer() == listed_timer_) return;
-  departures_.remove(kTimers);
+  departures_.remove(nullptr);
   listed_timer_ = slots_.next_timer();
-  if (listed_timer_ != kNever) departures_.add(listed_timer_, kTimers);
+  if (listed_timer_ != kNever) departures_.add(listed_timer_, nullptr);
 }
 
 [[gnu::noinline]] void Switch::fire_timers() {
@@ -155,7 +178,7 @@ void Switch::tell(PortId port, Note note) {
   egress.pausing ^= static_cast<std::uint8_t>(1U << lane);
   egress.waiting |= kPauseWaits;
   if (paused) ++egress.link.counters.pauses_sent;
-  schedule(port);
+  schedule(egress);
 }
 
 [[gnu::noinline]] void Switch::drop(const Packet& packet, PortId port) {
@@ -188,11 +211,11 @@ void Switch::set_condition(Time now, PortId port, const PortCondition& condition
   watch_pauses(port);
   if (condition.up) {
     if (egress.pausing != 0) egress.waiting |= kPauseWaits;  // the peer has forgotten
-    return schedule(port);
+    return schedule(egress);
   }
   for (std::size_t lane = 0; lane < lanes_; ++lane) {
     while ((egress.waiting >> lane & 1U) != 0) {
-      lose_to_fault(dequeue(port, static_cast<Lane>(lane)), port);
+      lose_to_fault(dequeue(egress, static_cast<Lane>(lane)), port);
     }
   }
   while (!egress.control.empty()) lose_to_fault(pool_.pop(egress.control), port);
@@ -210,7 +233,7 @@ ForwardingTable Switch::make_table() const {
   for (const Egress& egress : ports_) {
     states.push_back({egress.link.setup().peer, egress.link.up() || config_.routing.is_static});
   }
-  return {*routes_, id_, states};
+  return {*routes_, id_, states, config_.routing.sees_every_packet};
 }
 
 [[gnu::noinline]] void Switch::refresh_table() {

@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "core/inbox_ends.hpp"
 #include "core/random.hpp"
 #include "core/store.hpp"
 #include "wire/packet.hpp"
@@ -45,6 +46,11 @@ class Context {
   /// A packet is lost to a fault, or to the want of a route, at this port.
   virtual void count_loss(const Packet& packet, Time at, NodeId node, PortId port) = 0;
 
+  /// A node's place among `inbox_ends()`.
+  virtual std::uint32_t seat_of(NodeId /*node*/) const { return 0; }
+  /// Where it has room, writing a packet there is the same as `send`.
+  const InboxEnds<Packet>& inbox_ends() const { return *inbox_ends_; }
+
   /// Null if the packet has none.
   Extension* extension_of(const Packet& packet) {
     return packet.extension == 0 ? nullptr : &extensions()[packet.extension];
@@ -54,6 +60,10 @@ class Context {
   void discard(const Packet& packet) {
     if (packet.extension != 0) extensions().release(packet.extension);
   }
+
+ protected:
+  static constexpr InboxEnds<Packet> kNoInboxes{};
+  const InboxEnds<Packet>* inbox_ends_ = &kNoInboxes;
 };
 
 /// A switch or a host.

@@ -60,7 +60,8 @@ struct alignas(64) Packet {
     kEmpty = 1 << 13,     ///< a probe without data, or its reply
     kCredited = 1 << 14,  ///< needs credits on every link
     /// What a reply keeps of the packet that drew it.
-    kEchoed = kMarked | kResent | kProbe | kTenant | kKernel | kTrimmed | kTrimmable | kLastHop | kEmpty,
+    kEchoed =
+        kMarked | kResent | kProbe | kTenant | kKernel | kTrimmed | kTrimmable | kLastHop | kEmpty,
   };
 
   static constexpr std::uint8_t kNoHook = 0xff;

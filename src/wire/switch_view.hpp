@@ -56,6 +56,11 @@ class SwitchView {
   virtual void tell(PortId port, Note note) = 0;
   /// Asks for one call of `on_timer`, in place of any that is pending.
   virtual void set_timer(Time at) = 0;
+
+  /// `queue` for several ports in one call. `queues` has a place for each.
+  virtual void read_queues(std::span<const PortId> ports, std::span<Bytes> queues) const {
+    for (std::size_t i = 0; i < ports.size(); ++i) queues[i] = queue(ports[i]);
+  }
 };
 
 /// What every algorithm in a switch has. A scenario's run makes one for each switch.

@@ -5,25 +5,7 @@
 namespace weft {
 namespace {
 
-TEST(KeySorter, AgreesWithTheStandardSort) {
-  Random random(3);
-  KeySorter sorter;
-  for (const std::size_t size : {0U, 1U, 12U, 13U, 200U, 5000U}) {
-    for (const std::size_t clusters : {1U, 7U, 1U << 20}) {
-      std::vector<std::uint64_t> keys;
-      for (std::size_t i = 0; i < size; ++i) {
-        keys.push_back(std::uint64_t{random.below(clusters)} << 40 | random.below(1 << 16) << 16 |
-                       i);
-      }
-      std::vector<std::uint64_t> expected = keys;
-      std::ranges::sort(expected);
-      sorter.sort(keys);
-      ASSERT_EQ(keys, expected);
-    }
-  }
-}
-
-struct Token {
+struct alignas(32) Token {
   Time at;
   PortId port = 0;
   std::uint32_t extension = 0;

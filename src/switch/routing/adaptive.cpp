@@ -32,14 +32,10 @@ class Adaptive final : public Router {
 
   PortId choose(const Packet& packet, const NextHops& hops, SwitchView& view) override {
     if (!packet.in_lane()) return hash_.choose(packet, hops, view);
-    if (!neighbours_) return choose_for_data(packet, hops, hops.id, view);
-    // What neighbours say differs by destination, where the local queues do not.
-    const std::uint32_t edge = view.edge_of(packet.dst);
-    const bool attached = view.leads_to_host(hops.ports[0]);
-    const PortId out =
-        attached ? hash_.choose(packet, hops, view) : choose_for_data(packet, hops, edge, view);
-    if (!attached) neighbours_->report(packet.port, out, edge, view);
-    return out;
+    if (neighbours_) [[unlikely]] {
+      return choose_with_neighbours(packet, hops, view);
+    }
+    return choose_for_data(packet, hops, hops.id, view);
   }
 
   void on_note(PortId port, Note note, SwitchView& view) override {
@@ -57,7 +53,8 @@ class Adaptive final : public Router {
     float weight = 1;
     double total = 0;
     std::vector<PortId> ports = {};
-    std::vector<PortId> best = {};
+    std::vector<PortId> best = {};  ///< the first `best_count` of them
+    std::size_t best_count = 0;
   };
   struct Sample {
     Time stale_at;
@@ -65,68 +62,101 @@ class Adaptive final : public Router {
     std::vector<Tier> tiers;
   };
 
-  PortId choose_for_data(const Packet& packet, const NextHops& hops, std::uint32_t key,
-                         const SwitchView& view) {
-    if (!settings_.sprays_all && !packet.has(Packet::kSprayable)) {
-      return flowlets_ ? flowlets_->choose(packet, hops, view) : hash_.choose(packet, hops, view);
-    }
-    if (key >= samples_.size()) samples_.resize(key + 1);
-    Sample& sample = samples_[key];
-    if (view.now() >= sample.stale_at) refresh(sample, hops, key, view);
-    const Tier* tier = sample.tiers.data();
-    if (sample.tiers.size() > 1) {
-      for (double left = random_.uniform() * sample.total;
-           left >= tier->total && tier != &sample.tiers.back(); ++tier) {
-        left -= tier->total;
-      }
-    }
-    return tier->best[random_.below(tier->best.size())];
+  /// What neighbours say differs by destination, where the local queues do not.
+  [[gnu::noinline]] PortId choose_with_neighbours(const Packet& packet, const NextHops& hops,
+                                                  SwitchView& view) {
+    if (view.leads_to_host(hops.ports[0])) return hash_.choose(packet, hops, view);
+    const std::uint32_t edge = view.edge_of(packet.dst);
+    const PortId out = choose_for_data(packet, hops, edge, view);
+    neighbours_->report(packet.port, out, edge, view);
+    return out;
   }
 
-  void sort_into_tiers(Sample& sample, const NextHops& hops) const {
+  PortId choose_for_data(const Packet& packet, const NextHops& hops, std::uint32_t key,
+                         const SwitchView& view) {
+    if (!packet.has(Packet::kSprayable) && !settings_.sprays_all) {
+      return flowlets_ ? flowlets_->choose(packet, hops, view) : hash_.choose(packet, hops, view);
+    }
+    if (key >= samples_.size() || view.now() >= samples_[key].stale_at) refresh(hops, key, view);
+    const Sample& sample = samples_[key];
+    const Tier& tier = sample.tiers.size() == 1 ? sample.tiers[0] : draw_tier(sample);
+    return tier.best[random_.below(tier.best_count)];
+  }
+
+  [[gnu::noinline]] const Tier& draw_tier(const Sample& sample) {
+    const Tier* tier = sample.tiers.data();
+    for (double left = random_.uniform() * sample.total;
+         left >= tier->total && tier != &sample.tiers.back(); ++tier) {
+      left -= tier->total;
+    }
+    return *tier;
+  }
+
+  [[gnu::noinline]] void sort_into_tiers(Sample& sample, const NextHops& hops) {
+    queues_.resize(std::max(queues_.size(), hops.ports.size()));
     for (std::size_t i = 0; i < hops.ports.size(); ++i) {
       const float weight = settings_.hash.weighted && !hops.weights.empty() ? hops.weights[i] : 1;
       const auto known = std::ranges::find(sample.tiers, weight, &Tier::weight);
       Tier& tier = known == sample.tiers.end() ? sample.tiers.emplace_back(Tier{weight}) : *known;
       tier.ports.push_back(hops.ports[i]);
+      tier.best.emplace_back();
       tier.total += weight;
       sample.total += weight;
     }
   }
 
-  std::int64_t grade(PortId port, std::uint32_t edge, const SwitchView& view) const {
-    Bytes queue = view.queue(port);
-    if (neighbours_) {
-      queue += bytes_in(neighbours_->beyond(port, edge, view.now()), view.rate(port));
+  /// Adds what lies beyond a port to its queue. Exact depths also count the frame that is leaving.
+  [[gnu::noinline]] void add_hindrances(const Tier& tier, std::uint32_t edge,
+                                        const SwitchView& view) {
+    for (std::size_t i = 0; i < tier.ports.size(); ++i) {
+      const PortId port = tier.ports[i];
+      if (neighbours_) {
+        queues_[i] += bytes_in(neighbours_->beyond(port, edge, view.now()), view.rate(port));
+      }
+      if (!settings_.grades.empty()) continue;
+      queues_[i] +=
+          (view.blocked(port) ? limits::kMessageSize : 0_B) + (view.busy(port) ? 1_B : 0_B);
     }
-    if (settings_.grades.empty()) {
-      return (queue + (view.blocked(port) ? limits::kMessageSize : 0_B)).count() +
-             (view.busy(port) ? 1 : 0);
-    }
-    std::size_t reached = 0;
-    while (reached < settings_.grades.size() && queue >= settings_.grades[reached]) ++reached;
-    return static_cast<std::int64_t>(reached);
   }
 
-  void refresh(Sample& sample, const NextHops& hops, std::uint32_t edge,
-               const SwitchView& view) const {
+  /// The least queue that has a worse grade than `least`.
+  Bytes next_grade(Bytes least) const {
+    if (settings_.grades.empty()) return least + 1_B;
+    for (const Bytes depth : settings_.grades) {
+      if (depth > least) return depth;
+    }
+    return Bytes::max();
+  }
+
+  [[gnu::noinline]] void refresh(const NextHops& hops, std::uint32_t key, const SwitchView& view) {
+    if (key >= samples_.size()) samples_.resize(key + 1);
+    Sample& sample = samples_[key];
     if (sample.tiers.empty()) sort_into_tiers(sample, hops);
     sample.stale_at = view.now() + settings_.refresh;
     for (Tier& tier : sample.tiers) {
-      std::int64_t best = Bytes::max().count();
-      for (const PortId port : tier.ports) {
-        const std::int64_t own = grade(port, edge, view);
-        if (own < best) tier.best.clear();
-        best = std::min(best, own);
-        if (own == best) tier.best.push_back(port);
-      }
+      const std::span queues(queues_.data(), tier.ports.size());
+      view.read_queues(tier.ports, queues);
+      if (neighbours_ || settings_.grades.empty()) add_hindrances(tier, key, view);
+      // Mostly some port has the first grade, and the least queue need not be sought.
+      if (!settings_.grades.empty() && keep_below(settings_.grades[0], tier)) continue;
+      keep_below(next_grade(std::ranges::min(queues)), tier);
     }
+  }
+
+  bool keep_below(Bytes depth, Tier& tier) const {
+    std::size_t count = 0;
+    for (std::size_t i = 0; i < tier.ports.size(); ++i) {
+      tier.best[count] = tier.ports[i];
+      count += queues_[i] < depth ? 1U : 0U;
+    }
+    return (tier.best_count = count) > 0;
   }
 
   AdaptiveSettings settings_;
   FlowHash hash_;
   Random random_;
   std::vector<Sample> samples_;
+  std::vector<Bytes> queues_;
   std::optional<FlowletTable> flowlets_;
   std::optional<NeighbourLoad> neighbours_;
 };

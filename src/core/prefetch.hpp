@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+
+namespace weft {
+
+/// By the time that a node runs again its state has left the cache. Fetched ahead and together,
+/// the misses overlap.
+inline void prefetch_bytes(const void* start, std::size_t size) {
+  constexpr std::size_t kLine = 64;
+  for (std::size_t offset = 0; offset < size; offset += kLine) {
+    __builtin_prefetch(static_cast<const char*>(start) + offset);
+  }
+}
+
+template <class Items>
+void prefetch_all(const Items& items) {
+  prefetch_bytes(items.data(), items.size() * sizeof(items[0]));
+}
+
+}  // namespace weft

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <hwy/contrib/sort/vqsort.h>
+
+#include <bit>
+#include <span>
+#include <vector>
+
+#include "core/error.hpp"
+#include "core/random.hpp"
+#include "engine/inbox.hpp"
+
+namespace weft {
+
+/// Time within a window must fit its bits of a sort key.
+inline constexpr Time kLongestWindow{(1 << 22) - 1};
+
+/// Orders the messages that reach a node at the same time: by their two-bit `precedence()`, then by
+/// a permutation of their 16-bit `port`s that changes with the time, so that no port is always
+/// first.
+class TieBreaker {
+ public:
+  static constexpr int kBits = 18;
+
+  explicit TieBreaker(Seed seed) : salt_(seed.of("ties").value()) {}
+
+  template <class Message>
+  std::uint64_t rank(const Message& message) const {
+    const std::uint64_t hash =
+        (static_cast<std::uint64_t>(message.at.count()) ^ salt_) * kGoldenRatio;
+    const std::uint64_t turn = ((message.port ^ (hash >> 48)) * ((hash >> 32) | 1)) & 0xffff;
+    return std::uint64_t{message.precedence()} << 16 | turn;
+  }
+
+ private:
+  std::uint64_t salt_;
+};
+
+/// Puts an inbox in the order in which its node must see it.
+template <class Message>
+class ArrivalOrder {
+ public:
+  explicit ArrivalOrder(Seed seed) : ties_(seed) {}
+
+  /// `start` is the window's. The result is valid until the next call.
+  std::span<Message*> of(const Inboxes<Message>& inboxes, std::uint32_t node, Time start) {
+    const std::size_t size = inboxes.size(node);
+    if (size > keys_.size()) make_room(size);
+    Message** const posted = posted_.data();
+    Message** end = posted;
+    inboxes.for_each_chunk(node, [&end](std::span<Message> chunk) {
+#pragma GCC unroll 4
+      for (Message& message : chunk) __builtin_prefetch(*end++ = &message);
+    });
+    // What came over a single link is in order already.
+    const auto out_of_order = [](const Message* a, const Message* b) { return a->at >= b->at; };
+    if (std::adjacent_find(posted, end, out_of_order) == end) return {posted, size};
+    return sort(size, start);
+  }
+
+ private:
+  static constexpr int kIndexBits = 21;
+  static constexpr std::uint64_t kIndexMask = (1U << kIndexBits) - 1;
+  /// Insertion sort is the faster one up to this many.
+  static constexpr std::size_t kFew = 10;
+
+  [[gnu::noinline]] void make_room(std::size_t size) {
+    WEFT_CHECK(size <= kIndexMask, "{} messages reach one node in one window", size);
+    keys_.resize(2 * size);
+    posted_.resize(2 * size);
+    sorted_.resize(2 * size);
+  }
+
+  /// Vector units compare doubles faster than integers, and positive ones order as their bits do.
+  std::span<Message*> sort(std::size_t size, Time start) {
+    const TieBreaker ties = ties_;
+    const Time origin = start - kLongestWindow - 1_ps;  // so that no key is a denormal
+    double* const keys = keys_.data();
+    Message* const* const posted = posted_.data();
+#pragma GCC unroll 2
+    for (std::size_t i = 0; i < size; ++i) {
+      const auto offset = static_cast<std::uint64_t>((posted[i]->at - origin).count());
+      keys[i] = std::bit_cast<double>(
+          (offset << TieBreaker::kBits | ties.rank(*posted[i])) << kIndexBits | i);
+    }
+    if (size <= kFew) {
+      std::sort(keys, keys + size);
+    } else {
+      sorter_(keys, size, hwy::SortAscending());
+    }
+    Message** const sorted = sorted_.data();
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < size; ++i) {
+      sorted[i] = posted[std::bit_cast<std::uint64_t>(keys[i]) & kIndexMask];
+    }
+    return {sorted, size};
+  }
+
+  TieBreaker ties_;
+  hwy::Sorter sorter_;
+  std::vector<double> keys_;
+  std::vector<Message*> posted_;
+  std::vector<Message*> sorted_;
+};
+
+}  // namespace weft
