@@ -32,7 +32,7 @@ set(YAML_LIBRARY $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yam
 
 # Each folder is one unit of the build.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/(cli|mpi|python)/[^/]+$")
+list(FILTER sources EXCLUDE REGEX "/src/(cli|mpi)/[^/]+$")
 foreach(source IN LISTS sources)
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${source})
   get_filename_component(folder ${folder} DIRECTORY)

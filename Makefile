@@ -11,10 +11,7 @@ all:
 	@cmake --build $(BUILD) --target weft -j $(JOBS)
 
 demo: all
-	@echo; echo "== An all-reduce under ECMP: flows collide on the uplinks"; echo
-	@$(BUILD)/weft run examples/allreduce.yaml --quiet
-	@echo; echo "== The same under adaptive routing, with NICs that place packets in any order"; echo
-	@$(BUILD)/weft run examples/allreduce.yaml --quiet --set switch.routing=adaptive --set nic.transport=ddp
+	@$(BUILD)/weft compare examples/demo.yaml --out $(BUILD)/demo
 
 test:
 	@scripts/setup build test

@@ -26,10 +26,9 @@ USES: dict[str, list[str]] = {
     "formats": ["scenario", "telemetry", "frames"],
     "report": ["analysis", "formats"],
     "cli": ["report", "live"],
-    "python": ["report"],
 }
 FILE_ACCESS = re.compile(r"#include <(fstream|filesystem)>")
-MAY_TOUCH_FILES = {"formats", "cli", "python"}
+MAY_TOUCH_FILES = {"formats", "cli"}
 
 
 def allowed(folder: str) -> set[str]:

@@ -1,3 +1,4 @@
+#include "analysis/compare.hpp"
 #include "cli/command.hpp"
 #include "formats/scenario_file.hpp"
 #include "report/json.hpp"
@@ -19,11 +20,20 @@ struct CheckCommand : CommonFlags {
 
   Exit run() const {
     const Scenario scenario = load_scenario(path, assignments);
+    check_each_variant(
+        [this](std::vector<std::string> changes) {
+          changes.insert(changes.begin(), assignments.begin(), assignments.end());
+          return load_scenario(path, changes);
+        },
+        scenario);
     warn(scenario);
     if (json) {
       fmt::print("{}", check_json(scenario));
     } else {
-      fmt::print("# Valid: {}.\n{}", fabric_text(scenario.graph), to_yaml(scenario.settings));
+      fmt::print("# Valid: {}.\n", fabric_text(scenario.graph));
+      if (!scenario.jobs.empty())
+        fmt::print("# A run takes {}.\n", estimate_text(estimate_run(scenario)));
+      fmt::print("{}", to_yaml(scenario.settings));
     }
     return Exit::done;
   }

@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "core/error.hpp"
@@ -44,10 +43,20 @@ std::unique_ptr<Processes> join_processes() {
   return processes;
 }
 
-bool all_are_ready(Processes& processes, bool ready) {
-  const std::vector<std::string> answers =
-      processes.exchange(std::vector<std::string>(processes.count(), ready ? "" : "no"));
-  return std::ranges::all_of(answers, &std::string::empty);
+bool prepare_together(Processes* processes, const std::function<void()>& prepare) {
+  std::vector<std::string> complaints(1);
+  try {
+    prepare();
+  } catch (const InputError& error) {
+    complaints[0] = error.what();
+  }
+  if (processes != nullptr)
+    complaints = processes->exchange(std::vector(processes->count(), complaints[0]));
+  std::erase(complaints, "");
+  if (!complaints.empty() && (processes == nullptr || processes->rank() == 0)) {
+    fmt::print(stderr, "{}\n", complaints[0]);
+  }
+  return complaints.empty();
 }
 
 }  // namespace weft

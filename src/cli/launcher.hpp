@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "engine/processes.hpp"
@@ -9,7 +10,8 @@ namespace weft {
 /// Joins the other processes if mpiexec has started several. Null otherwise.
 std::unique_ptr<Processes> join_processes();
 
-/// Whether `ready` is true in every process.
-bool all_are_ready(Processes& processes, bool ready);
+/// Calls `prepare`. If that refuses the input in any process, the first of them prints why, and all
+/// give false. `processes` is null in a run on its own.
+bool prepare_together(Processes* processes, const std::function<void()>& prepare);
 
 }  // namespace weft

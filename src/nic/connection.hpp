@@ -42,7 +42,7 @@ class Directory {
   virtual ~Directory() = default;
 
   virtual Agreement agree(const ConnectionId& id) const = 0;
-  virtual std::vector<PathPlan> paths(const ConnectionId& id) const = 0;
+  virtual std::vector<PathPlan> paths(const ConnectionId& id, const Agreement& agreement) const = 0;
   virtual std::uint32_t entropy(const ConnectionId& id) const = 0;
 };
 

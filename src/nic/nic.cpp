@@ -163,13 +163,14 @@ void Nic::offer(Path& path) {
 
 /// A path that can do nothing without a reply must get one, or notice that none comes.
 [[gnu::noinline]] void Nic::await_reply(Path& path) {
-  if (path.is_stuck() && path.probe_sent == kNever) {
+  // Its silence may have ended while the connection was idle, when nothing is probed.
+  const Time probe_timeout = path.owner->agreement().planes.probe_timeout;
+  const bool is_overdue = path.silent_at == kNever && now_ - path.last_send > probe_timeout;
+  if ((path.is_stuck() || is_overdue) && path.probe_sent == kNever) {
     path.probe_due = true;
     return list(path);
   }
-  if (path.silent_at == kNever) {
-    path.silent_at = now_ + path.owner->agreement().planes.probe_timeout;
-  }
+  if (path.silent_at == kNever) path.silent_at = now_ + probe_timeout;
   watch_silence(path);
 }
 

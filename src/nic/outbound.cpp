@@ -22,11 +22,10 @@ Spray::Echo echo_of(const Packet& reply) {
 
 Outbound::Outbound(const ConnectionId& id, std::uint32_t number, Lane lane,
                    const Directory& directory)
-    : Outbound(id, number, lane, directory, directory.paths(id)) {}
-
-Outbound::Outbound(const ConnectionId& id, std::uint32_t number, Lane lane,
-                   const Directory& directory, const std::vector<PathPlan>& plans)
-    : queue_pair_(id, number, lane, directory, plans), paths_(plans.size()) {
+    : queue_pair_(id, number, lane, directory) {
+  const std::vector<PathPlan> plans = directory.paths(id, agreement());
+  queue_pair_.open(plans);
+  paths_.resize(plans.size());
   for (std::size_t index = 0; index < plans.size(); ++index) {
     Path& path = paths_[index];
     path.owner = this;

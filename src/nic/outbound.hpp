@@ -48,9 +48,6 @@ class Outbound final : private Settlement {
   Time busy_since;
 
  private:
-  Outbound(const ConnectionId& id, std::uint32_t number, Lane lane, const Directory& directory,
-           const std::vector<PathPlan>& plans);
-
   void on_delivered(const Transmission& transmission) override;
   void on_lost(const Transmission& transmission, Loss how) override;
 

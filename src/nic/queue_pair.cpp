@@ -17,9 +17,8 @@ RoundTrip round_trip_of(std::span<const PathPlan> paths) {
 }  // namespace
 
 QueuePair::QueuePair(const ConnectionId& id, std::uint32_t number, Lane lane,
-                     const Directory& directory, std::span<const PathPlan> paths)
-    : agreement_(directory.agree(id)),
-      sender_(agreement_.transport->make_sender(agreement_.retry, round_trip_of(paths))) {
+                     const Directory& directory)
+    : agreement_(directory.agree(id)) {
   header_.src = id.src;
   header_.dst = id.dst;
   header_.job = id.job;
@@ -29,6 +28,10 @@ QueuePair::QueuePair(const ConnectionId& id, std::uint32_t number, Lane lane,
   header_.lane = lane;
   header_.flags = agreement_.flags;
   header_.hook = agreement_.hook;
+}
+
+void QueuePair::open(std::span<const PathPlan> paths) {
+  sender_ = agreement_.transport->make_sender(agreement_.retry, round_trip_of(paths));
 }
 
 void QueuePair::post(Bytes size, std::vector<std::byte> payload) {

@@ -13,8 +13,9 @@ namespace weft {
 class QueuePair {
  public:
   /// `number` is the NIC's name for it.
-  QueuePair(const ConnectionId& id, std::uint32_t number, Lane lane, const Directory& directory,
-            std::span<const PathPlan> paths);
+  QueuePair(const ConnectionId& id, std::uint32_t number, Lane lane, const Directory& directory);
+  /// Before anything is posted.
+  void open(std::span<const PathPlan> paths);
 
   /// `payload` is empty unless real bytes are carried.
   void post(Bytes size, std::vector<std::byte> payload);

@@ -2,6 +2,7 @@
 
 #include "report/json_document.hpp"
 #include "report/names.hpp"
+#include "simulation/estimate.hpp"
 
 namespace weft {
 namespace {
@@ -102,6 +103,7 @@ Json job_json(const Graph& graph, const JobResult& job) {
       {"p50", distance.quantile(0.5)}, {"p99", distance.quantile(0.99)}, {"max", distance.max()}};
   json["algbw_GBps"] = job.algbw_gbytes;
   json["busbw_GBps"] = job.busbw_gbytes;
+  for (const Figure& figure : job.figures) json[figure.name] = figure.value;
   Json& by_size = json["slowdown_by_size"] = Json::array();
   for (const auto& [up_to, flows, slowdown] : job.by_size) {
     by_size.push_back({{"up_to_bytes", up_to.count()},
@@ -194,7 +196,13 @@ std::string results_json(const Scenario& scenario, const Results& results, bool 
 }
 
 std::string check_json(const Scenario& scenario) {
-  return dump({{"fabric", fabric_json(scenario.graph)}, {"scenario", to_json(scenario.settings)}});
+  const RunEstimate expected = estimate_run(scenario);
+  return dump({{"fabric", fabric_json(scenario.graph)},
+               {"estimate",
+                {{"packets", std::round(expected.packets)},
+                 {"seconds", std::round(expected.seconds * 100) / 100},
+                 {"memory_bytes", std::round(expected.memory_bytes)}}},
+               {"scenario", to_json(scenario.settings)}});
 }
 
 std::string scenario_json(const Value& settings) { return dump(to_json(settings)); }

@@ -40,29 +40,6 @@ std::string section(const std::string& label, const std::vector<std::string>& it
   return items.empty() ? "" : text + '\n';
 }
 
-std::string mechanisms(const Scenario& scenario) {
-  const auto of_switches = [&](const char* key) {
-    std::set<std::string> kinds;
-    for (const std::uint32_t variant :
-         std::set(scenario.switches.variant_of.begin(), scenario.switches.variant_of.end())) {
-      kinds.insert(scenario.switches.variants[variant].keys[key].kind());
-    }
-    return fmt::to_string(fmt::join(kinds, " and "));
-  };
-  std::set<std::string> transports;
-  std::set<std::string> controls;
-  for (const Job& job : scenario.jobs) {
-    for (const HostId host : job.workload->hosts()) {
-      transports.insert(scenario.nic_config(job, host).transport_name);
-      controls.insert(scenario.nic_config(job, host).control_name);
-    }
-  }
-  return fmt::format(
-      "routing {}, flow control {}, transport {}, cc {}{}\n", of_switches("routing"),
-      of_switches("flow_control"), fmt::join(transports, " and "), fmt::join(controls, " and "),
-      scenario.graph.planes() > 1 ? ", " + counted(scenario.graph.planes(), "plane") : "");
-}
-
 std::string job_table(const Results& results) {
   std::vector<const JobResult*> shown;
   std::size_t width = 3;
@@ -184,6 +161,25 @@ std::vector<std::string> drain_lines(const Graph& graph, const Results& results)
   });
 }
 
+std::vector<std::string> figure_lines(const Results& results) {
+  std::vector<const JobResult*> with_figures;
+  for (const JobResult& job : results.jobs) {
+    if (!job.figures.empty()) with_figures.push_back(&job);
+  }
+  return first_few(with_figures, [](const JobResult* job) {
+    std::vector<std::string> items;
+    for (const Figure& figure : job->figures) {
+      const bool is_time = figure.name.ends_with("_us");
+      std::string name = figure.name.substr(0, figure.name.size() - (is_time ? 3 : 0));
+      std::ranges::replace(name, '_', ' ');
+      items.push_back(
+          name + ' ' +
+          (is_time ? rounded((1_us).scaled(figure.value)) : fmt::format("{}", figure.value)));
+    }
+    return fmt::format("{}: {}", job->name, fmt::join(items, ", "));
+  });
+}
+
 std::string tenant_line(const TenantResult& tenant) {
   return fmt::format("{}: {} in {}, the slowest at {:.4g} Gb/s", tenant.name, rounded(tenant.bytes),
                      counted(tenant.flows, "flow"), tenant.goodput_gbps.min);
@@ -205,10 +201,51 @@ std::string fabric_text(const Graph& graph) {
                      counted(std::ssize(graph.links()), "link"));
 }
 
+std::string mechanisms_text(const Scenario& scenario) {
+  const auto of_switches = [&](const char* key) {
+    std::set<std::string> kinds;
+    for (const std::uint32_t variant :
+         std::set(scenario.switches.variant_of.begin(), scenario.switches.variant_of.end())) {
+      kinds.insert(scenario.switches.variants[variant].keys[key].kind());
+    }
+    return fmt::to_string(fmt::join(kinds, " and "));
+  };
+  std::set<std::string> transports;
+  std::set<std::string> controls;
+  for (const Job& job : scenario.jobs) {
+    for (const HostId host : job.workload->hosts()) {
+      transports.insert(scenario.nic_config(job, host).transport_name);
+      controls.insert(scenario.nic_config(job, host).control_name);
+    }
+  }
+  return fmt::format(
+      "routing {}, flow control {}, transport {}, cc {}{}", of_switches("routing"),
+      of_switches("flow_control"), fmt::join(transports, " and "), fmt::join(controls, " and "),
+      scenario.graph.planes() > 1 ? ", " + counted(scenario.graph.planes(), "plane") : "");
+}
+
+std::string estimate_text(const RunEstimate& estimate) {
+  const double seconds = estimate.seconds;
+  const std::string time = seconds < 1      ? "under a second"
+                           : seconds < 120  ? fmt::format("{:.0f} s", seconds)
+                           : seconds < 7200 ? fmt::format("{:.0f} minutes", seconds / 60)
+                                            : fmt::format("{:.0f} hours", seconds / 3600);
+  const double megabytes = estimate.memory_bytes / 1e6;
+  return fmt::format(
+      "about {} packets, {} on one thread, and {} of memory",
+      estimate.packets < 1e6
+          ? with_commas(std::llround(estimate.packets))
+          : with_commas(std::llround(std::min(estimate.packets / 1e6, 1e18))) + " million",
+      time,
+      megabytes < 1000 ? fmt::format("{:.0f} MB", megabytes)
+                       : fmt::format("{:.1f} GB", megabytes / 1000));
+}
+
 std::string summary_text(const Scenario& scenario, const Results& results) {
   const Graph& graph = scenario.graph;
-  std::string text = fmt::format("{}: {}\n{}\n{}\n", printable(scenario.name), fabric_text(graph),
-                                 mechanisms(scenario), job_table(results));
+  std::string text = fmt::format("{}: {}\n{}\n\n{}\n", printable(scenario.name), fabric_text(graph),
+                                 mechanisms_text(scenario), job_table(results));
+  text += section("Figures", figure_lines(results), true);
   text += section("Slowest flow", slowest_flow(graph, results));
   text += section("Straggler", straggler_lines(graph, results), true);
   text += section("Hottest links", hottest_links(graph, results), true);

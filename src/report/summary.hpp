@@ -3,6 +3,7 @@
 #include <string>
 
 #include "scenario/scenario.hpp"
+#include "simulation/estimate.hpp"
 #include "simulation/results.hpp"
 
 namespace weft {
@@ -15,5 +16,9 @@ std::string journeys_text(const Graph& graph, const Results& results);
 
 /// Such as "32 hosts, 12 switches, 64 links".
 std::string fabric_text(const Graph& graph);
+
+/// The routing, flow control, transport and congestion control that really run.
+std::string mechanisms_text(const Scenario& scenario);
+std::string estimate_text(const RunEstimate& estimate);
 
 }  // namespace weft

@@ -50,10 +50,7 @@ std::vector<SizeClass> slowdown_by_size(const std::vector<FlowResult>& flows) {
 
 Time ideal_of(const FlowRecord& flow, const EmptyFabric& empty) {
   if (flow.messages <= 1) return empty.completion(flow.src, flow.dst, flow.bytes);
-  // Each burst of a connection pays a round trip of its own.
-  const Time sending =
-      empty.occupancy(flow.src, flow.bytes) - empty.overlap(flow.src) * flow.bursts;
-  return empty.completion(flow.src, flow.dst, 0_B) * flow.bursts + std::max(sending, Time{});
+  return empty.connection(flow.src, flow.dst, flow.bytes, flow.bursts);
 }
 
 std::vector<FlowResult> collect_flows(const JobReadings& job, const EmptyFabric& empty) {
@@ -65,6 +62,14 @@ std::vector<FlowResult> collect_flows(const JobReadings& job, const EmptyFabric&
     }
   }
   return flows;
+}
+
+RankOutcome outcome_of(const JobReadings& job, const RankReading& rank) {
+  RankOutcome outcome{rank.record.computing, {}};
+  for (const FlowRecord& flow : std::span(job.flows).subspan(rank.first_flow, rank.flows)) {
+    outcome.flow_times.push_back(flow.end == kNever ? kNever : flow.end - flow.start);
+  }
+  return outcome;
 }
 
 std::string why_stopped(const FinishedRun& run) {
@@ -115,6 +120,9 @@ JobResult collect_job(const FinishedRun& run, JobId id, JobReadings& readings, T
   for (const FlowResult& flow : result.flows) result.bytes += flow.record.bytes;
   result.fct_us = spread_of(result.flows, fct_us);
   result.goodput_gbps = spread_of(result.flows, &FlowResult::goodput_gbps);
+  result.figures = job.workload->figures(result.iterations, [&readings](std::size_t rank) {
+    return outcome_of(readings, readings.ranks[rank]);
+  });
   result.by_size = slowdown_by_size(result.flows);
   for (const RankReading& rank : readings.ranks) result.ranks.push_back(rank.record);
   if (result.collective)

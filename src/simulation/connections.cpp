@@ -29,10 +29,11 @@ FabricFacts facts_of(const Scenario& scenario, const PathCosts& costs) {
 }  // namespace
 
 Connections::Connections(const Scenario& scenario, const PathCosts& costs,
-                         std::optional<JobId> traced_job)
+                         std::optional<JobId> traced_job, bool address_all)
     : scenario_(scenario),
       costs_(costs),
       traced_job_(traced_job),
+      address_all_(address_all),
       fabric_(facts_of(scenario, costs)) {
   // Controls with the same settings share their state in a switch.
   std::map<std::string, std::uint8_t> by_settings;
@@ -80,16 +81,15 @@ Agreement Connections::agree(const ConnectionId& id) const {
           flag_if(scenario_.tenants.of(id.src).has_value(), Packet::kTenant) |
           flag_if(transport.kernel_latency > Time{}, Packet::kKernel)),
       .hook = hook == hook_of_.end() ? Packet::kNoHook : hook->second,
-      .addressed = traced || job.repetition.verify || job.workload->carries_bytes() ||
-                   sender.control.header.has_value(),
+      .addressed = address_all_ || traced || job.repetition.verify ||
+                   job.workload->carries_bytes() || sender.control.header.has_value(),
       .notes_repairs = !scenario_.faults.empty()};
   // Planes differ in delay, so a connection that needs its order keeps to one.
   if (!transport.takes_any_order) agreement.planes.balancing = Balancing::hash;
   return agreement;
 }
 
-std::vector<PathPlan> Connections::paths(const ConnectionId& id) const {
-  const Agreement agreement = agree(id);
+std::vector<PathPlan> Connections::paths(const ConnectionId& id, const Agreement& agreement) const {
   const Framing& framing = agreement.framing;
   const Time pipelines = (scenario_.nics[id.src].latency + scenario_.nics[id.dst].latency +
                           agreement.transport->kernel_latency) *

@@ -11,10 +11,12 @@ namespace weft {
 /// Settles each connection's terms from the scenario.
 class Connections final : public Directory {
  public:
-  Connections(const Scenario& scenario, const PathCosts& costs, std::optional<JobId> traced_job);
+  /// `address_all` has every packet say where its payload belongs, as a real header does.
+  Connections(const Scenario& scenario, const PathCosts& costs, std::optional<JobId> traced_job,
+              bool address_all);
 
   Agreement agree(const ConnectionId& id) const override;
-  std::vector<PathPlan> paths(const ConnectionId& id) const override;
+  std::vector<PathPlan> paths(const ConnectionId& id, const Agreement& agreement) const override;
   std::uint32_t entropy(const ConnectionId& id) const override;
 
   const FabricFacts& fabric() const { return fabric_; }
@@ -25,6 +27,7 @@ class Connections final : public Directory {
   const Scenario& scenario_;
   const PathCosts& costs_;
   std::optional<JobId> traced_job_;
+  bool address_all_;
   FabricFacts fabric_;
   std::vector<const CongestionScheme*> hooks_;
   std::unordered_map<const NicConfig*, std::uint8_t> hook_of_;

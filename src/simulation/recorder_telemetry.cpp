@@ -22,7 +22,8 @@ void add_cabling(const Graph& graph, Telemetry& telemetry) {
     int number = 0;
     for (const Graph::End& end : graph.ports(node)) {
       telemetry.ports.push_back({node, std::to_string(number++), graph.cable(end).rate,
-                                 port_index(graph, end.peer, end.peer_port)});
+                                 port_index(graph, end.peer, end.peer_port),
+                                 graph.cable(end).delay});
     }
   }
 }
@@ -166,7 +167,7 @@ Telemetry make_telemetry(const Scenario& scenario, std::vector<Recording> record
   add_samples(joined(std::move(recordings), telemetry.ports.size()), telemetry);
   add_nominal_states(telemetry);
   add_healthy_errors(scenario.seeds().of("healthy errors"), telemetry);
-  for (Series& series : telemetry.metrics) series.covers_all = true;
+  for (const Metric metric : all_metrics()) telemetry[metric].covers_all = is_simulated(metric);
   telemetry.events = log.events();
   add_collectives(scenario, collectives, telemetry);
   return telemetry;

@@ -9,6 +9,7 @@
 #include "telemetry/telemetry.hpp"
 #include "topology/graph.hpp"
 #include "wire/context.hpp"
+#include "workload/workload.hpp"
 
 namespace weft {
 
@@ -68,6 +69,7 @@ struct JobResult {
   Histogram packet_latency;
   Histogram reorder_distance;
   std::vector<FlowResult> flows;
+  std::vector<Figure> figures;
   std::vector<SizeClass> by_size;
   std::vector<RankRecord> ranks;
   std::optional<Straggler> straggler;

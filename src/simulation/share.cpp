@@ -21,7 +21,8 @@ Share::Share(const Scenario& scenario, const RunOptions& options, const LinkStat
     : scenario_(scenario),
       keepers_(std::move(keepers)),
       costs_(make_path_costs(scenario)),
-      connections_(scenario, costs_, options.traced_job),
+      connections_(scenario, costs_, options.traced_job,
+                   options.real_headers || !options.captured_links.empty()),
       fabric_(scenario, connections_, seat),
       faults_(scenario, links, fabric_, std::move(wake)) {
   watch(options, seat);

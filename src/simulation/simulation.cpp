@@ -193,11 +193,15 @@ class Run {
 
 }  // namespace
 
-Results simulate(const Scenario& scenario, const RunOptions& options) {
+void require_jobs(const Scenario& scenario) {
   if (scenario.jobs.empty()) {
     refuse(scenario.settings.where(),
            "there are no jobs to run; add one, like jobs: [{{kind: allreduce, size: 64MiB}}]");
   }
+}
+
+Results simulate(const Scenario& scenario, const RunOptions& options) {
+  require_jobs(scenario);
   return Run(scenario, options).run();
 }
 

@@ -20,6 +20,7 @@ struct RunOptions {
   std::int64_t window_divisor = 1;
   std::optional<JobId> traced_job = {};
   bool telemetry = false;
+  bool real_headers = false;  ///< packets carry all that frames on a wire would
   std::vector<LinkId> captured_links = {};
   std::size_t frames_captured = 0;  ///< at most: the first ones
   /// If set, the nodes are split over these, and only the first gets the results.
@@ -27,6 +28,9 @@ struct RunOptions {
   /// Called a few times a second.
   std::function<void(const Progress&)> on_progress = {};
 };
+
+/// Refuses a scenario that has none.
+void require_jobs(const Scenario& scenario);
 
 /// Throws std::logic_error if the audit finds a fault in weft.
 Results simulate(const Scenario& scenario, const RunOptions& options = {});

@@ -155,7 +155,7 @@ Section rank_section(const Scenario& scenario, const Results& results,
 void weft::write_run_page(std::ostream& out, const Scenario& scenario, const Results& results,
                           const Diagnosis& diagnosis) {
   using namespace html;
-  const std::string mechanisms = split(summary_text(scenario, results), '\n').at(1);
+  const std::string mechanisms = mechanisms_text(scenario);
   Page page{.command = "run",
             .title = scenario.name,
             .subtitle = fmt::format("{} · {} · seed {}", fabric_text(scenario.graph), mechanisms,

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "scenario/scenario.hpp"
+
+namespace weft {
+
+/// What a run will take on one thread, within a factor of two or so. Resends are left out.
+struct RunEstimate {
+  double packets = 0;
+  double seconds = 0;
+  double memory_bytes = 0;
+};
+
+RunEstimate estimate_run(const Scenario& scenario);
+
+}  // namespace weft
