@@ -48,8 +48,9 @@ struct ReplayCommand : BatchCommand {
     ReplayOptions chosen;
     if (!max_size.empty()) {
       const Value size(max_size, Where("--max-size " + printable(max_size)));
-      if (chosen.max_size.emplace(read_as(size, "the size", parse_bytes)) <= 0_B)
+      if (chosen.max_size.emplace(read_as(size, "the size", parse_bytes)) <= 0_B) {
         refuse(size.where(), "it must be above 0, like 1GiB");
+      }
     }
     if (!hosts.empty()) chosen.hosts = Value(hosts, Where("--hosts " + printable(hosts)));
     chosen.collective = lower_case(collective);
@@ -68,8 +69,9 @@ struct ReplayCommand : BatchCommand {
 
   std::vector<NcclRun> read_runs() const {
     std::vector<NcclRun> runs = read_nccl_log(SourceFile::read(log, {}));
-    if (std::ranges::any_of(runs, [](const NcclRun& run) { return !run.rows.empty(); }))
+    if (std::ranges::any_of(runs, [](const NcclRun& run) { return !run.rows.empty(); })) {
       return runs;
+    }
     if (runs[0].failure.empty()) {
       refuse(runs[0].where,
              "the log stops before its first row; the test hung or was killed, or the file is cut "

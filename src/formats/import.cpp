@@ -197,10 +197,12 @@ ImportedScenario import_files(const std::vector<std::filesystem::path>& paths,
 
   const std::vector<SwitchProfile> profiles = make_profiles(inputs.switches, inputs.cabling, draft);
   if (!inputs.topology) import_fabric(inputs.cabling, profiles, jobs, draft);
-  if ((inputs.topology || jobs.from_htsim) && !ns3 && !is_cluster)
+  if ((inputs.topology || jobs.from_htsim) && !ns3 && !is_cluster) {
     follow_htsim(inputs.topology.has_value(), draft);
-  if (!profiles.empty())
+  }
+  if (!profiles.empty()) {
     import_switches(profiles, switch_names(load_draft(draft, sources).graph), draft);
+  }
   if (jobs.list.given()) draft.at("jobs") = jobs.list;
   if (!assignments.empty()) draft.assign(assignments);
 

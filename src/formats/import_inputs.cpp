@@ -57,8 +57,9 @@ class InputSorter {
   explicit InputSorter(Draft& draft) : draft_(draft) {}
 
   void add(const std::filesystem::path& path) {
-    if (const std::optional<TraceSummary> trace = recognise_trace(path))
+    if (const std::optional<TraceSummary> trace = recognise_trace(path)) {
       return add_trace(path, *trace);
+    }
     SourceFile file = SourceFile::read(path, {});
     file.text = without_colours(file.text);
     const Where where = file.where().at_line(1);

@@ -110,8 +110,9 @@ std::optional<std::string> nics_that_need_order(const Scenario& scenario) {
   std::vector<std::string> hosts;
   for (HostId host = 0; host < scenario.graph.hosts(); ++host) {
     const Transport& transport = scenario.nics[host].transport;
-    if (!transport.takes_any_order && transport.has_acks())
+    if (!transport.takes_any_order && transport.has_acks()) {
       hosts.push_back(scenario.graph.name(host));
+    }
   }
   if (hosts.empty()) return std::nullopt;
   if (std::ranges::any_of(switches, sprays)) {
@@ -121,8 +122,9 @@ std::optional<std::string> nics_that_need_order(const Scenario& scenario) {
         "adaptive routing with eligible: reordering",
         printable(some_of(hosts)));
   }
-  if (hosts.size() < scenario.graph.hosts() || std::ranges::none_of(switches, adapts))
+  if (hosts.size() < scenario.graph.hosts() || std::ranges::none_of(switches, adapts)) {
     return std::nullopt;
+  }
   return "the NICs cannot reorder packets, so adaptive routing will spray none of their traffic";
 }
 

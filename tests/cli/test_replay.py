@@ -87,6 +87,20 @@ class Replay(WeftTest):
         self.assertEqual([row["size"] for row in saved["rows"]], [MiB])
         self.assertIn("allreduce inconclusive", (self.folder / "out/report.html").read_text())
 
+    def test_a_bandwidth_that_still_rises_is_judged_by_its_peak(self):
+        log = "".join(header() + row(16 * MiB, 12) + row(2**36, peak) + FOOTER for peak in (48, 36))
+        replay = self.replay(log)
+        self.assertEqual([run["verdict"] for run in replay["runs"]], ["inconclusive", "short"])
+        self.assertAlmostEqual(replay["runs"][1]["share"], 36 / replay["rows"][1]["simulated_GBps"])
+
+    def test_groups_run_at_once(self):
+        log = re.sub(r"(Rank [13] Group) 0", r"\1 1", header()) + row(16 * MiB, 40, 1) + FOOTER
+        fabric = ("platform: infiniband-ar\ntopology: {kind: leaf-spine, leaves: 2, spines: 1, "
+                  "hosts_per_leaf: 2}")
+        replayed, = self.replay(log, fabric=fabric)["rows"]
+        self.assertEqual(replayed["ranks"], 2)
+        self.assert_between(replayed["simulated_GBps"], 0.45 * LINE_RATE, 0.52 * LINE_RATE)
+
     def test_broken_runs_are_explained(self):
         failure = "a: Test NCCL failure common.cu:401 'there was a network error'\n"
         log = (header() + failure + header() + row(MiB, 30) + row(2 * MiB, 33)[:44] + "\n" +
@@ -98,7 +112,8 @@ class Replay(WeftTest):
         self.assertIn("cut short", cut["notes"][-1])
         self.assertIn("wrong values", wrong["reason"])
         self.assertIn("before its first row", empty["reason"])
-        self.assertIn("run.log:8: the test failed", self.call(header() + failure, exits=(2,)).stderr)
+        refusal = self.call(header() + failure, exits=(2,)).stderr
+        self.assertIn("run.log:8: the test failed", refusal)
 
     def test_refusals(self):
         def refusal(log, *flags):

@@ -90,8 +90,9 @@ class RankPlacer {
       place_in_order();
     }
     placement_.servers = logged_.empty() ? placement_.hosts.size() : logged_.size();
-    if (logged_.size() == 1)
+    if (logged_.size() == 1) {
       note("All ranks share one server, so this measures its NVLink or PCIe, and not the fabric.");
+    }
     if (is_split_ || !shares_servers_as_logged()) regroup();
     return std::move(placement_);
   }
@@ -202,8 +203,9 @@ class RankPlacer {
       const auto is_there = [&](std::uint32_t rank) {
         return wiring_.servers.server_of(placement_.hosts[rank]) == server;
       };
-      if (!used.insert(server).second || !std::ranges::all_of(logged.members, is_there))
+      if (!used.insert(server).second || !std::ranges::all_of(logged.members, is_there)) {
         return false;
+      }
     }
     return true;
   }

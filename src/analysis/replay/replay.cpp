@@ -162,9 +162,10 @@ void Replay::plan(ReplayedRun& run, const Scenario& fabric, const ReplayOptions&
     return;
   }
   run.notes = placement.notes;
-  if (groups.size() > 1)
+  if (groups.size() > 1) {
     run.notes.push_back(
         fmt::format("{} groups run at once, and their mean time counts.", groups.size()));
+  }
   note_doubts(run);
   const Bytes max_size =
       std::min(options.max_size.value_or(quick_size(run, groups.size())), limits::kMessageSize);

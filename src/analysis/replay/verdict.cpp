@@ -40,42 +40,71 @@ bool judge_failure(ReplayedRun& run) {
   return true;
 }
 
+void judge_share(ReplayedRun& run, double share, const std::string& place) {
+  run.share = share;
+  if (share > 1 + kTolerance) {
+    run.verdict = ReplayVerdict::faster;
+    run.reason = fmt::format(
+        "measured is {:.0f}% above simulated {}; the fabric has more or faster links than its "
+        "scenario, "
+        "or NCCL chose NVLS, SHARP or a better algorithm",
+        100 * (share - 1), place);
+  } else if (share >= 1 - kTolerance) {
+    run.verdict = ReplayVerdict::healthy;
+    run.reason = fmt::format("measured is {:.0f}% of simulated {}", 100 * share, place);
+  } else {
+    run.verdict = ReplayVerdict::short_of_it;
+    run.reason = fmt::format("measured is {:.0f}% below simulated {}", 100 * (1 - share), place);
+  }
+}
+
+/// Until the bandwidth levels off, GPUs and software set it as much as the fabric does.
 void judge_bandwidth(ReplayedRun& run, const ReplayedRow& largest) {
   const std::vector<NcclRun::Row>& rows = run.logged.rows;
   const NcclRun::Row& peak = *std::ranges::max_element(rows, {}, &NcclRun::Row::busbw_gbytes);
   const NcclRun::Row& last = *std::ranges::max_element(rows, {}, &NcclRun::Row::size);
+  const std::string simulated_at = nominal_size(size_of(largest));
+  const auto judge_by = [&](const NcclRun::Row& row) {
+    judge_share(run, row.busbw_gbytes / largest.busbw_gbytes,
+                row.size == size_of(largest)
+                    ? "at " + simulated_at
+                    : fmt::format("({:.2f} GB/s at {}, against {:.2f} at {})", row.busbw_gbytes,
+                                  nominal_size(row.size), largest.busbw_gbytes, simulated_at));
+  };
+  const double least_healthy = (1 - kTolerance) * largest.busbw_gbytes;
   const bool collapses = last.size > peak.size && last.busbw_gbytes < kCollapse * peak.busbw_gbytes;
-  const double at_last = last.busbw_gbytes / largest.busbw_gbytes;
-  const bool by_last = collapses && at_last < std::min(largest.share(), 1 - kTolerance);
-  const double share = run.share.emplace(by_last ? at_last : largest.share());
-  const std::string at = nominal_size(by_last ? last.size : size_of(largest));
-  if (collapses) {
-    run.notes.push_back(fmt::format(
-        "The measured bandwidth falls from {:.2f} GB/s at {} to {:.2f} at {}, where it "
-        "should level off.",
-        peak.busbw_gbytes, nominal_size(peak.size), last.busbw_gbytes, nominal_size(last.size)));
-  }
   const bool still_rises = peak.size > size_of(largest) &&
                            peak.busbw_gbytes > (1 + kTolerance) * largest.measured.busbw_gbytes;
-  if (share > 1 + kTolerance) {
-    run.verdict = ReplayVerdict::faster;
-    run.reason = fmt::format(
-        "measured is {:.0f}% above simulated at {}; the fabric has more or faster links than its "
-        "scenario, "
-        "or NCCL chose NVLS, SHARP or a better algorithm",
-        100 * (share - 1), at);
-  } else if (share >= 1 - kTolerance) {
-    run.verdict = ReplayVerdict::healthy;
-    run.reason = fmt::format("measured is {:.0f}% of simulated at {}", 100 * share, at);
-  } else if (!by_last && still_rises &&
-             peak.busbw_gbytes >= (1 - kTolerance) * largest.busbw_gbytes) {
-    run.reason = fmt::format(
-        "measured is {:.0f}% below simulated at {}, but goes on rising to {:.2f} GB/s at {}; raise "
-        "--max-size",
-        100 * (1 - share), at, peak.busbw_gbytes, nominal_size(peak.size));
-  } else {
-    run.verdict = ReplayVerdict::short_of_it;
-    run.reason = fmt::format("measured is {:.0f}% below simulated at {}", 100 * (1 - share), at);
+  if (collapses) {
+    run.notes.push_back(fmt::format(
+        "The measured bandwidth falls from {:.2f} GB/s at {} to {:.2f} at {}, where it should "
+        "level off.",
+        peak.busbw_gbytes, nominal_size(peak.size), last.busbw_gbytes, nominal_size(last.size)));
+  }
+  if (collapses && last.busbw_gbytes < least_healthy) return judge_by(last);
+  if (still_rises && peak.busbw_gbytes < least_healthy) return judge_by(peak);
+  judge_share(run, largest.share(), "at " + simulated_at);
+  if (!still_rises || run.verdict == ReplayVerdict::healthy) return;
+  run.verdict = ReplayVerdict::inconclusive;
+  run.reason = fmt::format(
+      "measured is {:.0f}% of simulated at {}, but goes on rising to {:.2f} GB/s at {}; raise "
+      "--max-size",
+      100 * largest.share(), simulated_at, peak.busbw_gbytes, nominal_size(peak.size));
+}
+
+/// Shortfalls that healthy clusters show too.
+void note_other_causes(ReplayedRun& run) {
+  const std::vector<NcclRun::Row>& rows = run.logged.rows;
+  if (run.logged.collective == "sendrecv") {
+    run.notes.emplace_back(
+        "Between one pair of ranks NCCL may reach under half of a NIC's rate, which weft does not "
+        "model. Judge the fabric by an all-reduce.");
+  }
+  if (rows.size() > 1 &&
+      rows.back().busbw_gbytes > (1 + kTolerance) * rows[rows.size() - 2].busbw_gbytes) {
+    run.notes.emplace_back(
+        "The log ends before its bandwidth levels off, and there weft is too fast. Run the test "
+        "with a larger -e.");
   }
 }
 
@@ -109,6 +138,7 @@ void judge(ReplayedRun& run) {
         run.skipped.empty() ? "run the test with -e 1G" : "raise --max-size");
   } else {
     judge_bandwidth(run, *largest);
+    if (run.verdict == ReplayVerdict::short_of_it) note_other_causes(run);
   }
 }
 

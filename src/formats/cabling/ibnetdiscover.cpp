@@ -101,8 +101,9 @@ IbDump read_dump(const SourceFile& file) {
       read_port_line(line, owner, source.at_line(number), dump);
     }
   }
-  if (dump.cables.empty())
+  if (dump.cables.empty()) {
     refuse(source.at_line(number), "the dump has no cables; is it cut short?");
+  }
   return dump;
 }
 
@@ -123,8 +124,9 @@ bool is_factory_description(const std::string& description) {
 std::string switch_name(const std::string& description) {
   const std::size_t semicolon = description.find(';');
   const std::size_t colon = description.rfind(':');
-  if (semicolon == std::string::npos || colon == std::string::npos || colon < semicolon)
+  if (semicolon == std::string::npos || colon == std::string::npos || colon < semicolon) {
     return description;
+  }
   std::string module =
       description.substr(std::min(description.find('/', colon), description.size()));
   if (module.ends_with("/U1")) module.resize(module.size() - 3);
@@ -190,8 +192,9 @@ void read_ibnetdiscover(const SourceFile& file, CablePlan& plan, Draft& draft) {
                   cable.rate},
                  draft);
   }
-  if (plan.wires.empty())
+  if (plan.wires.empty()) {
     refuse(dump.cables[0].where, "only aggregation nodes are cabled; is the dump whole?");
+  }
   plan.infiniband = true;
 }
 

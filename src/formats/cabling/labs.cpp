@@ -51,8 +51,9 @@ void add_listed_lab(const SourceFile& file, const std::vector<NodeClues>& nodes,
       ++leaving;
     }
   }
-  if (leaving > 0)
+  if (leaving > 0) {
     draft.note("Left out: {} with an end outside the lab.", count_of(leaving, "link"));
+  }
   add_lab(nodes, cables, file.where(), plan, draft);
 }
 
@@ -105,8 +106,9 @@ void read_containerlab(const SourceFile& file, const Value& document, CablePlan&
     const char* function = may_be_host ? "" : says_management(name) ? "management" : "switch";
     nodes.push_back({name, function, inherited(topology, node, "image", kind)});
   }
-  if (!switch_kinds.empty())
+  if (!switch_kinds.empty()) {
     draft.note("Nodes of these kinds are taken for switches: {}.", fmt::join(switch_kinds, ", "));
+  }
   Value::List links;
   for (const Value& link : items_of(topology["links"], "topology.links")) {
     if (!link["endpoints"].given() && !link["endpoint"].given()) {

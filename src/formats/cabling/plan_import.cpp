@@ -53,8 +53,9 @@ void drop_idle_wires(CablePlan& plan, Draft& draft) {
   if (!managers.empty()) draft.note("Left out as management: {}.", some_of(managers, 8));
   if (managing > 0) draft.note("Left out: {}.", count_of(managing, "management cable"));
   if (!looped.empty()) draft.note("Left out, as cabled to their own node: {}.", some_of(looped));
-  if (!unlinked.empty())
+  if (!unlinked.empty()) {
     draft.note("Left out, as they have no data cable: {}.", some_of(unlinked, 8));
+  }
 }
 
 /// A plan of little but switches gets hosts, so that it can carry traffic.
@@ -169,8 +170,9 @@ void warn_of_islands(const Wiring& wiring, Draft& draft) {
   boost::disjoint_sets_with_storage<> parts(wiring.hosts + wiring.switch_names.size());
   for (const Link& link : wiring.links) parts.union_set(link.a, link.b);
   std::vector<std::size_t> part_of;
-  for (NodeId host = 0; host < wiring.hosts; ++host)
+  for (NodeId host = 0; host < wiring.hosts; ++host) {
     part_of.push_back(parts.find_set(std::size_t{host}));
+  }
   const std::size_t largest = commonest(part_of);
   std::vector<std::string> apart;
   for (NodeId host = 0; host < wiring.hosts; ++host) {

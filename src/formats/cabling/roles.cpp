@@ -86,8 +86,9 @@ void add_lab(const std::vector<NodeClues>& nodes, const std::vector<NamedCable>&
   }
   std::set<std::string> switches = with_switch_ports;
   for (const NodeClues& node : nodes) {
-    if (stated_role(node, false).value_or(says_switch(node.name) ? forwarder : host) != host)
+    if (stated_role(node, false).value_or(says_switch(node.name) ? forwarder : host) != host) {
       switches.insert(node.name);
+    }
   }
   // A server on many rails has many neighbours too, but all of them are switches.
   const auto is_hub = [&](const std::string& name) {

@@ -100,10 +100,12 @@ void read_simai_topology(const SourceFile& file, CablePlan& plan, Draft& draft) 
     refuse(header, "it declares {} links, but has {}; correct the count, or is the file cut short?",
            links, rows);
   }
-  if (!words.at_end())
+  if (!words.at_end()) {
     draft.warn("{} declares {} links, so the rows after those are ignored", file.name(), links);
-  if (plan.wires.empty())
+  }
+  if (plan.wires.empty()) {
     refuse(header, "every link is NVLink, so there is no fabric; add the NICs' links");
+  }
   plan.gpus_per_server = nvlink_of.empty() ? 1 : static_cast<std::uint32_t>(gpus);
   if (nvlink_of.empty()) return;
   plan.nvlink_rate = nvlink_of.begin()->second;

@@ -52,8 +52,9 @@ std::span<const std::string> find_row(std::span<const std::string> words) {
   constexpr std::size_t kLongestSize = 15;
   for (; words.size() >= 3 && !words[0].starts_with('#'); words = words.subspan(1)) {
     if (is_digits(words[0]) && words[0].size() <= kLongestSize && is_digits(words[1]) &&
-        is_data_type(words[2]))
+        is_data_type(words[2])) {
       return words;
+    }
   }
   return {};
 }

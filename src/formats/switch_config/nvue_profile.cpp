@@ -73,8 +73,9 @@ class NvueProfile {
     for (const auto& [key, fields] : config_.table("interface * link breakout *")) {
       const std::vector<std::string> parts = split(key, '|');
       if (parts[1].size() != 2 || lower_case(parts[1])[1] != 'x' || parts[1][0] < '2' ||
-          parts[1][0] > '8')
+          parts[1][0] > '8') {
         continue;
+      }
       parents.insert(parts[0]);
       SwitchProfile::Port part;
       read_link(parts[0], part);
@@ -82,8 +83,9 @@ class NvueProfile {
       if (fields.contains("lanes-per-port")) {
         part.rate = 100_Gbps * integer_in(fields.at("lanes-per-port"), "lanes-per-port", 1, 8);
       }
-      for (int index = 0; index < parts[1][0] - '0'; ++index)
+      for (int index = 0; index < parts[1][0] - '0'; ++index) {
         profile_.ports[fmt::format("{}s{}", parts[0], index)] = part;
+      }
     }
     bool has_lane_rates = false;
     for (const auto& [name, fields] : config_.table("interface *")) {
@@ -118,8 +120,9 @@ class NvueProfile {
         profile_.label, mode, mode.starts_with("lossless") ? "PFC on priority 3, " : "");
     const Value& moved = config_.get("qos mapping * dscp #", std::string(kDefaultProfile) + "|26",
                                      "switch-priority");
-    if (moved.given())
+    if (moved.given()) {
       profile_.roce_priority = static_cast<std::size_t>(integer_in(moved, "switch-priority", 0, 7));
+    }
   }
 
   void read_pfc() {
@@ -133,8 +136,9 @@ class NvueProfile {
       for (std::size_t priority = 0; priority < kPriorities; ++priority) {
         profile_.classes.at(priority).lossless = std::ranges::count(listed, priority) > 0;
       }
-      if (!has_roce_ && !profile_.roce().lossless && !listed.empty())
+      if (!has_roce_ && !profile_.roce().lossless && !listed.empty()) {
         profile_.roce_priority = listed[0];
+      }
     }
     for (const char* direction : {"tx", "rx"}) {
       if (!field(direction).given() || says_on(field(direction))) continue;
@@ -146,16 +150,18 @@ class NvueProfile {
                               ? field("cable-length")
                               : config_.get("qos roce", "", "cable-length");
     if (length.given()) {
-      for (auto& entry : profile_.ports)
+      for (auto& entry : profile_.ports) {
         entry.second.delay = read_as(length, "cable-length", cable_delay);
+      }
       draft_.note("{}: its cables are taken to be as long as its cable-length says.",
                   profile_.label);
     }
     if (!field("xoff-threshold").given() || !profile_.has_pfc()) return;
     const Bytes xoff = profile_.xoff.emplace(bytes_of(field("xoff-threshold"), "xoff-threshold"));
     // NVUE counts xon down from xoff.
-    if (field("xon-threshold").given())
+    if (field("xon-threshold").given()) {
       profile_.xon = std::max(xoff - bytes_of(field("xon-threshold"), "xon-threshold"), 0_B);
+    }
     for (SwitchProfile::Class& lane : profile_.classes) {
       if (lane.lossless && field("port-buffer").given()) {
         lane.headroom = std::max(bytes_of(field("port-buffer"), "port-buffer") - xoff, 0_B);
@@ -177,8 +183,9 @@ class NvueProfile {
 
   void read_schedule(const std::string& key, SwitchProfile::Class& lane) const {
     constexpr const char* kTable = "qos egress-scheduler * traffic-class #";
-    if (const Value& mode = config_.get(kTable, key, "mode"); mode.given())
+    if (const Value& mode = config_.get(kTable, key, "mode"); mode.given()) {
       lane.strict = same_name(mode.text(), "strict");
+    }
     if (const Value& share = config_.get(kTable, key, "bw-percent"); share.given()) {
       lane.weight = std::max<std::int64_t>(integer_in(share, "bw-percent", 0, 100), 1);
     }
@@ -195,7 +202,7 @@ class NvueProfile {
       const std::int64_t queue = mapped.given() ? integer_in(mapped, "traffic-class", 0, 7)
                                                 : static_cast<std::int64_t>(priority);
       SwitchProfile::Class& lane = profile_.classes.at(priority);
-      if (has_roce_ && queue == 3) lane.ecn.emplace();
+      if (has_roce_ && queue == 3) lane.ecn = SwitchProfile::Marking{};
       if (has_roce_ && (queue == 0 || queue == 3)) lane.weight = 50;
       lane.strict = has_roce_ && queue == 6;
       read_ecn(fmt::format("{}|{}", marking, queue), lane);

@@ -137,8 +137,9 @@ class NvueReader {
       return wanted == "*" || wanted == "#" || same_name(wanted, word);
     };
     if (words.size() < pattern.size() ||
-        !std::equal(pattern.begin(), pattern.end(), words.begin(), fits))
+        !std::equal(pattern.begin(), pattern.end(), words.begin(), fits)) {
       return {};
+    }
     std::string key;
     for (std::size_t index = 0; index < pattern.size(); ++index) {
       if (pattern[index] == "*") key += (key.empty() ? "" : "|") + words[index];

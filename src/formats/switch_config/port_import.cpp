@@ -58,16 +58,18 @@ void cable_assumed_fabric(const std::vector<SwitchProfile>& profiles, CablePlan&
         is_named_spine(profile.name) && (!leaves.empty() || &profile != &profiles.back());
     is_spine ? spines.push_back(node_of(profile, plan)) : leaves.push_back(&profile);
   }
-  if (leaves.size() > 1 && spines.empty())
+  if (leaves.size() > 1 && spines.empty()) {
     spines.push_back(plan.node("assumed-spine", Role::forwarder));
+  }
   std::size_t hosts = 0;
   for (const SwitchProfile* leaf : leaves) {
     std::vector<std::string> ports = free_ports(*leaf);
     if (!spines.empty() || ports.size() < 2) ports.resize(kAssumedPorts);
     const std::size_t node = node_of(*leaf, plan);
-    for (const std::string& port : ports)
+    for (const std::string& port : ports) {
       plan.wires.push_back(
           {{plan.node(fmt::format("host{}", hosts++), Role::host), ""}, {node, port}});
+    }
     for (std::size_t uplink = 0; !spines.empty() && uplink < std::max(kAssumedPorts, spines.size());
          ++uplink) {
       plan.wires.push_back({{node, ""}, {spines[uplink % spines.size()], ""}});
@@ -87,8 +89,9 @@ class PortApplier {
       : plan_(plan), draft_(draft) {
     for (const SwitchProfile& profile : profiles) {
       if (profile.name.empty()) unnamed_ = &profile;
-      if (const auto node = plan.find(profile.name); node && !profile.name.empty())
+      if (const auto node = plan.find(profile.name); node && !profile.name.empty()) {
         named_[*node] = &profile;
+      }
     }
   }
 
@@ -97,20 +100,24 @@ class PortApplier {
     for (CablePlan::Wire& wire : plan_.wires) {
       if (apply_end(wire, wire.a, wire.b) && apply_end(wire, wire.b, wire.a)) live.push_back(wire);
     }
-    if (live.empty())
+    if (live.empty()) {
       refuse(plan_.wires[0].where,
              "the switches' files shut down every cabled port; check that they belong to this "
              "cabling");
+    }
     plan_.wires = std::move(live);
-    if (!unlisted_.empty())
+    if (!unlisted_.empty()) {
       draft_.note("Cabled but not in their switch's file, and so taken to be up: {}.",
                   some_of(unlisted_));
+    }
     if (!shut_.empty()) draft_.warn("cabled but shut down, and so left out: {}", some_of(shut_));
-    if (!mismatched_.empty())
+    if (!mismatched_.empty()) {
       draft_.warn("speeds disagree, and the lower is taken: {}", some_of(mismatched_));
-    if (!miscabled_.empty())
+    }
+    if (!miscabled_.empty()) {
       draft_.warn("the cabling, which is followed, and DEVICE_NEIGHBOR disagree: {}",
                   some_of(miscabled_));
+    }
     fit_mtu();
   }
 
@@ -121,8 +128,9 @@ class PortApplier {
     if (profile == nullptr || plan_.nodes[near.node].role != Role::forwarder) return true;
     const auto found = profile->ports.find(lower_case(near.port));
     if (found == profile->ports.end()) {
-      if (!profile->ports.empty() && !near.port.empty() && !is_management_port(near.port))
+      if (!profile->ports.empty() && !near.port.empty() && !is_management_port(near.port)) {
         unlisted_.push_back(plan_.describe(near));
+      }
       return true;
     }
     const SwitchProfile::Port& port = found->second;

@@ -79,10 +79,12 @@ std::vector<SwitchProfile> make_profiles(std::vector<ConfigTables> files, const 
                            return entry.second->dialect == shared->dialect;
                          });
   if (shared && (has_others || !is_a_part)) profiles.push_back(interpret(*shared, "", draft));
-  for (const auto& [key, config] : named)
+  for (const auto& [key, config] : named) {
     profiles.push_back(interpret(*config, config->hostname, draft));
-  if (!ignored.empty())
+  }
+  if (!ignored.empty()) {
     draft.note("Not read from the switches' files: {}.", fmt::join(ignored, ", "));
+  }
   return profiles;
 }
 

@@ -32,16 +32,18 @@ class SonicProfile {
   std::vector<std::string> on_queue(const char* table, std::size_t queue, const char* field) const {
     std::vector<std::string> values;
     for (const auto& [key, fields] : config_.table(table)) {
-      if (key.ends_with(fmt::format("|{}", queue)))
+      if (key.ends_with(fmt::format("|{}", queue))) {
         values.push_back(config_.get(table, key, field).text());
+      }
     }
     return values;
   }
 
   Value usual_on_ports(const char* table, const char* field) {
     std::vector<std::string> values;
-    for (const auto& [port, fields] : config_.table(table))
+    for (const auto& [port, fields] : config_.table(table)) {
       values.push_back(config_.get(table, port, field).text());
+    }
     const std::string usual = usual_setting(values, field, profile_, draft_);
     for (const auto& [port, fields] : config_.table(table)) {
       if (config_.get(table, port, field).text() == usual) return config_.get(table, port, field);
@@ -62,8 +64,9 @@ class SonicProfile {
     if (const Value& speed = config_.get("PORT", name, "speed"); speed.given()) {
       port.rate = 1_Mbps * integer_in(speed, "speed", 1, 100'000'000);
     }
-    if (const Value& mtu = config_.get("PORT", name, "mtu"); mtu.given())
+    if (const Value& mtu = config_.get("PORT", name, "mtu"); mtu.given()) {
       port.mtu = Bytes(integer_in(mtu, "mtu", 68, 65'535));
+    }
     port.is_down =
         has("PORT") && !same_name(config_.get("PORT", name, "admin_status").text(), "up");
     for (const auto& [list, lengths] : config_.table("CABLE_LENGTH")) {
@@ -88,8 +91,9 @@ class SonicProfile {
     std::set<std::string> names;
     for (const char* table : {"PORT", "DEVICE_NEIGHBOR", "PORT_QOS_MAP", "BUFFER_PG"}) {
       if (has("PORT") && table != std::string("PORT")) break;
-      for (const auto& [key, fields] : config_.table(table))
+      for (const auto& [key, fields] : config_.table(table)) {
         names.insert(key.substr(0, key.find('|')));
+      }
     }
     for (const std::string& name : names) read_port(name, profile_.ports[lower_case(name)]);
   }
@@ -147,9 +151,10 @@ class SonicProfile {
     for (const auto& [name, fields] : config_.table("WRED_PROFILE")) {
       if (chosen.empty() || lower_case(name).ends_with("lossless")) chosen = name;
     }
-    if (chosen.empty())
+    if (chosen.empty()) {
       return draft_.note("{}: there is no QUEUE or WRED_PROFILE, so ECN keeps weft's default.",
                          profile_.label);
+    }
     draft_.note("{}: no QUEUE binds a WRED profile, so {} is assumed for all.", profile_.label,
                 chosen);
     for (SwitchProfile::Class& lane : profile_.classes) lane.ecn = marking_of(chosen);
@@ -181,16 +186,18 @@ class SonicProfile {
       if (!defines("SCHEDULER", scheduler)) continue;
       lane.strict = same_name(config_.get("SCHEDULER", scheduler, "type").text(), "strict");
       const Value& weight = config_.get("SCHEDULER", scheduler, "weight");
-      if (weight.given() && !lane.strict)
+      if (weight.given() && !lane.strict) {
         lane.weight = std::max<std::int64_t>(integer_in(weight, "weight", 0, 1000), 1);
+      }
     }
   }
 
   void read_pool() {
     for (const auto& [name, fields] : config_.table("BUFFER_POOL")) {
       const char* side = profile_.roce().lossless ? "ingress" : "egress";
-      if (config_.get("BUFFER_POOL", name, "type").text() != side || !fields.contains("size"))
+      if (config_.get("BUFFER_POOL", name, "type").text() != side || !fields.contains("size")) {
         continue;
+      }
       const Bytes size = bytes_of(fields.at("size"), "a pool's size");
       const bool is_roces =
           name.find(profile_.roce().lossless ? "lossless" : "lossy") != std::string::npos;
@@ -219,23 +226,27 @@ class SonicProfile {
         lane.lossless ? on_queue("BUFFER_PG", priority, "profile")
                       : on_queue("BUFFER_QUEUE", queue_of(priority), "profile");
     const std::string usual = bound.empty() ? "" : commonest(bound);
-    if (defines("BUFFER_PROFILE", usual))
+    if (defines("BUFFER_PROFILE", usual)) {
       lane.alpha = alpha_of(config_.get("BUFFER_PROFILE", usual, "dynamic_th"));
+    }
     if (!lane.lossless) return;
     for (const auto& [name, fields] : config_.table("DEFAULT_LOSSLESS_BUFFER_PARAMETER")) {
-      if (!lane.alpha)
+      if (!lane.alpha) {
         lane.alpha =
             alpha_of(config_.get("DEFAULT_LOSSLESS_BUFFER_PARAMETER", name, "default_dynamic_th"));
+      }
     }
     if (!has("PORT_QOS_MAP") && !has_lossless_group(priority)) return;
     read_headroom(priority, lane);
     if (priority != profile_.roce_priority) return;
-    if (const Value& fixed = config_.get("BUFFER_PROFILE", usual, "static_th"); fixed.given())
+    if (const Value& fixed = config_.get("BUFFER_PROFILE", usual, "static_th"); fixed.given()) {
       profile_.xoff = bytes_of(fixed, "static_th");
-    if (!lane.headroom)
+    }
+    if (!lane.headroom) {
       draft_.note(
           "{}: no lossless profile gives headroom, so it follows from each port's speed and cable.",
           profile_.label);
+    }
   }
 
   /// weft has one headroom for a priority, so it gets the largest, and each port is checked here.

@@ -102,8 +102,9 @@ ConfigTables read_sonic(const SourceFile& file, const Value& document) {
       add_rows(table, name.substr(table.size() + 1),
                rows["value"].is<Value::Map>() ? rows["value"] : rows, config);
     } else {
-      for (const auto& [key, fields] : entries_of(rows, table))
+      for (const auto& [key, fields] : entries_of(rows, table)) {
         add_rows(table, key, fields, config);
+      }
     }
   }
   config.hostname = config.get("DEVICE_METADATA", "localhost", "hostname").text();

@@ -36,8 +36,9 @@ Value flow_control_keys(const SwitchProfile& profile, const SwitchProfile& under
   if (profile.xoff) keys.edit("xoff") = Value(*profile.xoff);
   if (profile.xon) keys.edit("xon") = Value(*profile.xon);
   if (profile.watchdog) keys.edit("watchdog") = Value(*profile.watchdog);
-  if (profile.watchdog && profile.watchdog_restore)
+  if (profile.watchdog && profile.watchdog_restore) {
     keys.edit("watchdog_restore") = Value(*profile.watchdog_restore);
+  }
   if (!profile.watchdog && under.watchdog) keys.edit("watchdog") = Value(std::string("off"));
   return keys;
 }
@@ -68,17 +69,20 @@ Value switch_keys(const SwitchProfile& profile, const SwitchProfile* base,
   const SwitchProfile defaults{};
   const SwitchProfile& under = base == nullptr ? defaults : *base;
   Value keys(Value::Map{});
-  if (profile.pool != under.pool)
+  if (profile.pool != under.pool) {
     keys.edit("buffer").edit("size") = Value(profile.pool.value_or(160_MB));
+  }
   if (const double alpha = profile.roce().alpha.value_or(1);
       alpha != under.roce().alpha.value_or(1)) {
     keys.edit("buffer").edit("alpha") = Value(alpha);
   }
   const Value flow_control = flow_control_keys(profile, under);
-  if (base == nullptr || to_yaml(flow_control) != to_yaml(flow_control_keys(under, under)))
+  if (base == nullptr || to_yaml(flow_control) != to_yaml(flow_control_keys(under, under))) {
     keys.edit("flow_control") = flow_control;
-  if (base == nullptr || profile.roce().ecn != under.roce().ecn)
+  }
+  if (base == nullptr || profile.roce().ecn != under.roce().ecn) {
     keys.edit("ecn") = marking_keys(profile.roce().ecn);
+  }
   for (const std::vector<std::uint32_t>& group : groups) {
     const std::vector<ClassKey> own = class_keys(profile, group[0]);
     const std::vector<ClassKey> inherited = class_keys(under, group[0]);
@@ -86,8 +90,9 @@ Value switch_keys(const SwitchProfile& profile, const SwitchProfile* base,
       const bool is_needed = inherited[index].is_implied
                                  ? !own[index].is_implied
                                  : to_yaml(own[index].value) != to_yaml(inherited[index].value);
-      if (is_needed)
+      if (is_needed) {
         keys.edit("classes").edit(to_ranges(group)).edit(own[index].name) = own[index].value;
+      }
     }
   }
   return keys;
@@ -122,8 +127,9 @@ Fleets assign_profiles(const std::vector<SwitchProfile>& profiles,
                              : "what is set for that name is not used");
   }
   if (has_stand_in && !rest.empty()) names[profiles.data()] = rest;
-  if (!has_stand_in && !rest.empty())
+  if (!has_stand_in && !rest.empty()) {
     draft.note("These have no file, and get the commonest configuration: {}.", some_of(rest));
+  }
 
   Fleets fleets;
   std::map<std::string, std::size_t> by_keys;

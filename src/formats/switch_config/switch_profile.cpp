@@ -12,8 +12,9 @@ bool SwitchProfile::has_pfc() const { return std::ranges::any_of(classes, &Class
 
 Bytes bytes_of(const Value& value, std::string_view what) {
   const Bytes size = read_as(value, what, parse_bytes);
-  if (size < 0_B || size > 100_GB)
+  if (size < 0_B || size > 100_GB) {
     refuse(value.where(), "{} is out of range; it must be 0 to 100GB", what);
+  }
   return size;
 }
 

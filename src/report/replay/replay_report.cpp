@@ -98,8 +98,9 @@ html::Chart bandwidth_chart(const ReplayedRun& run) {
 
 Json run_json(const ReplayedRun& run) {
   Json skipped = Json::array();
-  for (const NcclRun::Row& row : run.skipped)
+  for (const NcclRun::Row& row : run.skipped) {
     skipped.push_back({{"size", row.size.count()}, {"measured_GBps", row.busbw_gbytes}});
+  }
   return {{"collective", run.logged.collective},
           {"at", run.logged.where.text()},
           {"ranks", run.ranks},
@@ -136,10 +137,12 @@ html::Page replay_page(const std::string& name, const std::vector<ReplayedRun>& 
   for (const ReplayedRun& run : runs) {
     html::Section section{run_title(run),
                           {html::Verdict{tone_of(run.verdict), run_verdict(run), run.notes}}};
-    if (!run.rows.empty())
+    if (!run.rows.empty()) {
       section.blocks.insert(section.blocks.end(), {bandwidth_chart(run), rows_table(run)});
-    if (!run.skipped.empty())
+    }
+    if (!run.skipped.empty()) {
       section.blocks.emplace_back(html::Paragraph{"The simulation " + skipped_text(run) + '.'});
+    }
     page.sections.push_back(std::move(section));
   }
   return page;
