@@ -16,7 +16,8 @@ constexpr double kSteepRise = 30;
 /// A handful of errors in a short interval says nothing of the ratio.
 constexpr double kFewestErrors = 20;
 
-constexpr Time kStandingQueue = 2500_ns;
+/// Some thirty packets, or on a slow link what it sends in 2.5 us.
+Bytes standing_queue(Rate rate) { return std::clamp(bytes_in(2500_ns, rate), 30_KB, 125_KB); }
 
 }  // namespace
 
@@ -79,9 +80,10 @@ Congestion congestion_at(const FabricView& view, PortIndex port) {
   for (const Metric signal : {Metric::ecn_marked, Metric::trimmed, Metric::tx_discards}) {
     congestion.since = std::min(congestion.since, view.onset(signal, port));
   }
-  if (view.wire(port, congestion.deepest.count()) < kStandingQueue) return congestion;
+  const Bytes standing = standing_queue(view.port(port).rate);
+  if (congestion.deepest < standing) return congestion;
   for (std::size_t interval = 1; interval < view.samples(); ++interval) {
-    if (view.wire(port, view.level(Metric::queue_watermark, port, interval)) >= kStandingQueue) {
+    if (view.level(Metric::queue_watermark, port, interval) >= standing.count()) {
       congestion.since = std::min(congestion.since, view.start_of(interval));
       break;
     }

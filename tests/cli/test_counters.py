@@ -198,7 +198,8 @@ node_network_transmit_bytes_total{{device="eth0"}} 5
     def test_saved_variants_read_alike_and_bad_input_names_its_line(self):
         clean = ethtool(rx_prio3_pause=1200)
         messy = "\ufeffgpu7$ date\r\n12:30:01\r\n\r\n" + \
-            clean.upper().replace("\n", " \r\n").replace("1200", "1,200")
+            clean.upper().replace("\n", " \r\n") \
+            .replace("1200", "\u00a0\x1b[31m1,200\x1b[0m")
         self.assertEqual(self.diagnosis(self.write("a", messy)),
                          self.diagnosis(self.write("b", clean)))
         for text, message in ((clean + "tx_prio3_pause: many\n", "bad:8: \"many\" is no count"),

@@ -145,6 +145,10 @@ class Causes(DiagnosisTest):
         self.assert_first(findings, "incast", ["host8"])
         self.assertIn("pause-spreading", [finding["cause"] for finding in findings[1:]])
 
+    def test_a_collision_with_endless_flows_is_named(self):
+        self.weft("run", ROOT / "examples/victim-collision.yaml", "--out", "run")
+        self.assert_first(self.diagnosis()["findings"], "hash-collision", ["leaf0", "spine1"])
+
     def test_a_deadlock_names_its_cycle(self):
         for platform in "infiniband", "roce-ecmp":
             self.weft("run", ROOT / "examples/deadlock.yaml", "--set", f"platform={platform}",

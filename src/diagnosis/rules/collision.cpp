@@ -7,6 +7,7 @@ namespace {
 
 constexpr double kAboveItsEquals = 1.3;
 constexpr double kAboveAHost = 1.4;
+constexpr Time kLongWait = 16_us;
 
 struct Collision {
   PortIndex port = 0;
@@ -17,20 +18,17 @@ struct Collision {
   Congestion congestion;
 };
 
-/// How long a busy host has to send for. A link that needs longer is the job's bottleneck.
+/// How long the busiest host has to send for. A link that needs longer is the job's bottleneck.
 double host_busy_time(const FabricView& view) {
-  std::vector<double> times;
+  Time longest;
   for (const PortIndex port : view.host_ports()) {
-    const double sending = view.wire(port, view.total(Metric::tx_bytes, port)).real();
-    if (sending * 4 > view.wire(port, view.total(Metric::rx_bytes, port)).real())
-      times.push_back(sending);
+    longest = std::max(longest, view.wire(port, view.total(Metric::tx_bytes, port)));
   }
-  return quantile_of(std::move(times), 0.75);
+  return longest.real();
 }
 
 /// Short messages that meet on a link pass after a brief wait, and cost the job next to nothing.
 bool is_costly(const FabricView& view, PortIndex port, const Congestion& congestion) {
-  constexpr Time kLongWait = 16_us;
   constexpr Time kLongFull = 50_us;
   constexpr double kSignalShare = 0.03;
   if (view.wire(port, congestion.deepest.count()) >= kLongWait ||
@@ -58,18 +56,24 @@ std::optional<Collision> collision_among(const FabricView& view,
     all_rates += view.port(port).rate.real();
   }
   const double fair = all_bytes * 8e12 / all_rates;
+  const std::int64_t least = bytes(std::ranges::min(ports, {}, bytes));
   std::optional<Collision> worst;
   for (const PortIndex port : ports) {
     const double busy = view.wire(port, bytes(port)).real();
-    if (busy <=
-        std::max({fair * kAboveItsEquals, host_busy * kAboveAHost, worst ? worst->busy : 0}))
-      continue;
+    const Time queue = view.wire(port, view.peak(Metric::queue_watermark, port));
+    const bool is_bottleneck = busy > std::max(fair * kAboveItsEquals, host_busy * kAboveAHost);
+    // Among flows that never end, a full link carries no more than its equals; what it lacks
+    // queues.
+    const bool wastes_an_equal = queue >= kLongWait * 4 &&
+                                 view.total(Metric::rx_pause, port) == 0 &&
+                                 least * 4 < bytes(port) && busy > host_busy * 0.9;
+    if ((!is_bottleneck && !wastes_an_equal) || (worst && busy <= worst->busy)) continue;
     const Congestion congestion = congestion_at(view, port);
-    if (congestion.found() && is_costly(view, port, congestion))
-      worst = {port, busy,         all_bytes / static_cast<double>(ports.size()),
-               0,    ports.size(), congestion};
+    if (congestion.found() && is_costly(view, port, congestion)) {
+      worst = {port,  busy,         all_bytes / static_cast<double>(ports.size()),
+               least, ports.size(), congestion};
+    }
   }
-  if (worst) worst->least_bytes = bytes(std::ranges::min(ports, {}, bytes));
   return worst;
 }
 

@@ -72,11 +72,13 @@ void find_incast(Inquiry& inquiry) {
   const double usual_surplus =
       usual([](const Receiver& host) { return std::max(host.received - host.sent, 0.); });
   const bool is_balanced = usual_surplus < usual_received / 50;
+  // After a loss, resent packets give some hosts a surplus too.
+  const bool has_losses = inquiry.has(Standing::deadlock, Standing::link_down);
   for (const Receiver& host : hosts) {
     const double surplus = host.received - host.sent;
     const bool takes_most = host.received > usual_received * 3 && host.received > usual_sent * 1.5;
     const bool stands_out =
-        surplus > usual_received / 10 && host.received > usual_received * 1.1 &&
+        !has_losses && surplus > usual_received / 10 && host.received > usual_received * 1.1 &&
         (is_balanced || (host.queue > usual_queue * 10 && surplus > usual_surplus * 4));
     if (surplus < host.queue / 2 || (!takes_most && !stands_out)) continue;
     const std::optional<PortIndex> port = congested_on_the_way(view, host.last_hop);

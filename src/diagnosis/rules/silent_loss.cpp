@@ -31,6 +31,15 @@ class Crossing {
   Time onset() const {
     constexpr std::int64_t kJitter = 2;
     const std::size_t first = first_short();
+    const auto leaps = [&](std::size_t sample) {
+      return missing(sample) - missing(sample - 1) > 4 * kJitter;
+    };
+    for (std::size_t sample = first; sample < view_.samples(); ++sample) {
+      if (!exceeds_flight(sample)) continue;
+      if (!leaps(sample)) break;
+      while (sample > first && leaps(sample - 1)) --sample;
+      return view_.start_of(sample);
+    }
     const std::int64_t in_flight =
         std::max(missing(first), missing(std::min(first + 1, view_.samples() - 1)));
     for (std::size_t sample = first; in_flight > 2 * kJitter && sample < view_.samples();
@@ -47,11 +56,7 @@ class Crossing {
     for (std::size_t sample = first_short(); sample < view_.samples(); ++sample) {
       const bool was_idle =
           view_.step(Metric::tx_packets, sender_, sample) == 0 && view_.length(sample) > flight();
-      const std::int64_t bytes = view_.level(Metric::tx_bytes, sender_, sample) -
-                                 view_.level(Metric::rx_bytes, receiver_, sample);
-      const bool has_damage = view_.level(Metric::crc_errors, receiver_, sample) > 0;
-      if (was_idle || (!has_damage && view_.wire(sender_, bytes - kTwoFrames) > flight()))
-        return true;
+      if (was_idle || exceeds_flight(sample)) return true;
     }
     return false;
   }
@@ -62,6 +67,14 @@ class Crossing {
   static constexpr Time kPipelines = 5_us;
 
   Time flight() const { return view_.port(sender_).delay + kPipelines; }
+
+  /// The bytes of damaged frames are not counted anywhere, so they would pass for lost.
+  bool exceeds_flight(std::size_t sample) const {
+    const std::int64_t bytes = view_.level(Metric::tx_bytes, sender_, sample) -
+                               view_.level(Metric::rx_bytes, receiver_, sample);
+    return view_.level(Metric::crc_errors, receiver_, sample) == 0 &&
+           view_.wire(sender_, bytes - kTwoFrames) > flight();
+  }
 
   const FabricView& view_;
   PortIndex sender_;

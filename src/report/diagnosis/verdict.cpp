@@ -117,8 +117,8 @@ std::string diagnosis_text(const Collected& collected, const Diagnosis& diagnosi
     text += answer.question + '\n' + paragraph("    ", answer.text);
   const std::vector<Finding>& findings = diagnosis.findings;
   if (findings.empty()) {
-    const bool knows_all = std::ranges::all_of(diagnosis.answers, &Answer::known);
-    return text + (knows_all ? "\nNo findings.\n" : "\nNo findings in what the data shows.\n");
+    return text + (collected.is_simulated ? "\nNo findings.\n"
+                                          : "\nNo findings in what the data shows.\n");
   }
   text += fmt::format("\n{}{}:\n", count_of(std::ssize(findings), "finding"),
                       findings.size() > 1 ? ", the root cause first" : "");
