@@ -131,8 +131,9 @@ Reply bit_errors(const FabricView& view) {
 Reply planes(const Inquiry& inquiry) {
   const FabricView& view = inquiry.view;
   for (const Suspect& suspect : inquiry.suspects) {
-    if (suspect.finding.cause == "plane-imbalance")
+    if (suspect.finding.cause == "plane-imbalance") {
       return {"Yes: " + suspect.finding.evidence[0] + '.'};
+    }
   }
   if (!view.knows_cabling()) {
     return cannot_tell("the data does not say which plane a port is in");

@@ -59,8 +59,9 @@ void add_health(const FabricView& view, PortIndex port, const OpticHealth& healt
 std::string optic_advice(const BadLink& link, bool drained) {
   constexpr double kCriticalBer = 1e-4;
   if (drained) return "The link is drained. Clean or replace its optics before it goes back.";
-  if (link.loses)
+  if (link.loses) {
     return "Drain or shut the link now. Then clean its connectors, or replace its optics.";
+  }
   return fmt::format("Nothing is lost yet. Drain the link {}, and clean or replace its optics.",
                      link.ber >= kCriticalBer ? "soon" : "at the next chance");
 }
@@ -85,8 +86,9 @@ void find_bit_errors(Inquiry& inquiry) {
   const std::string resends = resends_text(view);
   for (auto& [port, link] : links) {
     if (link.frames > 0 && !resends.empty()) link.evidence.push_back(resends);
-    if (drained.contains(port))
+    if (drained.contains(port)) {
       link.evidence.push_back("it was drained at " + rounded(drained[port]));
+    }
     const bool hurts = link.loses && (link.frames > 0 || !view.knows_cabling());
     inquiry.add(hurts ? Standing::losing_link : Standing::failing_optic,
                 static_cast<double>(link.frames) + link.ber,

@@ -38,7 +38,8 @@ bool is_costly(const FabricView& view, PortIndex port, const Congestion& congest
   }
   Time full;
   for (std::size_t interval = 1; interval < view.samples() && full < kLongFull; ++interval) {
-    const bool is_full = view.utilisation(port, interval) + view.held(port, interval) >= 0.97;
+    const bool is_full =
+        std::max(view.utilisation(port, interval), view.held(port, interval)) >= 0.97;
     full = is_full ? full + view.length(interval) : Time{};
   }
   return full >= kLongFull;

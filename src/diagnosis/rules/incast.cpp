@@ -28,8 +28,9 @@ std::vector<Receiver> active_hosts(const Inquiry& inquiry) {
       receiver.received += static_cast<double>(view.total(Metric::rx_bytes, port));
       receiver.sent += static_cast<double>(view.total(Metric::tx_bytes, port));
       const auto queue = static_cast<double>(view.peak(Metric::queue_watermark, *peer));
-      if (queue > receiver.queue)
+      if (queue > receiver.queue) {
         std::tie(receiver.queue, receiver.last_hop) = std::pair(queue, *peer);
+      }
     }
     if (!is_impaired && receiver.received + receiver.sent > 0) hosts.push_back(receiver);
   }
@@ -45,8 +46,9 @@ std::optional<PortIndex> congested_on_the_way(const FabricView& view, PortIndex 
     const PortIndex out = *std::exchange(port, std::nullopt);
     std::int64_t most = view.total(Metric::tx_bytes, last_hop) / 2;
     for (const PortIndex in : view.ports_of(view.port(out).device)) {
-      if (in == out || !view.joins_switches(in) || view.total(Metric::rx_bytes, in) <= most)
+      if (in == out || !view.joins_switches(in) || view.total(Metric::rx_bytes, in) <= most) {
         continue;
+      }
       most = view.total(Metric::rx_bytes, in);
       port = view.port(in).peer;
     }

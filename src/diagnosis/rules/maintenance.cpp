@@ -42,11 +42,13 @@ void find_maintenance(Inquiry& inquiry) {
   }
   if (windows.empty()) return;
   std::vector<Congestion> congestion(view.port_count());
-  for (PortIndex port = 0; port < view.port_count(); ++port)
+  for (PortIndex port = 0; port < view.port_count(); ++port) {
     congestion[port] = congestion_at(view, port);
+  }
   for (const auto& [event, until] : windows) {
-    for (const PortIndex port : view.ports_of(event.device))
+    for (const PortIndex port : view.ports_of(event.device)) {
       inquiry.impaired_links.insert(view.link_of(port));
+    }
     const std::string& name = view.telemetry.devices[event.device].name;
     Finding finding{"maintenance",
                     {name},
@@ -58,9 +60,10 @@ void find_maintenance(Inquiry& inquiry) {
     const bool costs = inquiry.slowdown_after(event.at) != nullptr ||
                        (inquiry.collectives.empty() && !queues.empty());
     if (!queues.empty()) finding.evidence.push_back(queues);
-    if (!costs)
+    if (!costs) {
       finding.advice =
           "No slowdown lines up with it, but the fabric has less to spare while it lasts.";
+    }
     inquiry.add(costs ? Standing::costly_maintenance : Standing::maintenance, 0,
                 std::move(finding));
   }

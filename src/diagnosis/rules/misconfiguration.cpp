@@ -40,8 +40,9 @@ std::optional<Finding> marks_too_late(const FabricView& view) {
 std::optional<Finding> marks_too_early(const FabricView& view) {
   constexpr Time kShortQueue = 1_us;
   const std::optional<Bytes> all_marked = view.size_setting("switch.ecn.max");
-  if (!all_marked || view.total(Metric::cnp_handled) == 0 || view.total(Metric::ecn_marked) == 0)
+  if (!all_marked || view.total(Metric::cnp_handled) == 0 || view.total(Metric::ecn_marked) == 0) {
     return std::nullopt;
+  }
   const PortIndex port = port_with_most(view, Metric::ecn_marked);
   const Time queue = view.wire(port, all_marked->count());
   if (queue >= kShortQueue) return std::nullopt;
@@ -62,8 +63,9 @@ std::optional<Finding> drops_despite_pauses(const FabricView& view) {
   for (const PortIndex port : view.telemetry[Metric::rx_discards].ports()) {
     const std::int64_t dropped = view.total(Metric::rx_discards, port);
     if (view.device_of(port).is_host() || !view.port(port).peer || dropped == 0 ||
-        view.total(Metric::tx_pause, port) == 0)
+        view.total(Metric::tx_pause, port) == 0) {
       continue;
+    }
     return Finding{"cc-misconfigured",
                    {view.device_of(port).name},
                    view.onset(Metric::rx_discards, port),
@@ -94,15 +96,19 @@ std::optional<Finding> marks_unheeded(const FabricView& view) {
 
 void find_misconfiguration(Inquiry& inquiry) {
   // Dead links and stuck NICs make switches pause and drop whatever their settings.
-  if (inquiry.has(Standing::deadlock, Standing::link_down) || inquiry.has(Standing::slow_receiver))
+  if (inquiry.has(Standing::deadlock, Standing::link_down) ||
+      inquiry.has(Standing::slow_receiver)) {
     return;
+  }
   for (const auto check : {marks_too_late, marks_too_early, drops_despite_pauses}) {
-    if (auto finding = check(inquiry.view))
+    if (auto finding = check(inquiry.view)) {
       inquiry.add(Standing::misconfigured, 0, std::move(*finding));
+    }
   }
   if (inquiry.suspects.empty() && inquiry.view.knows_cabling()) return;
-  if (auto finding = marks_unheeded(inquiry.view))
+  if (auto finding = marks_unheeded(inquiry.view)) {
     inquiry.add(Standing::symptom, 0, std::move(*finding));
+  }
 }
 
 }  // namespace weft

@@ -62,8 +62,9 @@ void find_pause_spreading(Inquiry& inquiry) {
                                rounded(view.held_time(worst)))},
                   "Flows that only share those links are held too. Remove the cause, or give them "
                   "another priority."};
-  if (storms > 0)
+  if (storms > 0) {
     finding.evidence.push_back("the PFC watchdog emptied a queue " + count_of(storms, "time"));
+  }
   inquiry.add(Standing::symptom, 1, std::move(finding));
 }
 

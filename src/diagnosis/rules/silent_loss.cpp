@@ -45,8 +45,9 @@ class Crossing {
     for (std::size_t sample = first; in_flight > 2 * kJitter && sample < view_.samples();
          ++sample) {
       if (view_.step(Metric::tx_packets, sender_, sample) == 0) break;
-      if (missing(sample) > in_flight + kJitter)
+      if (missing(sample) > in_flight + kJitter) {
         return view_.start_of(sample > first + 2 ? sample : first);
+      }
     }
     return view_.start_of(first);
   }
@@ -62,7 +63,7 @@ class Crossing {
   }
 
  private:
-  static constexpr std::int64_t kTwoFrames = 2 * 9500;
+  static constexpr std::int64_t kTwoFrames = 19'000;
   /// Covers the pipelines at both ends, a deep-buffer switch's too.
   static constexpr Time kPipelines = 5_us;
 

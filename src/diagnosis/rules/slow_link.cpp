@@ -70,8 +70,9 @@ void blame_slow_link(Inquiry& inquiry, PortIndex port, const Slowness& slowness)
                   "the cable. Until then, drain the link."};
   for (const PortIndex end : {port, view.port(port).peer.value_or(port)}) {
     const Congestion congestion = congestion_at(view, end);
-    if (congestion.found())
+    if (congestion.found()) {
       finding.evidence.push_back(view.describe(end) + ' ' + congestion.text());
+    }
     if (!view.port(port).peer) break;
   }
   inquiry.add(Standing::slow_link, 1 - slowness.share, std::move(finding));
@@ -83,8 +84,9 @@ void compare_uplinks(Inquiry& inquiry, DeviceIndex device) {
   std::vector<PortIndex> uplinks;
   std::vector<double> rates;
   for (const PortIndex port : view.ports_of(device)) {
-    if (!view.joins_switches(port) || view.peer_of(port)->tier <= view.device_of(port).tier)
+    if (!view.joins_switches(port) || view.peer_of(port)->tier <= view.device_of(port).tier) {
       continue;
+    }
     uplinks.push_back(port);
     rates.push_back(in_gbps(view.port(port).rate));
   }

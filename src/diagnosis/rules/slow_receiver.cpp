@@ -17,7 +17,7 @@ bool is_frequent(const FabricView& view, Metric metric, PortIndex port) {
 
 /// The share of its rate that a port reaches when its credits come back as soon as they can.
 double credit_ceiling(const FabricView& view, PortIndex port) {
-  constexpr Time kPipelines = 1500_ns;
+  constexpr Time kPipelines = 500_ns;
   const std::optional<Bytes> credits = view.size_setting("switch.flow_control.buffer");
   if (!credits) return 1;
   return std::min(view.wire(port, credits->count()) / (view.port(port).delay * 2 + kPipelines), 1.);
@@ -33,11 +33,13 @@ Time starved_since(const FabricView& view, PortIndex port) {
   Time sending;
   Time held;
   for (std::size_t interval = 1; interval < view.samples(); ++interval) {
+    if (view.held(port, interval) == 0) continue;
+    if (held == Time{}) first = interval;
     sending += view.wire(port, view.step(Metric::tx_bytes, port, interval));
     held += view.length(interval).scaled(std::min(view.held(port, interval), 1.));
-    if (sending + held < kStretch) continue;
-    if (sending / (sending + held) < ceiling * 0.85) return view.start_of(first);
-    first = interval + 1;
+    if (held < kStretch) continue;
+    // A port is out of credits even while it sends the packet that took the last.
+    if (sending / held < ceiling * 0.85) return view.start_of(first);
     sending = held = {};
   }
   return kNever;
@@ -51,9 +53,10 @@ std::optional<Finding> pausing_nic(const FabricView& view, PortIndex port) {
       {},
       std::string(kHostAdvice) + " A PFC watchdog keeps a stuck NIC from holding up the fabric."};
   const std::int64_t pauses = view.total(Metric::tx_pause, port);
-  if (pauses > 0)
+  if (pauses > 0) {
     finding.evidence.push_back(
         fmt::format("{} sent {}", view.describe(port), count_of(pauses, "PFC pause")));
+  }
   if (const auto peer = view.port(port).peer) {
     if (pauses == 0) finding.since = starved_since(view, *peer);
     if (finding.since == kNever) return std::nullopt;

@@ -17,8 +17,9 @@ std::vector<bool> queued_intervals(const FabricView& view) {
   std::vector<bool> queued(view.samples());
   // These senders slow down only for a CNP, a pause or a lack of credits, which are all counted.
   const std::string control = view.setting("nic.cc");
-  if (view.setting("nic.transport") == "go-back-n" && (control == "dcqcn" || control == "none"))
+  if (view.setting("nic.transport") == "go-back-n" && (control == "dcqcn" || control == "none")) {
     return queued;
+  }
   for (const PortIndex port : view.telemetry[Metric::queue_watermark].ports()) {
     const Row marks = view.row(Metric::queue_watermark, port);
     const Bytes short_queue = bytes_in(2_us, view.port(port).rate);

@@ -33,8 +33,9 @@ class Collector {
     if (fs::is_directory(path, unreadable)) {
       const std::size_t before = read_;
       add_folder(path, 0);
-      if (read_ == before)
+      if (read_ == before) {
         refuse(where, "there are no counters in this folder; give {}", kKnownSources);
+      }
     } else if (!add_file(SourceFile::read(path, {}))) {
       refuse(
           where.at_line(1), "these are no counters that weft knows; give {}",
@@ -99,8 +100,9 @@ class Collector {
         file.text.find("\"p2p_perf\"") != std::string::npos) {
       bool cut_short = false;
       std::vector<InspectorRecord> records = read_inspector_log(file, cut_short);
-      if (cut_short)
+      if (cut_short) {
         notes_.push_back(file.path.string() + " ends within a record, which is left out");
+      }
       std::ranges::move(records, std::back_inserter(records_));
       read_ += records.empty() ? 0U : 1U;
       return !records.empty();
@@ -108,9 +110,10 @@ class Collector {
     for (const auto read : {read_sonic_counters, read_mlxlink, read_node_exporter,
                             read_sysfs_listing, read_perfquery, read_ethtool}) {
       std::optional<Dump> dump = read(file);
-      if (!dump || std::ranges::all_of(dump->ports,
-                                       [](const PortDump& port) { return port.metrics().empty(); }))
+      if (!dump || std::ranges::all_of(
+                       dump->ports, [](const PortDump& port) { return port.metrics().empty(); })) {
         continue;
+      }
       add_dump(std::move(*dump), file.path);
       return true;
     }
@@ -189,8 +192,9 @@ Collected collect_telemetry(const std::vector<std::string>& sources, std::option
     Collected collected;
     collected.is_simulated = true;
     const Telemetry& telemetry = collected.parts.emplace_back(read_telemetry(source));
-    if (telemetry.times.size() > 1)
+    if (telemetry.times.size() > 1) {
       collected.span = telemetry.times.back() - telemetry.times.front();
+    }
     return collected;
   }
   return collector.finish(interval);

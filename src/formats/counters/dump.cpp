@@ -24,8 +24,9 @@ std::optional<Count> parse_count(std::string_view text) {
   std::string number = lower_case(trimmed(text));
   if (number.empty() || number.starts_with("n/a") || number == "nan") return std::nullopt;
   // SONiC's tools and spreadsheets group digits in threes.
-  for (std::size_t at = number.size(); at > 4 && number[at - 4] == ','; at -= 4)
+  for (std::size_t at = number.size(); at > 4 && number[at - 4] == ','; at -= 4) {
     number.erase(at - 4, 1);
+  }
   char* end = nullptr;
   const Count count = std::strtold(number.c_str(), &end);
   if (*end != '\0' || !std::isfinite(count) || count < 0) {

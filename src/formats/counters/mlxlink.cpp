@@ -15,8 +15,9 @@ class LinkReport {
   explicit LinkReport(const nlohmann::json& output) {
     for (const auto& section : output) {
       if (!section.is_object()) continue;
-      for (const auto& field : section.items())
+      for (const auto& field : section.items()) {
         fields_.emplace(lower_case(field.key()), &field.value());
+      }
     }
   }
 
@@ -29,8 +30,9 @@ class LinkReport {
     if (value.is_string()) return split(value.get<std::string>(), ',');
     std::vector<std::string> items;
     for (const auto& item : value) {
-      if (item.is_primitive())
+      if (item.is_primitive()) {
         items.push_back(item.is_string() ? item.get<std::string>() : item.dump());
+      }
     }
     return items;
   }
@@ -60,8 +62,9 @@ Count link_gbps(const LinkReport& report) {
                                    {"HDR", 50},
                                    {"NDR", 100},
                                    {"XDR", 200}}) {
-    if (speed.find(name) != std::string::npos)
+    if (speed.find(name) != std::string::npos) {
       return lane * std::strtold(report.text("width").c_str(), nullptr);
+    }
   }
   return std::strtold(speed.c_str(), nullptr);
 }
@@ -85,8 +88,9 @@ void add_link_errors(const LinkReport& report, Count gbps, Dump& dump) {
   if (bits > 0) port.add(info(Metric::rx_bits).name, bits);
   std::optional<Count> left = report.sum("effective physical errors");
   const Count effective = report.sum("effective physical ber").value_or(0);
-  if (left.value_or(0) == 0 && effective > kNoneSeen)
+  if (left.value_or(0) == 0 && effective > kNoneSeen) {
     left = std::floor(effective * bits / (kFecBins + 1));
+  }
   if (left) port.add(info(Metric::fec_uncorrectable).name, *left);
 }
 
@@ -117,8 +121,9 @@ void read_link_report(const nlohmann::json& document, Dump& dump) {
     const long symbols =
         cells[0].starts_with('[') ? std::strtol(cells[0].c_str() + 1, nullptr, 10) : bin;
     const auto count = parse_count(cells.back());
-    if (count && symbols >= 1 && symbols <= kFecBins)
+    if (count && symbols >= 1 && symbols <= kFecBins) {
       port.add(info(fec_bin(static_cast<int>(symbols))).name, *count);
+    }
   }
   if (report.text("status opcode") != "0" && !report.text("recommendation").empty()) {
     dump.notes.push_back(
@@ -131,8 +136,10 @@ void read_link_report(const nlohmann::json& document, Dump& dump) {
 
 std::optional<Dump> read_mlxlink(const SourceFile& file) {
   const auto has = [&](const char* text) { return file.text.find(text) != std::string::npos; };
-  if (!has("\"Operational Info\"") && !(has("\"status\"") && has("\"code\"") && has("\"message\"")))
+  if (!has("\"Operational Info\"") &&
+      !(has("\"status\"") && has("\"code\"") && has("\"message\""))) {
     return std::nullopt;
+  }
   return read_json_dump(file, "mlxlink --json", read_link_report);
 }
 

@@ -57,8 +57,9 @@ bool is_wanted(const std::string& collector, const std::string& name) {
 }  // namespace
 
 std::optional<Dump> read_node_exporter(const SourceFile& file) {
-  if (!file.text.starts_with("node_") && file.text.find("\nnode_") == std::string::npos)
+  if (!file.text.starts_with("node_") && file.text.find("\nnode_") == std::string::npos) {
     return std::nullopt;
+  }
   Dump dump{"node_exporter"};
   std::map<std::array<std::string, 4>, PortDump> ports;
   std::string nodename;

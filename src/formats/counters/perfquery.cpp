@@ -32,8 +32,9 @@ std::optional<Dump> read_perfquery(const SourceFile& file) {
     if (dots == std::string::npos) return;
     if (dump.ports.empty()) dump.ports.push_back({"", "", "1", true});
     const std::size_t value = std::min(line.find_first_not_of('.', dots + 1), line.size());
-    if (const auto count = parse_count(line.substr(value)))
+    if (const auto count = parse_count(line.substr(value))) {
       dump.ports.back().add(line.substr(0, dots), *count);
+    }
   });
   return dump;
 }

@@ -132,8 +132,9 @@ class Merger {
         refuse(Where("--interval"), "the snapshots would span over 30 days; give fewer");
       }
       times.clear();
-      for (std::int64_t i = 0; i < std::ssize(history); ++i)
+      for (std::int64_t i = 0; i < std::ssize(history); ++i) {
         times.push_back(interval.value_or(1_s) * i);
+      }
     }
     if (is_timed) result_.span = times.back();
     result_.notes.push_back(
@@ -172,8 +173,9 @@ class Merger {
     values.resize(series_.times.size(), values.back());
     const bool needs_time =
         metric == Metric::rx_pause_duration || metric == Metric::tx_pause_duration;
-    if (result_.span || !needs_time)
+    if (result_.span || !needs_time) {
       std::ranges::copy(values, series_[metric].edit(index, values.size()).begin());
+    }
     return values.back();
   }
 
@@ -204,8 +206,9 @@ class Merger {
     }
     if (!has_lone) return;
     // Errors are judged against the traffic of the same time.
-    for (const Metric metric : {Metric::rx_bytes, Metric::rx_packets, Metric::tx_packets})
+    for (const Metric metric : {Metric::rx_bytes, Metric::rx_packets, Metric::tx_packets}) {
       add_lone(port, metric);
+    }
   }
 
   static std::string name(const PortHistory& port, Metric metric) {

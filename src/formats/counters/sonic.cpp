@@ -45,8 +45,9 @@ void read_counters_db(const nlohmann::json& database, Dump& dump) {
         fmt::format("it lacks {}, which names the ports; dump all of COUNTERS_DB", kPortNames));
   }
   // For a key that never expires, the dump writes its own time.
-  if (database[kPortNames].contains("expireat"))
+  if (database[kPortNames].contains("expireat")) {
     dump.clock = json_count(database[kPortNames]["expireat"]);
+  }
   std::map<std::string, SaiCounters> queues;
   for (const auto& queue : redis_hash(database, "COUNTERS_QUEUE_NAME_MAP").items()) {
     add_sai_counters(database, queue.value(),

@@ -24,10 +24,12 @@ std::string port_labels(const Telemetry& telemetry, PortIndex index) {
   const DevicePort& port = telemetry.ports[index];
   std::string text =
       '{' + label("node", telemetry.devices[port.device].name) + ',' + label("port", port.name);
-  if (port.peer)
+  if (port.peer) {
     text += ',' + label("peer", telemetry.devices[telemetry.ports[*port.peer].device].name);
-  if (const auto plane = plane_of(telemetry, index))
+  }
+  if (const auto plane = plane_of(telemetry, index)) {
     text += ',' + label("plane", std::to_string(*plane));
+  }
   return text + "} ";
 }
 
@@ -61,15 +63,18 @@ std::int64_t MetricsClock::ms_at(Time time) const {
 void write_open_metrics(std::ostream& stream, const Telemetry& telemetry,
                         const MetricsClock& clock) {
   std::map<std::int64_t, std::size_t> kept;
-  for (std::size_t i = 0; i < telemetry.times.size(); ++i)
+  for (std::size_t i = 0; i < telemetry.times.size(); ++i) {
     kept[clock.ms_at(telemetry.times[i])] = i;
+  }
   std::vector<std::pair<std::size_t, std::string>> stamps;
   stamps.reserve(kept.size());
-  for (const auto& [ms, sample] : kept)
+  for (const auto& [ms, sample] : kept) {
     stamps.emplace_back(sample, ' ' + decimal_text(ms, 3) + '\n');
+  }
   std::vector<std::string> labels(telemetry.ports.size());
-  for (PortIndex port = 0; port < labels.size(); ++port)
+  for (PortIndex port = 0; port < labels.size(); ++port) {
     labels[port] = port_labels(telemetry, port);
+  }
 
   TextOut out(stream);
   for (const Metric metric : all_metrics()) {
@@ -87,8 +92,9 @@ void write_open_metrics(std::ostream& stream, const Telemetry& telemetry,
       const std::string name =
           fmt::format("weft_{}{}{}", about.name, is_counter ? "_total" : "", labels[port]);
       const std::int64_t resting = resting_value(metric, telemetry.ports[port]);
-      for (const auto& [sample, stamp] : stamps)
+      for (const auto& [sample, stamp] : stamps) {
         out.put(name, row.empty() ? resting : row[sample], stamp);
+      }
     }
   }
   write_collective_times(out, telemetry, clock);

@@ -47,8 +47,9 @@ class FolderReader {
                format, kTelemetryFormat);
       }
       manifest.at("settings").get_to(telemetry_.settings);
-      for (const auto& time : manifest.at("times_ps"))
+      for (const auto& time : manifest.at("times_ps")) {
         add_time(where, Time(time.get<std::int64_t>()));
+      }
       for (const auto& group : manifest.at("communicators")) {
         telemetry_.communicators.push_back(
             {group.at("name"), group.at("ranks"), group.at("servers")});

@@ -91,13 +91,15 @@ Diagnosis diagnose(const Collected& collected) {
   for (std::size_t part = 1; part < collected.parts.size(); ++part) {
     Diagnosis more = diagnose(collected.parts[part]);
     for (std::size_t i = 0; i < all.answers.size(); ++i) {
-      if (how_telling(more.answers[i]) > how_telling(all.answers[i]))
+      if (how_telling(more.answers[i]) > how_telling(all.answers[i])) {
         all.answers[i] = more.answers[i];
+      }
     }
     std::ranges::move(more.findings, std::back_inserter(all.findings));
   }
-  if (collected.is_simulated || collected.span || !collected.parts.front().collectives.empty())
+  if (collected.is_simulated || collected.span || !collected.parts.front().collectives.empty()) {
     return all;
+  }
   for (Finding& finding : all.findings) finding.since = {};
   return all;
 }
@@ -113,8 +115,9 @@ std::string diagnosis_text(const Collected& collected, const Diagnosis& diagnosi
   }
   for (const std::string& note : collected.notes) text += paragraph("", note + '.');
   text += '\n';
-  for (const Answer& answer : diagnosis.answers)
+  for (const Answer& answer : diagnosis.answers) {
     text += answer.question + '\n' + paragraph("    ", answer.text);
+  }
   const std::vector<Finding>& findings = diagnosis.findings;
   if (findings.empty()) {
     return text + (collected.is_simulated ? "\nNo findings.\n"
@@ -125,8 +128,9 @@ std::string diagnosis_text(const Collected& collected, const Diagnosis& diagnosi
   for (std::size_t i = 0; i < std::min(findings.size(), kShown); ++i) {
     text += finding_text(findings[i], i + 1, collected.is_simulated || findings[i].since > Time{});
   }
-  if (findings.size() > kShown)
+  if (findings.size() > kShown) {
     text += fmt::format("\n--json lists the other {}.\n", findings.size() - kShown);
+  }
   return text;
 }
 
@@ -147,8 +151,9 @@ std::string diagnosis_json(const Collected& collected, const Diagnosis& diagnosi
   }
   if (collected.span) document["span_us"] = in_us(*collected.span);
   if (collected.is_simulated) document["ports"] = simulated_ports(collected.parts.front());
-  for (const PortTotals& port : collected.ports)
+  for (const PortTotals& port : collected.ports) {
     document["ports"].push_back(real_port(port, collected.span));
+  }
   return document.dump(2, ' ', false, Document::error_handler_t::replace) + '\n';
 }
 
