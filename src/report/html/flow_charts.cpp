@@ -164,6 +164,12 @@ Section flow_section(const Results& results) {
 }
 
 Section probe_section(const Results& results, const std::vector<Mark>& marks) {
+  // A probe records changes, so a value holds for as long as that probe shows anything else.
+  std::map<std::string, Time> ends;
+  for (const ProbeSeries& series : results.probes) {
+    if (series.points.empty()) continue;
+    ends[series.probe] = std::max(ends[series.probe], series.points.back().at);
+  }
   std::map<std::string, Chart> charts;
   for (const ProbeSeries& series : results.probes) {
     if (series.points.empty()) continue;
@@ -183,6 +189,10 @@ Section probe_section(const Results& results, const std::vector<Mark>& marks) {
     for (const ProbeSeries::Point& point : series.points) {
       curve.x.push_back(in_us(point.at));
       curve.y.push_back(point.value);
+    }
+    if (!series.cut_short) {
+      curve.x.push_back(in_us(ends[series.probe]));
+      curve.y.push_back(series.points.back().value);
     }
     chart.curves.push_back(thinned(std::move(curve)));
   }

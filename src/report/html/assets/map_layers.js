@@ -1,10 +1,10 @@
 // One quantity by which the map is coloured: its values (fabric_map.cpp writes them) and its scale.
 
 const CODE_LETTERS = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz+/';
-const IDLE_COLOUR = '#dfe3e9';
+const IDLE_COLOUR = '#d3d8e0';
 // Both darken steadily, so they can be read without telling hues apart.
-const LOAD_RAMP = ['#d9ecd0', '#8fd0c0', '#3fa7c4', '#2468ac', '#13236b'];
-const TROUBLE_RAMP = ['#f6e3a1', '#f7b04a', '#e8672c', '#b0234a', '#4d0a4f'];
+const LOAD_RAMP = ['#b7dda6', '#6fc4b0', '#349dc0', '#2468ac', '#13236b'];
+const TROUBLE_RAMP = ['#f0d885', '#f5a840', '#e8672c', '#b0234a', '#4d0a4f'];
 
 function colourAlong(ramp, share) {
   const position = share * (ramp.length - 1);

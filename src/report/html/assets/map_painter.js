@@ -16,6 +16,13 @@ function tracePoints(pen, points) {
   pen.stroke();
 }
 
+/** The same line, moved sideways. */
+function shifted(points, distance) {
+  const [dx, dy] = [0, 1].map((axis) => points.at(-1)[axis] - points[0][axis]);
+  const step = distance / Math.hypot(dx, dy);
+  return points.map(([x, y]) => [x - dy * step, y + dx * step]);
+}
+
 function traceBox(pen, {x, y, width, height}, grow = 0) {
   pen.beginPath();
   pen.roundRect(x - grow, y - grow, width + 2 * grow, height + 2 * grow, Math.min(4, width / 5));
@@ -118,7 +125,7 @@ class MapPainter {
     this.pen.stroke();
   }
 
-  /** Rings the finding's devices, and puts its number on its link or beside the first of them. */
+  /** Outlines the finding's devices and link, and puts its number there. */
   paintFinding(number, items) {
     const {pen, geometry} = this;
     const cells = items.map((item) => geometry.cells[item]).filter(Boolean);
@@ -127,6 +134,8 @@ class MapPainter {
     const points = geometry.lines.find((line) => items.includes(line.items[0]))?.points;
     let [x, y] = [cells[0].x + cells[0].width + 5 + 16 * (number - 1), cells[0].y - 7];
     if (points) {
+      Object.assign(pen, {strokeStyle: INK, lineWidth: 1});
+      for (const side of [-3.5, 3.5]) tracePoints(pen, shifted(points, side));
       const [from, to] = points.length === 2 ? points : [points[8], points[8]];
       [x, y] = from.map((start, axis) => start + (to[axis] - start) * (0.2 * number + 0.15));
     }
