@@ -21,7 +21,9 @@ Host::Host(HostId id, std::span<const PortSetup> ports, std::size_t lanes,
       nic_(id, ports, lanes, directory, *this, context),
       ledger_(ledger),
       nvlink_(id, context) {
-  for (PortId port = 0; port < ports.size(); ++port) nic_rate_ += nic_.port(port).rate();
+  for (std::size_t port = 0; port < ports.size(); ++port) {
+    nic_rate_ += nic_.port(static_cast<PortId>(port)).rate();
+  }
 }
 
 void Host::add_rank(const JobPlan& plan, std::size_t rank) {

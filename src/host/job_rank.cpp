@@ -52,14 +52,6 @@ RankRecord JobRank::record(Time end) const {
   return record;
 }
 
-RankOutcome JobRank::outcome() const {
-  RankOutcome outcome{record_.computing, {}};
-  for (const FlowRecord& flow : records_) {
-    outcome.flow_times.push_back(flow.end == kNever ? kNever : flow.end - flow.start);
-  }
-  return outcome;
-}
-
 void JobRank::finish_iteration() {
   host_.ledger().notices.push_back(
       {now(), Notice::What::iteration, plan_.id, host_.id(), iterations_done_++});

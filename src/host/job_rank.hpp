@@ -43,7 +43,6 @@ class JobRank : public RankContext {
   /// Unfinished flows have the bytes that they have sent so far.
   void append_records(std::vector<FlowRecord>& records) const;
   RankRecord record(Time end) const;
-  RankOutcome outcome() const;
 
  protected:
   struct Pending {

@@ -60,6 +60,13 @@ class Training(JobTest):
             rings.append(pairs)
         self.assertNotEqual(*rings)
 
+    def test_a_pipeline_on_servers_takes_its_queue_pairs_in_turn(self):
+        job = dict(SILENT, pp=2, microbatches=4, pp_size=9000, qps=3, iterations=3)
+        results = self.results(self.scenario(job, verify=True, topology=dict(
+            kind="rail", servers=2, gpus_per_server=1, spines=0)), "--out", "out")
+        self.assertEqual([int(row["bytes"]) for row in self.rows("out/flows.csv")], [36_000] * 6)
+        self.assertEqual(results["integrity"], dict(checked_bytes=216_000, corrupt_bytes=0))
+
     def test_degrees_must_fit_the_hosts(self):
         self.assert_refused(dict(kind="training", tp=4, dp=4), "16 ranks")
         self.assert_refused(dict(kind="training", tp=3), "8 hosts")

@@ -238,8 +238,9 @@ class ChakraReader {
         const std::vector<Rank>& members = trace_.plan.families[task.line].groups[0];
         const auto root = std::ranges::lower_bound(members, task.peer);
         task.peer = root == members.end() ? 0 : static_cast<Rank>(root - members.begin());
-        if (task.operation != Operation::all_gather && task.operation != Operation::gather)
+        if (task.operation != Operation::all_gather && task.operation != Operation::gather) {
           continue;
+        }
         if (task.size > limits::kMessageSize / std::ssize(members)) {
           refuse(file_of(0), "a gather in group {} is past the limit of {}; check its comm_size",
                  in_quotes(groups_[task.line].name), to_text(limits::kMessageSize));

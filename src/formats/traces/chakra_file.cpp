@@ -132,8 +132,9 @@ ChakraNode read_node(pbf_reader message) {
 /// GlobalMetadata has a version and attributes, and nothing else.
 bool is_metadata(pbf_reader message) {
   for (; message.next(); message.skip()) {
-    if (message.tag_and_type() != as_bytes(1) && message.tag_and_type() != as_bytes(2))
+    if (message.tag_and_type() != as_bytes(1) && message.tag_and_type() != as_bytes(2)) {
       return false;
+    }
   }
   return true;
 }

@@ -15,6 +15,7 @@ class Ring final : public Schedule {
   Ring(const CollectiveShape& shape, RingPhases phases)
       : shape_(shape),
         ranks_(shape.ranks),
+        piece_(shape.size / ranks_),
         first_hop_(phases == RingPhases::all_gather ? ranks_ - 1 : 0),
         hops_((ranks_ - 1) * (phases == RingPhases::both ? 2 : 1)),
         slices_(divide_up(divide_up(shape.size.count(), ranks_ * shape.channels), kSlice.count())) {
@@ -24,14 +25,12 @@ class Ring final : public Schedule {
   std::int64_t steps(std::uint32_t /*channel*/) const override { return slices_ * (hops_ + 1); }
 
   Step step(Rank rank, std::uint32_t channel, std::int64_t index) const override {
-    const std::int64_t first_slice = index / (kSlicesPerLoop * (hops_ + 1)) * kSlicesPerLoop;
-    const std::int64_t slices_in_loop = std::min(kSlicesPerLoop, slices_ - first_slice);
-    const std::int64_t in_loop = index - first_slice * (hops_ + 1);
-    const std::int64_t turn = in_loop / slices_in_loop;
+    const auto [turn, slice] = place_of(index);
     const std::int64_t hop = first_hop_ + turn;
     // A rank passes on the very slice that it has just received.
-    const Extent extent = share((rank + 2 * ranks_ - 1 - hop) % ranks_, channel)
-                              .stretch(first_slice + in_loop % slices_in_loop, kSlice);
+    std::int64_t piece = rank - hop - 1;
+    while (piece < 0) piece += ranks_;
+    const Extent extent = share(piece, channel).stretch(slice, kSlice);
     Step step{.reduces = hop < ranks_};
     if (turn > 0) step.receive = {(rank == 0 ? shape_.ranks : rank) - 1, channel, extent};
     if (turn < hops_) step.send = {next(rank), channel, extent};
@@ -54,13 +53,23 @@ class Ring final : public Schedule {
 
  private:
   Rank next(Rank rank) const { return rank + 1 == shape_.ranks ? 0 : rank + 1; }
+  /// A step's turn and slice. Large rings have small pieces, and for those it need not divide.
+  std::pair<std::int64_t, std::int64_t> place_of(std::int64_t index) const {
+    if (slices_ == 1) return {index, 0};
+    const std::int64_t first_slice = index / (kSlicesPerLoop * (hops_ + 1)) * kSlicesPerLoop;
+    const std::int64_t slices_in_loop = std::min(kSlicesPerLoop, slices_ - first_slice);
+    const std::int64_t in_loop = index - first_slice * (hops_ + 1);
+    return {in_loop / slices_in_loop, first_slice + in_loop % slices_in_loop};
+  }
   Extent share(std::int64_t piece, std::uint32_t channel) const {
-    const Extent extent = shape_.whole().part(piece, ranks_);
+    const Extent extent = piece_ * ranks_ == shape_.size ? Extent{piece_ * piece, piece_}
+                                                         : shape_.whole().part(piece, ranks_);
     return shape_.channels == 1 ? extent : extent.part(channel, shape_.channels);
   }
 
   CollectiveShape shape_;
   std::int64_t ranks_;
+  Bytes piece_;  // rounded down
   std::int64_t first_hop_;
   std::int64_t hops_;
   std::int64_t slices_;

@@ -19,7 +19,9 @@ TaskId TaskGraph::add_after(std::optional<TaskId> before, const Task& task) {
 }
 
 void TaskGraph::index_edges() {
-  std::ranges::sort(edges_);
+  std::ranges::sort(edges_, {}, [](const Edge& edge) {
+    return std::tuple(edge.before, edge.after, edge.on_start);
+  });
   edges_.erase(std::unique(edges_.begin(), edges_.end()), edges_.end());
   first_edge_.assign(tasks_.size() + 1, 0);
   waits_.assign(tasks_.size(), 0);

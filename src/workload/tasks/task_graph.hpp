@@ -49,7 +49,7 @@ class TaskGraph {
     TaskId after = 0;
     bool on_start = false;  ///< it waits only until `before` has started
 
-    auto operator<=>(const Edge&) const = default;
+    bool operator==(const Edge&) const = default;
   };
 
   TaskId add(const Task& task);

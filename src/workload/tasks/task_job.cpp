@@ -74,7 +74,7 @@ void TaskJob::add_volume(const TaskGraph& graph, Rank example, double copies) {
   for (const Task& task : graph.tasks()) {
     if (task.kind == Task::Kind::send && task.peer != 0) {
       connections.insert(pair_key(task.peer, task.line));
-      tags = std::max(tags, task.line + 1.0);
+      tags = std::max(tags, (task.line + 1.0) * settings_.rotation);
       volume_.bytes += copies * task.size.real();
       volume_.messages += copies;
       held += task.size.real();
@@ -86,7 +86,7 @@ void TaskJob::add_volume(const TaskGraph& graph, Rank example, double copies) {
     }
   }
   for (const auto& buffer : buffers) held += buffer.second;
-  volume_.connections += copies * static_cast<double>(connections.size());
+  volume_.connections += copies * static_cast<double>(connections.size()) * settings_.rotation;
   volume_.verify_memory += 2 * copies * held;
   volume_.streams =
       std::max(volume_.streams, tags + static_cast<double>(plan_.families.size()) *

@@ -45,7 +45,7 @@ class TaskJob : public Workload {
   }
   /// Null in a group of one rank, which has nothing to do.
   const Procedure* procedure(Rank rank, const Task& collective) const;
-  /// The collectives' streams come first, and then one for each tag.
+  /// The collectives' streams come first, and then one for each tag and queue pair.
   std::uint32_t first_tag_stream() const {
     return static_cast<std::uint32_t>(plan_.families.size()) * kStreamsPerCommunicator *
            settings_.rotation;

@@ -53,13 +53,19 @@ class TaskProgram final : public Program {
         context.count_checked(size,
                               count_differences(payload, next_data(from, host(), stream, size)));
       }
-      take_message(job_.plan().offset(rank_, job_.rank_of(from)), stream - job_.first_tag_stream());
+      take_in_order(job_.plan().offset(rank_, job_.rank_of(from)),
+                    stream - job_.first_tag_stream());
     }
     go_on(context);
   }
 
  private:
   static constexpr std::uint32_t kPause = ~0U;
+
+  struct Turns {
+    std::vector<std::int64_t> waiting;  ///< messages, by queue pair
+    std::uint32_t next = 0;
+  };
 
   HostId host() const { return job_.hosts()[rank_]; }
 
@@ -90,13 +96,29 @@ class TaskProgram final : public Program {
       take_message(0, task.line);
       return progress_.finish(id);
     }
+    const std::uint32_t rotation = job_.settings().rotation;
+    const auto queue_pair = static_cast<std::uint32_t>(
+        rotation == 1 ? 0 : sent_[pair_key(task.peer, task.line)]++ % rotation);
     Send message{job_.hosts()[job_.plan().peer_of(rank_, task)],
-                 job_.first_tag_stream() + task.line, task.size};
+                 job_.first_tag_stream() + task.line * rotation + queue_pair, task.size};
     message.token = id;
     if (job_.repetition().verify) {
       message.payload = next_data(host(), message.to, message.stream, task.size);
     }
     context.send(std::move(message));
+  }
+
+  /// Where queue pairs take turns, a message waits for those that it has overtaken.
+  void take_in_order(std::uint32_t peer, std::uint32_t stream) {
+    const std::uint32_t rotation = job_.settings().rotation;
+    if (rotation == 1) return take_message(peer, stream);
+    Turns& turns = turns_[pair_key(peer, stream / rotation)];
+    turns.waiting.resize(rotation);
+    ++turns.waiting[stream % rotation];
+    for (; turns.waiting[turns.next] > 0; turns.next = (turns.next + 1) % rotation) {
+      --turns.waiting[turns.next];
+      take_message(peer, stream / rotation);
+    }
   }
 
   void take_message(std::uint32_t peer, std::uint32_t tag) {
@@ -121,6 +143,8 @@ class TaskProgram final : public Program {
   CollectiveRunner collectives_;
   std::map<std::uint32_t, Fifo<TaskId>> processors_;  // the first of each is running
   tsl::robin_map<std::uint64_t, std::uint64_t> messages_;
+  tsl::robin_map<std::uint64_t, std::int64_t> sent_;  // both by peer and tag
+  tsl::robin_map<std::uint64_t, Turns> turns_;
 };
 
 }  // namespace
