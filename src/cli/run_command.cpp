@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <chrono>
 
+#include "analysis/long_jobs/extrapolate.hpp"
 #include "cli/capture_flags.hpp"
 #include "cli/launcher.hpp"
 #include "cli/progress_line.hpp"
@@ -33,16 +34,21 @@ std::optional<JobId> find_traced_job(const Scenario& scenario, const std::string
   return static_cast<JobId>(job - scenario.jobs.begin());
 }
 
-void warn_of_long_run(const Scenario& scenario) {
+void warn_of_long_run(const Scenario& scenario, bool extrapolates) {
   constexpr double kLongSeconds = 30;
   const RunEstimate expected = estimate_run(scenario);
-  if (expected.seconds > kLongSeconds)
-    fmt::print(stderr, "this is a long run: {}\n", estimate_text(expected));
+  if (expected.seconds > kLongSeconds) {
+    fmt::print(
+        stderr, "{}: {}\n",
+        extrapolates ? "if nothing can be extrapolated, this is a long run" : "this is a long run",
+        estimate_text(expected));
+  }
 }
 
 struct RunCommand : CommonFlags {
   std::filesystem::path path;
   std::string traced_job;
+  bool extrapolates = false;
   CaptureFlags capture;
 
   void declare(CLI::App& command) {
@@ -54,6 +60,9 @@ struct RunCommand : CommonFlags {
         .add_option("--trace", traced_job,
                     "Show the journey of each of this job's packets; with --out, as trace.csv")
         ->type_name("JOB");
+    command.add_flag("--extrapolate", extrapolates,
+                     "Simulate a job's iterations only until their time has settled, and around "
+                     "each fault");
     capture.declare(command);
     add_threads(command,
                 "The results are the same for any number. By default it follows the fabric's size");
@@ -64,11 +73,13 @@ struct RunCommand : CommonFlags {
     const auto started = std::chrono::steady_clock::now();
     const std::unique_ptr<Processes> processes = join_processes();
     const bool leads = !processes || processes->rank() == 0;
+    ScenarioLoader load;
     Scenario scenario;
     RunOptions options{.threads = threads, .telemetry = !out.empty(), .processes = processes.get()};
     std::optional<RunOutput> output;
     const bool ready = prepare_together(processes.get(), [&] {
-      scenario = load_scenario(path, assignments);
+      load = loader();
+      scenario = load({});
       options.traced_job = find_traced_job(scenario, traced_job);
       capture.apply(scenario, options);
       require_jobs(scenario);
@@ -79,13 +90,13 @@ struct RunCommand : CommonFlags {
     });
     if (!ready) return Exit::bad_input;
     if (!leads) {
-      simulate(scenario, options);
+      carry_out(scenario, load, options);
       return Exit::done;
     }
     warn(scenario);
-    if (!quiet) warn_of_long_run(scenario);
-    const Results results = simulate_with_progress(scenario, options);
-    output->deliver(results);
+    if (!quiet) warn_of_long_run(scenario, extrapolates);
+    const auto [results, as_run] = simulate_with_progress(scenario, load, options);
+    output->deliver(results, as_run ? &*as_run : nullptr);
     if (!quiet) capture.warn(results);
     const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - started;
     output->sign_off(
@@ -93,12 +104,29 @@ struct RunCommand : CommonFlags {
     return verdict(results);
   }
 
-  Results simulate_with_progress(const Scenario& scenario, RunOptions options) const {
+  /// Reads the file once, so that it may be a pipe.
+  ScenarioLoader loader() const {
+    return [this, text = read_text(path, {}, limits::kScenarioSize)](
+               const std::vector<std::string>& further) {
+      std::vector<std::string> all = assignments;
+      all.insert(all.end(), further.begin(), further.end());
+      return load_scenario_text(text, Where(printable(path.string())), path.parent_path(), all);
+    };
+  }
+
+  ExtrapolatedRun carry_out(const Scenario& scenario, const ScenarioLoader& load,
+                            const RunOptions& options) const {
+    if (extrapolates) return extrapolate(scenario, load, options);
+    return {simulate(scenario, options)};
+  }
+
+  ExtrapolatedRun simulate_with_progress(const Scenario& scenario, const ScenarioLoader& load,
+                                         RunOptions options) const {
     ProgressLine line;
     if (!quiet && ProgressLine::has_terminal()) {
       options.on_progress = [&line](const Progress& progress) { line.show(progress); };
     }
-    return simulate(scenario, options);
+    return carry_out(scenario, load, options);
   }
 };
 

@@ -70,6 +70,24 @@ Json live_json(const LiveRecord& live) {
           {"lost_datagrams", live.lost_datagrams}};
 }
 
+Json extrapolation_json(const Extrapolation& record) {
+  Json stretches = Json::array();
+  for (const Extrapolation::Stretch& stretch : record.stretches) {
+    stretches.push_back({{"first_iteration", stretch.first},
+                         {"iterations", stretch.iterations},
+                         {"start_us", in_us(stretch.start)},
+                         {"time_us", in_us(stretch.length)},
+                         {"samples", stretch.samples},
+                         {"margin", stretch.margin}});
+  }
+  return {{"job", record.job.empty() ? Json() : Json(record.job)},
+          {"simulated_iterations", record.simulated},
+          {"extrapolated_iterations", record.extrapolated()},
+          {"trial_iterations", record.in_trials},
+          {"stretches", stretches},
+          {"reason", record.reason.empty() ? Json() : Json(record.reason)}};
+}
+
 Json probe_json(const ProbeSeries& series) {
   Json json = {{"probe", series.probe},
                {"quantity", series.quantity},
@@ -180,6 +198,7 @@ Json results_document(const Scenario& scenario, const Results& results) {
   for (const auto& [name, count] : named_counters(results.counters)) json["counters"][name] = count;
   json["integrity"] = {{"checked_bytes", results.checked.count()},
                        {"corrupt_bytes", results.corrupt.count()}};
+  if (results.extrapolation) json["extrapolation"] = extrapolation_json(*results.extrapolation);
   if (results.live) json["live"] = live_json(*results.live);
   return json;
 }

@@ -241,11 +241,27 @@ std::string estimate_text(const RunEstimate& estimate) {
                        : fmt::format("{:.1f} GB", megabytes / 1000));
 }
 
+std::vector<std::string> extrapolation_lines(const Extrapolation& record) {
+  const std::string job = record.job.empty() ? "" : printable(record.job) + ": ";
+  if (record.stretches.empty()) return {fmt::format("{}nothing, as {}", job, record.reason)};
+  std::vector<std::string> lines = {
+      fmt::format("{}{} of {}, in {}", job, with_commas(record.extrapolated()),
+                  counted(record.extrapolated() + record.simulated, "iteration"),
+                  counted(std::ssize(record.stretches), "stretch"))};
+  if (!record.reason.empty()) lines.push_back("no more, as " + record.reason);
+  lines.push_back(fmt::format("flows, links, losses and counters cover only the {} simulated",
+                              with_commas(record.simulated)));
+  return lines;
+}
+
 std::string summary_text(const Scenario& scenario, const Results& results) {
   const Graph& graph = scenario.graph;
   std::string text = fmt::format("{}: {}\n{}\n\n{}\n", printable(scenario.name), fabric_text(graph),
                                  mechanisms_text(scenario), job_table(results));
   text += section("Figures", figure_lines(results), true);
+  if (results.extrapolation) {
+    text += section("Extrapolated", extrapolation_lines(*results.extrapolation), true);
+  }
   text += section("Slowest flow", slowest_flow(graph, results));
   text += section("Straggler", straggler_lines(graph, results), true);
   text += section("Hottest links", hottest_links(graph, results), true);

@@ -11,6 +11,9 @@ namespace weft {
 /// One screen of text.
 std::string summary_text(const Scenario& scenario, const Results& results);
 
+/// What `--extrapolate` left out, or why nothing.
+std::vector<std::string> extrapolation_lines(const Extrapolation& record);
+
 /// Each traced packet's hops, a paragraph a packet.
 std::string journeys_text(const Graph& graph, const Results& results);
 

@@ -179,6 +179,31 @@ struct LiveRecord {
   std::int64_t lost_datagrams = 0;      ///< by the operating system
 };
 
+/// What `--extrapolate` left out of a run.
+struct Extrapolation {
+  /// Iterations in a row that were not simulated.
+  struct Stretch {
+    std::int64_t first = 0;  ///< counted from 0
+    std::int64_t iterations = 0;
+    Time start;
+    Time length;
+    std::int64_t samples = 0;  ///< the simulated iterations whose mean they were given
+    double margin = 0;         ///< half of that mean's 95% confidence interval, as a share of it
+  };
+
+  std::string job;  ///< empty if none repeats
+  std::int64_t simulated = 0;
+  std::int64_t in_trials = 0;  ///< iterations that were simulated to find the stretches
+  std::vector<Stretch> stretches;
+  std::string reason;  ///< why there are no stretches, or no further ones
+
+  std::int64_t extrapolated() const {
+    std::int64_t total = 0;
+    for (const Stretch& stretch : stretches) total += stretch.iterations;
+    return total;
+  }
+};
+
 struct Results {
   bool completed = false;  ///< every job that is not in the background
   Time simulated;
@@ -196,6 +221,7 @@ struct Results {
   std::vector<CapturedFrame> capture;  ///< in the order of their times
   std::optional<Telemetry> telemetry;
   std::optional<LiveRecord> live;
+  std::optional<Extrapolation> extrapolation;
 };
 
 }  // namespace weft

@@ -1,0 +1,34 @@
+#include "analysis/long_jobs/trial_run.hpp"
+
+#include <numeric>
+
+#include "simulation/archive.hpp"
+
+namespace weft {
+
+TrialRun run_trial(const Scenario& full, const ScenarioLoader& load, const Cuts& cuts,
+                   std::int64_t iterations, const RunOptions& options) {
+  Scenario scenario = compress(full, load, cuts, iterations);
+  // So that the trial ends with the job that repeats.
+  for (Job& job : scenario.jobs) job.background = &job != &scenario.jobs[cuts.job];
+  const Results results = simulate(scenario, {.threads = options.threads,
+                                              .processes = options.processes,
+                                              .on_progress = options.on_progress});
+  TrialRun trial;
+  for (const JobResult& job : results.jobs) {
+    trial.jobs.push_back({cuts.expanded(job.start), cuts.expanded(job.start + job.time), job.ideal,
+                          job.bytes, job.start < results.simulated, job.completed});
+  }
+  if (!results.jobs.empty()) trial.iterations = results.jobs[cuts.job].iterations;
+  trial.jobs = all_gather(options.processes, std::move(trial.jobs));
+  trial.iterations = all_gather(options.processes, std::move(trial.iterations));
+  trial.drains = all_gather(options.processes, results.drains);
+
+  for (DrainResult& drain : trial.drains) drain.at = cuts.expanded(drain.at);
+  if (!trial.iterations.empty()) trial.iterations.pop_back();
+  trial.now = cuts.expanded(std::accumulate(trial.iterations.begin(), trial.iterations.end(),
+                                            trial.jobs[cuts.job].start));
+  return trial;
+}
+
+}  // namespace weft
