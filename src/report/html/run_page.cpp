@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "analysis/long_jobs/cuts.hpp"
 #include "core/quantity_text.hpp"
 #include "core/spelling.hpp"
 #include "report/analysis/wording.hpp"
@@ -29,15 +30,23 @@ std::vector<Mark> fault_marks(const Scenario& scenario, const Results& results) 
     if (fault.until != kNever) mark.until = in_us(fault.until);
   }
   const Graph& graph = scenario.graph;
+  Cuts cuts;  // the charts run on the clock of what was simulated
+  if (results.extrapolation) cuts.stretches = results.extrapolation->stretches;
   for (const DrainResult& drain : results.drains) {
     const Link& link = graph.links()[drain.link];
     if (!drain.drained) continue;
     marks.push_back(
         {fmt::format("link [{}, {}] is drained", graph.name(link.a), graph.name(link.b)),
-         in_us(drain.at)});
+         in_us(cuts.compressed(drain.at))});
   }
   marks.resize(std::min(marks.size(), kMostListed));
   return marks;
+}
+
+std::string extrapolation_text(const Extrapolation& record) {
+  return fmt::format(
+      "Extrapolated: {}.{}", fmt::join(extrapolation_lines(record), "; "),
+      record.stretches.empty() ? "" : " Charts over time leave the extrapolated stretches out.");
 }
 
 std::vector<Senders> senders_by_job(const Graph& graph, const Results& results) {
@@ -161,6 +170,9 @@ void weft::write_run_page(std::ostream& out, const Scenario& scenario, const Res
             .subtitle = fmt::format("{} · {} · seed {}", fabric_text(scenario.graph), mechanisms,
                                     scenario.seed),
             .verdict = run_verdict(scenario, results, diagnosis)};
+  if (results.extrapolation) {
+    page.verdict.paragraphs.push_back(extrapolation_text(*results.extrapolation));
+  }
   const std::vector<Mark> marks = fault_marks(scenario, results);
   const Telemetry none;
   const Telemetry& telemetry = results.telemetry ? *results.telemetry : none;
