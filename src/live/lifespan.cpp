@@ -24,13 +24,16 @@ bool takes_down(const Fault& fault, const std::vector<LinkId>& links) {
 Time longest_flight(const Scenario& scenario, NodeId node) {
   Time longest;
   for (const PortSetup& port : port_setups(scenario, node)) {
-    longest = std::max(
-        longest, wire_time(scenario.largest_frame, port.rate) + port.delay + port.pipeline_in);
+    longest = std::max(longest, flight_time(scenario, port));
   }
   return longest + 1_ps;
 }
 
 }  // namespace
+
+Time flight_time(const Scenario& scenario, const PortSetup& port) {
+  return wire_time(scenario.largest_frame, port.rate) + port.delay + port.pipeline_in;
+}
 
 Lifespan lifespan_from(const Scenario& scenario, NodeId node, Time begins) {
   Lifespan life{begins};
@@ -49,7 +52,7 @@ Fault fault_of_killing(const Scenario& scenario, NodeId node) {
   Fault fault;
   fault.name = name + " killed";
   fault.kind = "switch-down";
-  fault.description = "the process of switch " + name + " is killed";
+  fault.description = "killed switch " + name + " is down";
   fault.at = kNever;
   fault.links = sorted_links(scenario.graph, node);
   fault.down = true;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "link/port.hpp"
 #include "scenario/scenario.hpp"
 
 namespace weft {
@@ -10,6 +11,9 @@ struct Lifespan {
   Time ends = kNever;
   Time successor = kNever;  ///< when the next one begins
 };
+
+/// Of a full frame towards this port, with the pipelines.
+Time flight_time(const Scenario& scenario, const PortSetup& port);
 
 /// A process outlives the failure of its switch by one flight on its links, to count the packets
 /// that are lost on them.

@@ -41,10 +41,7 @@ void check_live(const Scenario& scenario) {
            "a live run sends Ethernet frames, and has no credits or subnet manager; choose a RoCE "
            "or MRC platform, or use weft run");
   }
-  if (scenario.jobs.empty()) {
-    refuse(scenario.settings.where(),
-           "there are no jobs to run; add one, like jobs: [{{kind: allreduce, size: 1MiB}}]");
-  }
+  require_jobs(scenario);
 }
 
 Results run_live(Scenario& scenario, const LiveOptions& options) {

@@ -29,7 +29,7 @@ struct LiveStatus {
 };
 
 struct LiveOptions {
-  RunOptions run;                  ///< of these, the telemetry and the capture count
+  RunOptions run;                  ///< of these, only the telemetry, headers and capture count
   std::optional<double> slowdown;  ///< by default, one that the machine can hold
   bool free_running = false;       ///< no process waits for one that is late
   bool skips_idle_time = false;

@@ -22,10 +22,12 @@ struct Post {
   std::vector<Notice> notices;
   std::vector<Delivery> deliveries;
 
-  Time earliest() const {
+  /// `lead` is how long before its time a delivery must be passed on.
+  Time earliest(Time lead = {}) const {
     Time least = kNever;
     for (const Notice& notice : notices) least = std::min(least, notice.at);
-    for (const Delivery& delivery : deliveries) least = std::min(least, delivery.arrival.packet.at);
+    for (const Delivery& delivery : deliveries)
+      least = std::min(least, delivery.arrival.packet.at - lead);
     return least;
   }
   template <class Archive>

@@ -64,7 +64,8 @@ class NodeProcess {
     station_.advance(until);
     meter_.activity += station_.handled() - handled;
     post_.notices = station_.take_notices();
-    if (const Time due = post_.earliest(); due != kNever) {
+    // Until a delivery is in its own host's mail, only the floor keeps that host from passing it.
+    if (const Time due = post_.earliest(lookahead_); due != kNever) {
       time_.post(graph_.nodes(), due);
       supervisor_.send(Channel::Subject::post, to_bytes(std::exchange(post_, {})));
     }

@@ -5,7 +5,9 @@
 #include <set>
 
 #include "frames/datagram.hpp"
+#include "live/lifespan.hpp"
 #include "live/link_socket.hpp"
+#include "scenario/cabling.hpp"
 
 namespace weft {
 namespace {
@@ -53,9 +55,10 @@ double datagrams_per_second(const Scenario& scenario) {
 
 Time shortest_flight(const Scenario& scenario) {
   Time shortest = kNever;
-  for (const Link& link : scenario.graph.links()) {
-    shortest =
-        std::min(shortest, link.cable.delay + wire_time(scenario.largest_frame, link.cable.rate));
+  for (NodeId node = 0; node < scenario.graph.nodes(); ++node) {
+    for (const PortSetup& port : port_setups(scenario, node)) {
+      shortest = std::min(shortest, flight_time(scenario, port));
+    }
   }
   return shortest;
 }

@@ -112,7 +112,7 @@ void Supervisor::coordinate() {
   while (!notices_.empty() && time_.floor() >= next_work()) {
     coordinator_.take(notices_.extract(notices_.begin()).value());
     deliver();
-    if (coordinator_.end() != kNever) stop_at(coordinator_.end() + scenario_.barrier);
+    stop_at(coordinator_.stop_time());
     time_.set_next(own_seat_, next_work());
   }
 }
