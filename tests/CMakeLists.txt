@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
+# The system's own Python is the one that sees the packages of scripts/packages.txt.
+find_program(WEFT_PYTHON python3 HINTS /usr/bin REQUIRED)
 include(GoogleTest)
 
 foreach(suite unit network)
@@ -15,6 +16,6 @@ endforeach()
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(script IN LISTS cli_tests)
   get_filename_component(name ${script} NAME_WE)
-  add_test(NAME cli.${name} COMMAND Python3::Interpreter -B ${script})
+  add_test(NAME cli.${name} COMMAND ${WEFT_PYTHON} -B ${script})
   set_tests_properties(cli.${name} PROPERTIES ENVIRONMENT "WEFT=$<TARGET_FILE:weft>" TIMEOUT 600)
 endforeach()

@@ -1,5 +1,9 @@
 #include "cli/command.hpp"
+#include "cli/completion.hpp"
+#include "core/spelling.hpp"
+#include "formats/plugins.hpp"
 #include "report/reference.hpp"
+#include "report/schema/json_schema.hpp"
 #include "scenario/schema.hpp"
 
 namespace weft {
@@ -14,10 +18,52 @@ struct ReferenceCommand {
   }
 };
 
+struct SchemaCommand {
+  std::vector<std::filesystem::path> plugins;
+
+  void declare(CLI::App& command) {
+    command.add_option("--plugin", plugins, "Include the algorithms of this shared library")
+        ->type_name("FILE");
+  }
+
+  Exit run() const {
+    Catalog catalog = builtin_catalog();
+    for (const std::filesystem::path& path : plugins) {
+      const Where where("--plugin " + printable(path.string()));
+      load_plugin(Value((std::filesystem::current_path() / path).string(), where), catalog);
+    }
+    fmt::print("{}", json_schema(scenario_schema(catalog)));
+    return Exit::done;
+  }
+};
+
+struct CompletionCommand {
+  std::string shell;
+  const CLI::App* program = nullptr;
+
+  void declare(CLI::App& command) {
+    program = command.get_parent();
+    command.add_option("shell", shell, "In ~/.bashrc, write: source <(weft completion bash)")
+        ->required()
+        ->type_name("SHELL")
+        ->check(CLI::IsMember({"bash", "zsh", "fish"}));
+  }
+
+  Exit run() const {
+    const Vocabulary vocabulary(*program);
+    if (shell == "bash") fmt::print("{}", bash_completion(vocabulary));
+    if (shell == "zsh") fmt::print("{}", zsh_completion(vocabulary));
+    if (shell == "fish") fmt::print("{}", fish_completion(vocabulary));
+    return Exit::done;
+  }
+};
+
 }  // namespace
 
 void add_reference_commands(Commands& commands) {
   commands.add<ReferenceCommand>("reference", "Print every key that a scenario takes");
+  commands.add<SchemaCommand>("schema", "Print a JSON Schema of scenarios, for editors");
+  commands.add<CompletionCommand>("completion", "Print a completion script for bash, zsh or fish");
 }
 
 }  // namespace weft
