@@ -1,0 +1,48 @@
+"""The parts of weft's JSON, as types. A document may hold further keys."""
+from typing import TypedDict
+
+
+class Fabric(TypedDict):
+    hosts: int
+    switches: int
+    links: int
+
+
+class _Unfinished(TypedDict, total=False):
+    reason: str
+
+
+class Job(_Unfinished):
+    completed: bool
+    start_us: float
+    time_us: float
+    ideal_us: float
+    iterations_us: list[float]
+    flows: int
+    bytes: int
+    fct_us: dict[str, float]
+    goodput_gbps: dict[str, float]
+    packet_latency_us: dict[str, float]
+    reorder_distance: dict[str, int]
+    algbw_GBps: float
+    busbw_GBps: float
+
+
+class Finding(TypedDict):
+    cause: str
+    where: list[str]
+    since_us: float
+    evidence: list[str]
+    advice: str
+
+
+class Answer(TypedDict):
+    question: str
+    answer: str
+    known: bool
+
+
+class LabTest(_Unfinished):
+    name: str
+    passed: bool | None
+    verdict: str
