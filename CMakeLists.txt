@@ -28,7 +28,10 @@ find_package(Threads REQUIRED)
 find_package(tsl-robin-map REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
-set(YAML_LIBRARY $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml-cpp>)
+set(YAML_LIBRARY yaml-cpp)
+if(TARGET yaml-cpp::yaml-cpp)  # its name from 0.8
+  set(YAML_LIBRARY yaml-cpp::yaml-cpp)
+endif()
 
 # Each folder is one unit of the build.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)

@@ -14,7 +14,7 @@ from setuptools import setup
 from setuptools.command.build_py import build_py
 
 ROOT = Path(__file__).resolve().parent
-SCRATCH = "build-wheel"  # setuptools would use build/, which is CMake's
+SCRATCH = "build-wheel"  # setuptools would use build/, where the user has a build
 
 
 def cmake(*arguments: str | Path) -> None:
@@ -26,7 +26,7 @@ def cmake(*arguments: str | Path) -> None:
 class BuildWithProgram(build_py):
     def run(self) -> None:
         super().run()
-        build = ROOT / os.environ.get("WEFT_BUILD", f"{SCRATCH}/cmake")
+        build = ROOT / os.environ.get("WEFT_BUILD", SCRATCH)
         jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL") or str(len(os.sched_getaffinity(0)))
         package = ROOT / "python" if self.editable_mode else Path(self.build_lib).resolve()
         cmake("-S", ROOT, "-B", build, *shlex.split(os.environ.get("CMAKE_ARGS", "")))

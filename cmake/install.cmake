@@ -44,6 +44,26 @@ while(unread)
 endwhile()
 install(TARGETS weft_lib)
 
+# The library is static, so its users link what it links. Naming the files spares them a search for
+# each package, those with nothing but headers included.
+get_target_property(unread weft_lib LINK_LIBRARIES)
+set(linked_files "")
+while(unread)
+  list(POP_FRONT unread library)
+  if(NOT TARGET ${library})
+    list(APPEND linked_files ${library})
+    continue()
+  endif()
+  get_target_property(type ${library} TYPE)
+  if(NOT type STREQUAL INTERFACE_LIBRARY)
+    get_target_property(file ${library} LOCATION)
+    list(APPEND linked_files ${file})
+  endif()
+  get_property(further TARGET ${library} PROPERTY INTERFACE_LINK_LIBRARIES)
+  list(APPEND unread ${further})
+endwhile()
+list(REMOVE_DUPLICATES linked_files)
+
 set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/weft)
 configure_package_config_file(cmake/weft-config.cmake.in package/weft-config.cmake
                               INSTALL_DESTINATION ${config_folder}
