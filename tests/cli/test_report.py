@@ -193,6 +193,8 @@ class Report(WeftTest):
         self.assertEqual(self.text(".layers").split(), ["Traffic", "Errors"])
         self.show("diagnose", *dumps[:2], "--interval", "10s")
         self.assertRegex(self.hover("mlx5_0 1"), r"Load\s+20%\s+Errors\s+7")
+        self.assertEqual(self.text("#section-0 h3"), "A lossy link at mlx5_0 port 1")
+        self.assertIn("Finding 1", self.text(".map .tip"))
         self.show("diagnose", *dumps)
         self.assertIn("at unknown times", self.text("#section-0"))
         self.assertEqual(self.charts(), {})

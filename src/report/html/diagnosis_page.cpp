@@ -63,8 +63,9 @@ Verdict diagnosis_verdict(const Diagnosis& diagnosis) {
                {findings[0].advice}};
   }
   if (open > 0) {
-    verdict.paragraphs.push_back(fmt::format("It cannot answer {} of the {} questions below.", open,
-                                             diagnosis.answers.size()));
+    verdict.paragraphs.push_back(
+        fmt::format("The telemetry cannot answer {} of the {} questions below.", open,
+                    diagnosis.answers.size()));
   }
   verdict.figures.push_back({"Findings", with_commas(std::ssize(findings))});
   return verdict;
@@ -83,8 +84,21 @@ void add_record(Page& page, const Telemetry& telemetry, const Diagnosis& diagnos
   page.sections.push_back(port_section(telemetry));
 }
 
+/// Without cabling a finding gives a device and its port, which must not read as a link's two ends.
+void join_port_names(const Telemetry& telemetry, Diagnosis& diagnosis) {
+  for (PortIndex port = 0; port < telemetry.ports.size(); ++port) {
+    const DevicePort& end = telemetry.ports[port];
+    if (end.peer) continue;
+    const std::vector<std::string> place = {telemetry.devices[end.device].name, end.name};
+    for (Finding& finding : diagnosis.findings) {
+      if (finding.where == place) finding.where = {port_name(telemetry, port)};
+    }
+  }
+}
+
 /// Parts after the first were read once. `timed` says whether the first one's times are known.
-Page diagnosis_page(std::span<const Telemetry> parts, const Diagnosis& diagnosis, bool timed) {
+Page diagnosis_page(std::span<const Telemetry> parts, Diagnosis diagnosis, bool timed) {
+  for (const Telemetry& part : parts) join_port_names(part, diagnosis);
   Page page{.command = "diagnose",
             .title = "Diagnosis",
             .subtitle = "From the telemetry alone",

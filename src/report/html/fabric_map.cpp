@@ -117,11 +117,11 @@ std::vector<std::int64_t> items_at(const Telemetry& telemetry, const MapLayout& 
   };
   for (PortIndex port = 0; port < telemetry.ports.size(); ++port) {
     const DevicePort& end = telemetry.ports[port];
-    if (!named[end.device] || layout.cell_of[port] == MapLayout::kNone) continue;
-    if (!end.peer) {
-      if (std::ranges::count(where, end.name) > 0) add(layout.cell_of[port]);
-      continue;
+    if (layout.cell_of[port] == MapLayout::kNone) continue;
+    if (!end.peer && std::ranges::count(where, port_name(telemetry, port)) > 0) {
+      add(layout.cell_of[port]);
     }
+    if (!end.peer || !named[end.device]) continue;
     add(layout.cell_of[port]);
     if (layout.way_of[port] != MapLayout::kNone && named[telemetry.ports[*end.peer].device]) {
       add(layout.cells.size() + layout.way_of[port]);

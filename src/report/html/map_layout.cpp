@@ -104,8 +104,9 @@ class Planner {
     DeviceIndex previous = kNone;
     for (const PortIndex port : node.ports) {
       const DeviceIndex peer = peer_of(port);
-      if (peer == kNone || device(peer).is_host() || std::exchange(previous, peer) == peer)
+      if (peer == kNone || device(peer).is_host() || std::exchange(previous, peer) == peer) {
         continue;
+      }
       if (peer > index) ++panel.switch_lines;
       if (device(peer).tier > tier) node.above = std::min(node.above, peer);
       if (device(peer).tier < tier) node.below = std::min(node.below, peer);

@@ -57,7 +57,7 @@ Section port_section(const Telemetry& telemetry) {
   if (listed.empty()) return {};
   for (const PortIndex port : listed) {
     const DevicePort& end = telemetry.ports[port];
-    std::string name = fmt::format("{} port {}", telemetry.devices[end.device].name, end.name);
+    std::string name = port_name(telemetry, port);
     if (end.peer) name += ", to " + telemetry.devices[telemetry.ports[*end.peer].device].name;
     std::vector<Cell>& row = table.rows.emplace_back(1, Cell(name));
     for (const Gauge& gauge : columns) row.emplace_back(gauge_text(gauge, read(gauge, port)));

@@ -46,6 +46,11 @@ Metric queue_metric(const Telemetry& telemetry) {
                                                       : Metric::queue_bytes;
 }
 
+std::string port_name(const Telemetry& telemetry, PortIndex port) {
+  const DevicePort& end = telemetry.ports[port];
+  return telemetry.devices[end.device].name + " port " + end.name;
+}
+
 std::string sending_name(const Telemetry& telemetry, PortIndex port) {
   return link_name(telemetry, port, true);
 }

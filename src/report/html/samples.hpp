@@ -35,6 +35,9 @@ inline std::int64_t peak(std::span<const std::int64_t> row, Interval interval) {
 /// The watermark where there is one, as the gauge misses bursts.
 Metric queue_metric(const Telemetry& telemetry);
 
+/// "leaf0 port swp7"
+std::string port_name(const Telemetry& telemetry, PortIndex port);
+
 /// "leaf0 → spine3", or "leaf0 swp7" without cabling. For what a port receives, the arrow points
 /// at it.
 std::string sending_name(const Telemetry& telemetry, PortIndex port);

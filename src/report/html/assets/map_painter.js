@@ -132,7 +132,9 @@ class MapPainter {
     if (cells.length === 0) return;
     for (const cell of cells) this.ring(cell);
     const points = geometry.lines.find((line) => items.includes(line.items[0]))?.points;
-    let [x, y] = [cells[0].x + cells[0].width + 5 + 16 * (number - 1), cells[0].y - 7];
+    const [{x: left, y: top, width, height, box}] = cells;
+    let [x, y] = box.single ? [left + width - 11 + 16 * number, top - 7] :
+                              [left + width / 2, top + height + 11];
     if (points) {
       Object.assign(pen, {strokeStyle: INK, lineWidth: 1});
       for (const side of [-3.5, 3.5]) tracePoints(pen, shifted(points, side));
