@@ -26,8 +26,9 @@ struct Post {
   Time earliest(Time lead = {}) const {
     Time least = kNever;
     for (const Notice& notice : notices) least = std::min(least, notice.at);
-    for (const Delivery& delivery : deliveries)
+    for (const Delivery& delivery : deliveries) {
       least = std::min(least, delivery.arrival.packet.at - lead);
+    }
     return least;
   }
   template <class Archive>

@@ -85,7 +85,7 @@ double choose_slowdown(const Scenario& scenario, const MachineSpeed& machine) {
   using Seconds = std::chrono::duration<double>;
   // Waking two processes and running the node cost some times what the datagram itself does, and
   // the cores should be idle half of the time.
-  constexpr double kCostFactor = 8;
+  constexpr double kCostFactor = 16;
   constexpr unsigned kUsefulCores = 4;  // the busiest switch is one process
   constexpr std::chrono::milliseconds kLeastSlack(10);
   const double to_carry = datagrams_per_second(scenario) * kCostFactor *

@@ -149,8 +149,8 @@ TEST(Slowdown, GrowsWithTheTrafficAndWithTheMachinesDelays) {
   // 10 ms of slack over a flight of 1.08 us; then 4 times 20 ms.
   EXPECT_EQ(choose_slowdown(pair, {microseconds(10), microseconds(100), 2}), 10'000);
   EXPECT_EQ(choose_slowdown(pair, {microseconds(10), microseconds(20'000), 2}), 100'000);
-  // 32 hosts, 12 million frames a second, 4 links and 80 us, over 2 cores: 61,000.
-  EXPECT_EQ(choose_slowdown(many, {microseconds(10), microseconds(100), 2}), 100'000);
+  // 32 hosts, 12 million frames a second, 4 links and 160 us, over 2 cores: 123,000.
+  EXPECT_EQ(choose_slowdown(many, {microseconds(10), microseconds(100), 2}), 200'000);
 }
 
 }  // namespace
