@@ -138,8 +138,9 @@ class SchemaWriter {
     for (const Param& device : scenario_.fields) {
       if (device.type != Param::Type::group) continue;
       if (path == child_path(device.key, "overrides")) return fleet_override(device);
-      if (const Param* field = find_field(device, "", param.key))
+      if (const Param* field = find_field(device, "", param.key)) {
         return link_to_key(device, *field);
+      }
     }
     return Json::object();
   }
