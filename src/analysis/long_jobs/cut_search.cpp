@@ -116,6 +116,7 @@ class CutSearch {
     const Time watched = std::accumulate(calm.begin(), calm.end(), Time{});
     const Watch watch = needed_watch(full_, job_, trial_, trial_.now);
     std::int64_t more = kFewestToSettle - std::ssize(calm);
+    if (more > 0) found_.reason = "too few of its iterations are undisturbed";
     if (watched < watch.length) {
       found_.reason = watch.cause;
       more = std::max(more, iterations_in(watch.length - watched));
