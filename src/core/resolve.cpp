@@ -90,6 +90,14 @@ Value chosen_kind(const Value& base, const Value& top, const Param& choice,
   refuse(top.where(), "{} needs a \"kind\"; {}", path, suggest("", kind_names(choice)));
 }
 
+/// A key outlives a change of kind only if it means the same there, and was not the old default.
+bool carries_over(const Value& value, const Param* old_field, const Param& field) {
+  if (old_field == nullptr || old_field == &field) return true;
+  if (old_field->type != field.type) return false;
+  return !value.is_scalar() || old_field->fallback.empty() ||
+         value.text() != resolve({}, *old_field, "").text();
+}
+
 Value overlay_keys(const Value& base, const Value& top, const Param& param,
                    const std::string& path) {
   const bool is_choice = param.type == Type::choice;
@@ -105,7 +113,11 @@ Value overlay_keys(const Value& base, const Value& top, const Param& param,
   if (is_choice) merged.edit("kind") = chosen_kind(base, top, param, path);
   const std::string kind = merged.kind();
   for (const Value::Entry& entry : base.entries()) {
-    if (find_field(param, kind, entry.key) != nullptr) merged.edit(entry.key) = entry.value;
+    const Param* field = find_field(param, kind, entry.key);
+    if (field != nullptr &&
+        carries_over(entry.value, find_field(param, base.kind(), entry.key), *field)) {
+      merged.edit(entry.key) = entry.value;
+    }
   }
   if (top.is_scalar()) return merged;
 

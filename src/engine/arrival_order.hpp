@@ -60,6 +60,7 @@ class ArrivalOrder {
 
  private:
   static constexpr int kIndexBits = 21;
+  static constexpr int kTimeShift = kIndexBits + TieBreaker::kBits;
   static constexpr std::uint64_t kIndexMask = (1U << kIndexBits) - 1;
   /// Insertion sort is the faster one up to this many.
   static constexpr std::size_t kFew = 10;
@@ -74,14 +75,15 @@ class ArrivalOrder {
   /// Vector units compare doubles faster than integers, and positive ones order as their bits do.
   std::span<Message*> sort(std::size_t size, Time start) {
     const TieBreaker ties = ties_;
-    const Time origin = start - kLongestWindow - 1_ps;  // so that no key is a denormal
+    // Subtracting this leaves the time within the window, and a top bit that rules out denormals.
+    const std::uint64_t origin = static_cast<std::uint64_t>((start - kLongestWindow - 1_ps).count())
+                                 << kTimeShift;
     double* const keys = keys_.data();
     Message* const* const posted = posted_.data();
-#pragma GCC unroll 2
+#pragma GCC unroll 4
     for (std::size_t i = 0; i < size; ++i) {
-      const auto offset = static_cast<std::uint64_t>((posted[i]->at - origin).count());
-      keys[i] = std::bit_cast<double>(
-          (offset << TieBreaker::kBits | ties.rank(*posted[i])) << kIndexBits | i);
+      const auto time = static_cast<std::uint64_t>(posted[i]->at.count()) << kTimeShift;
+      keys[i] = std::bit_cast<double>(time + (ties.rank(*posted[i]) << kIndexBits) + (i - origin));
     }
     if (size <= kFew) {
       std::sort(keys, keys + size);

@@ -80,6 +80,9 @@ class Engine {
     /// Its inbox never has room.
     std::uint32_t no_seat() const { return static_cast<std::uint32_t>(nodes_.size()); }
 
+    /// For a node of this partition, from its own thread.
+    void wake(NodeId node, Time at) { calendar_.wake(seats_[node].index, at); }
+
     Store<Extension>& extensions() { return extensions_; }
 
    private:
@@ -175,9 +178,12 @@ class Engine {
   /// `between()` is called while no node runs. It gives the next time at which it must be called
   /// exactly, or nothing to end the run.
   /// `foresee(node, turns)` may prefetch for a node that runs in one, two or three turns.
-  template <class Step, class Between, class Foresee = void (*)(NodeId, int)>
+  /// `finish(thread)` follows that thread's last step of a window.
+  template <class Step, class Between, class Foresee = void (*)(NodeId, int),
+            class Finish = void (*)(unsigned)>
   void run(
-      Step step, Between between, Foresee foresee = [](NodeId, int) {}) {
+      Step step, Between between, Foresee foresee = [](NodeId, int) {},
+      Finish finish = [](unsigned) {}) {
     const auto plan = [&] {
       const std::optional<Time> stop = between();
       if (stop) plan_round(*stop);
@@ -194,6 +200,7 @@ class Engine {
             return step(own.nodes_[index], arrivals, now_);
           },
           [&](std::uint32_t index, int turns) { foresee(own.nodes_[index], turns); });
+      finish(thread);
     };
     run_rounds(static_cast<unsigned>(partitions_.size()), plan, work);
   }

@@ -56,12 +56,15 @@ Time Host::run(std::span<Packet* const> arrivals, Time until) {
   return std::min(next_wake_, nic_.next_event());
 }
 
-void Host::advance(Time time) {
-  // The NIC's own events may set wake-ups, so the two are merged one event at a time.
-  for (Time next = std::min(next_wake_, nic_.next_event()); next <= time;
-       next = std::min(next_wake_, nic_.next_event())) {
-    nic_.advance(next);
-    if (next_wake_ > next) continue;
+inline void Host::advance(Time time) {
+  nic_.advance(time, next_wake_);
+  if (next_wake_ <= time) [[unlikely]] {
+    wake_until(time);
+  }
+}
+
+[[gnu::noinline]] void Host::wake_until(Time time) {
+  for (; next_wake_ <= time; nic_.advance(time, next_wake_)) {
     const Wake wake = wakes_.top();
     wakes_.pop();
     next_wake_ = wakes_.empty() ? kNever : wakes_.top().at;
@@ -71,7 +74,6 @@ void Host::advance(Time time) {
       rank_in(wake.job).wake();
     }
   }
-  nic_.advance(time);
 }
 
 void Host::add_wake(const Wake& wake) {

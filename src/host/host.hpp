@@ -64,6 +64,7 @@ class Host final : public Node, private NicClient {
   ArrivalStatistics& statistics(JobId job) override { return ledger_.jobs[job].arrivals; }
 
   void advance(Time time);
+  void wake_until(Time time);
   void add_wake(const Wake& wake);
 
   HostId id_;

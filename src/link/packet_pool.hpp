@@ -55,8 +55,9 @@ class PacketPool {
   template <class Visit>
   void for_each(const Queue& queue, Visit visit) const {
     if (queue.empty()) return;
-    for (std::uint32_t slot = queue.head; slot != queue.tail; slot = next_[slot])
+    for (std::uint32_t slot = queue.head; slot != queue.tail; slot = next_[slot]) {
       visit(packets_[slot]);
+    }
     visit(packets_[queue.tail]);
   }
 

@@ -68,6 +68,7 @@ class Port {
     if (copy == nullptr) {
       [[unlikely]] return context.send(setup_.peer, peer_port_, at, packet);
     }
+    __builtin_prefetch(copy + 1, 1);
     *copy = packet;
     copy->at = at;
     copy->port = peer_port_;

@@ -46,26 +46,47 @@ void Nic::post(std::uint32_t connection, Bytes size, std::vector<std::byte> payl
   offer_all(outbound);
 }
 
-[[gnu::flatten]] void Nic::step() {
-  now_ = next_event_;
-  while (!timers_.empty() && timers_.top().at <= now_) {
+[[gnu::flatten]] void Nic::work_until(Time time, const Time& alarm) {
+  Egress& first = ports_[0];
+  const bool has_one_port = ports_.size() == 1;
+  while (next_event_ <= std::min(time, alarm)) {
+    now_ = next_event_;
+    if (next_timer_ <= now_) [[unlikely]] {
+      fire_timers();
+    }
+    if (!has_one_port) {
+      serve_in_turn();
+      continue;
+    }
+    if (first.due <= now_) serve(first);
+    next_event_ = std::min(next_timer_, first.due);
+  }
+}
+
+[[gnu::noinline]] void Nic::fire_timers() {
+  while (next_timer_ <= now_) {
     const Timer timer = timers_.top();
     timers_.pop();
+    next_timer_ = timers_.empty() ? kNever : timers_.top().at;
     fire(timer);
   }
-  // Idle ports take turns to go first, or short messages would all use the first plane.
+}
+
+/// Idle ports take turns to go first, or short messages would all use the first plane.
+void Nic::serve_in_turn() {
   std::size_t port = first_port_;
   for (std::size_t left = ports_.size(); left > 0; --left) {
     Egress& egress = ports_[port];
     port = port + 1 == ports_.size() ? 0 : port + 1;
     if (egress.due <= now_ && serve(egress)) first_port_ = static_cast<std::uint8_t>(port);
   }
-  next_event_ = timers_.empty() ? kNever : timers_.top().at;
+  next_event_ = next_timer_;
   for (const Egress& egress : ports_) next_event_ = std::min(next_event_, egress.due);
 }
 
 [[gnu::noinline]] void Nic::add_timer(const Timer& timer) {
   timers_.push(timer);
+  next_timer_ = std::min(next_timer_, timer.at);
   next_event_ = std::min(next_event_, timer.at);
 }
 
@@ -136,50 +157,56 @@ void Nic::offer_all(Outbound& outbound) {
   for (Path& path : outbound.paths()) offer(path);
 }
 
-/// Lists a path that may send, or sets a timer for when it may.
-void Nic::offer(Path& path) {
-  if (path.listed) return;
+/// Whether a path may send now. If not, it sets a timer for when it may.
+bool Nic::is_ready(Path& path) {
   Outbound& outbound = *path.owner;
   if (path.probe_due) {
-    [[unlikely]] return list(path);
+    [[unlikely]] return true;
   }
-  if (!outbound.queue_pair().has_packet()) return;
+  if (!outbound.queue_pair().has_packet()) return false;
   if (!outbound.may_use(path)) [[unlikely]] {
-    if (path.link_up && outbound.is_dead(path)) await_reply(path);
-    return;
+    return path.link_up && outbound.is_dead(path) && await_reply(path);
   }
   path.control->catch_up(now_);
   Time wake = path.control->timer();  // it may raise the rate or the window
+  bool must_probe = false;
   if (path.window_is_full()) {
-    await_reply(path);
+    must_probe = await_reply(path);
   } else {
     const Time paced_until =
         path.paced_until(ports_[path.port].link.rate(), outbound.agreement().max_rate);
-    if (paced_until <= now_) return list(path);
+    if (paced_until <= now_) return true;
     wake = std::min(wake, paced_until);
   }
   arm(path.pace_timer, {wake, Timer::For::pacing, path.index, outbound.number()});
+  return must_probe;
 }
 
-/// A path that can do nothing without a reply must get one, or notice that none comes.
-[[gnu::noinline]] void Nic::await_reply(Path& path) {
+/// A path that can do nothing without a reply must get one, or notice that none comes. True if
+/// it must send a probe.
+[[gnu::noinline]] bool Nic::await_reply(Path& path) {
   // Its silence may have ended while the connection was idle, when nothing is probed.
   const Time probe_timeout = path.owner->agreement().planes.probe_timeout;
   const bool is_overdue = path.silent_at == kNever && now_ - path.last_send > probe_timeout;
   if ((path.is_stuck() || is_overdue) && path.probe_sent == kNever) {
     path.probe_due = true;
-    return list(path);
+    return true;
   }
   if (path.silent_at == kNever) path.silent_at = now_ + probe_timeout;
   watch_silence(path);
+  return false;
 }
 
 void Nic::list(Path& path) {
   Egress& egress = ports_[path.port];
+  join_queue(egress, path);
+  schedule(egress);
+}
+
+void Nic::join_queue(Egress& egress, Path& path) {
   const Lane lane = path.owner->lane();
   egress.lanes[lane].push(path);
   egress.waiting |= 1U << lane;
-  schedule(egress);
 }
 
 void Nic::schedule(Egress& egress) {
@@ -201,10 +228,10 @@ bool Nic::serve(Egress& egress) {
     sent = send_from(egress, path);
     if (sent) queue.last_served = now_;
     last_path_ = &path;
-    offer(path);
+    if (!path.listed && is_ready(path)) join_queue(egress, path);
   }
-  egress.due = kNever;
-  schedule(egress);
+  const bool has_more = egress.ready() != 0 || !egress.replies.empty();
+  egress.due = has_more ? std::max(now_, egress.link.free_at()) : kNever;
   return sent;
 }
 

@@ -47,10 +47,11 @@ class Nic {
   void post(std::uint32_t connection, Bytes size, std::vector<std::byte> payload);
 
   Time now() const { return now_; }
-  /// Does all that is due up to and at `time`.
-  void advance(Time time) {
-    while (next_event_ <= time) step();
-    now_ = time;
+  /// Does all that is due up to and at `time`, or `alarm`, which its client may bring forward
+  /// meanwhile.
+  void advance(Time time, const Time& alarm) {
+    if (next_event_ <= time) work_until(time, alarm);
+    now_ = std::min(time, alarm);
   }
   Time next_event() const { return next_event_; }
   /// It runs in one or two turns. Each call fetches what the last has made reachable, guessing that
@@ -125,7 +126,9 @@ class Nic {
   };
 
   // Timers and sending, in nic.cpp.
-  void step();
+  void work_until(Time time, const Time& alarm);
+  void fire_timers();
+  void serve_in_turn();
   void add_timer(const Timer& timer);
   /// Deadlines mostly move later, which needs no new entry: the old one looks again when it fires.
   void arm(Time& listed, const Timer& timer) {
@@ -144,9 +147,13 @@ class Nic {
   void check_progress(Outbound& outbound);
   void retire_messages(Outbound& outbound);
   void offer_all(Outbound& outbound);
-  void offer(Path& path);
-  void await_reply(Path& path);
+  void offer(Path& path) {
+    if (!path.listed && is_ready(path)) list(path);
+  }
+  bool is_ready(Path& path);
+  bool await_reply(Path& path);
   void list(Path& path);
+  void join_queue(Egress& egress, Path& path);
   void schedule(Egress& egress);
   bool serve(Egress& egress);
   bool send_from(Egress& egress, Path& path);
@@ -176,6 +183,7 @@ class Nic {
   Context& context_;
   Time now_;
   Time next_event_ = kNever;
+  Time next_timer_ = kNever;
   std::vector<Egress> ports_;
   std::priority_queue<Timer, std::vector<Timer>, std::greater<>> timers_;
   std::vector<std::unique_ptr<Outbound>> outbound_;

@@ -28,9 +28,10 @@ class Fabric {
   Node& node(NodeId id) { return *nodes_[id]; }
   /// The node runs in one, two or three turns.
   void prefetch(NodeId id, int turns) const {
-    constexpr std::size_t kHotBytes = 384;
+    constexpr std::size_t kHotBytes = 448;
     if (turns == 3) return prefetch_bytes(nodes_[id], kHotBytes);
-    if (id < first_switch_) host(id).nic().prefetch(turns);
+    if (id < first_switch_) return host(id).nic().prefetch(turns);
+    if (turns == 1) switch_at(id).prefetch();
   }
   Host& host(HostId id) { return hosts_[places_[id]]; }
   const Host& host(HostId id) const { return hosts_[places_[id]]; }

@@ -13,6 +13,17 @@ std::vector<unsigned> partition_nodes(const Graph& graph, unsigned threads);
 /// The least time in which one node can affect another.
 Time lookahead(const Scenario& scenario);
 
+/// How long the engine's windows can be.
+struct Grouping {
+  /// The least time in which one node can affect another outside its group.
+  Time lookahead;
+  Time lookahead_within;
+  /// The nodes that shorter links join, each list rising. Usually there are none.
+  std::vector<std::vector<NodeId>> groups;
+};
+
+Grouping group_nodes(const Scenario& scenario);
+
 /// As many as the cores, if each would have enough to do.
 unsigned default_threads(const Scenario& scenario);
 

@@ -6,6 +6,7 @@
 #include "simulation/collect.hpp"
 #include "simulation/mailroom.hpp"
 #include "simulation/manager_driver.hpp"
+#include "simulation/node_group.hpp"
 #include "simulation/partitioning.hpp"
 
 namespace weft {
@@ -25,11 +26,13 @@ class Worker final : public Bookkeeper {
   std::uint32_t seat_of(NodeId node) const override { return partition_.seat_of(node); }
   Store<Extension>& extensions() override { return partition_.extensions(); }
 
+  std::vector<NodeGroup*> groups_due;
+
  private:
   PacketEngine::Partition& partition_;
 };
 
-Layout lay_out(const Scenario& scenario, const RunOptions& options) {
+Layout lay_out(const Scenario& scenario, const RunOptions& options, const Grouping& grouping) {
   Layout layout;
   if (options.processes != nullptr) {
     layout.processes = options.processes->count();
@@ -39,6 +42,9 @@ Layout lay_out(const Scenario& scenario, const RunOptions& options) {
   }
   if (options.threads != 0) layout.threads = std::min(options.threads, scenario.graph.nodes());
   layout.partition_of = partition_nodes(scenario.graph, layout.processes * layout.threads);
+  for (const std::vector<NodeId>& group : grouping.groups) {
+    for (const NodeId node : group) layout.partition_of[node] = layout.partition_of[group.back()];
+  }
   return layout;
 }
 
@@ -47,11 +53,13 @@ class Run {
   Run(const Scenario& scenario, const RunOptions& options)
       : scenario_(scenario),
         options_(options),
-        layout_(lay_out(scenario, options)),
-        engine_(layout_, std::max(lookahead(scenario) / options.window_divisor, 1_ps),
+        grouping_(group_nodes(scenario)),
+        layout_(lay_out(scenario, options, grouping_)),
+        engine_(layout_, std::max(grouping_.lookahead / options.window_divisor, 1_ps),
                 scenario.seeds()),
         links_(scenario.graph, scenario.faults, scenario.seeds().of("loss")),
         workers_(make_workers()),
+        group_of_(make_groups()),
         share_(
             scenario, options, links_, [this](NodeId node) { return seat(node); }, keepers(),
             [this](NodeId node, Time at) { engine_.wake(node, at); }),
@@ -64,9 +72,10 @@ class Run {
       engine_.wake(node, Time{});
     }
     engine_.run([this](NodeId node, std::span<Packet* const> arrivals,
-                       Time until) { return fabric_.node(node).run(arrivals, until); },
+                       Time until) { return step(node, arrivals, until); },
                 [this] { return between_windows(); },
-                [this](NodeId node, int turns) { fabric_.prefetch(node, turns); });
+                [this](NodeId node, int turns) { fabric_.prefetch(node, turns); },
+                [this](unsigned thread) { run_groups(workers_[thread]); });
     if (deadlock_.empty()) look_for_deadlock();
     std::vector<Readings> parts = gather_readings();
     if (parts.empty()) return {};
@@ -88,6 +97,18 @@ class Run {
     }
     return workers;
   }
+  std::vector<NodeGroup*> make_groups() {
+    std::vector<NodeGroup*> group_of(grouping_.groups.empty() ? 0 : scenario_.graph.nodes());
+    for (const std::vector<NodeId>& members : grouping_.groups) {
+      if (!layout_.is_here(members[0])) continue;
+      const unsigned thread = layout_.thread_of(members[0]);
+      groups_.emplace_back(members, grouping_.lookahead_within, scenario_.seeds(), workers_[thread],
+                           engine_.partition(thread));
+      for (const NodeId node : members) group_of[node] = &groups_.back();
+    }
+    return group_of;
+  }
+  NodeGroup* group_of(NodeId node) const { return group_of_.empty() ? nullptr : group_of_[node]; }
   std::vector<Bookkeeper*> keepers() {
     std::vector<Bookkeeper*> all;
     for (Worker& worker : workers_) all.push_back(&worker);
@@ -96,7 +117,24 @@ class Run {
   Seating seat(NodeId node) {
     if (!layout_.is_here(node)) return {};
     Worker& worker = workers_[layout_.thread_of(node)];
+    if (NodeGroup* group = group_of(node)) return {group, &worker.ledger};
     return {&worker, &worker.ledger};
+  }
+
+  Time step(NodeId node, std::span<Packet* const> arrivals, Time until) {
+    NodeGroup* const group = group_of(node);
+    if (group == nullptr) return fabric_.node(node).run(arrivals, until);
+    if (group->take(node, fabric_.node(node), arrivals, window_began_)) {
+      workers_[layout_.thread_of(node)].groups_due.push_back(group);
+    }
+    return kNever;
+  }
+
+  void run_groups(Worker& worker) {
+    for (NodeGroup* group : worker.groups_due) {
+      group->run([this](NodeId node) -> Node& { return fabric_.node(node); }, engine_.now());
+    }
+    worker.groups_due.clear();
   }
 
   /// None but in the first process.
@@ -116,6 +154,7 @@ class Run {
   }
 
   std::optional<Time> between_windows() {
+    window_began_ = engine_.now();
     for (Worker& worker : workers_) {
       std::ranges::move(worker.ledger.notices, std::back_inserter(notices_));
       worker.ledger.notices.clear();
@@ -169,10 +208,13 @@ class Run {
 
   const Scenario& scenario_;
   const RunOptions& options_;
+  Grouping grouping_;
   Layout layout_;
   PacketEngine engine_;
   LinkStates links_;
   std::deque<Worker> workers_;
+  std::deque<NodeGroup> groups_;
+  std::vector<NodeGroup*> group_of_;
   Share share_;
   Fabric& fabric_ = share_.fabric();
   FaultDriver& faults_ = share_.faults();
@@ -184,6 +226,7 @@ class Run {
   bool has_watchdog_ = std::ranges::any_of(scenario_.switches.variants, [](const auto& variant) {
     return variant.config.watchdog.has_value();
   });
+  Time window_began_;
   Time next_look_ = kNever;
   std::string deadlock_;
   std::vector<Notice> notices_;

@@ -59,7 +59,7 @@ Switch::Switch(const SwitchSetup& setup, Context& context)
   if (table_is_stale_) {
     [[unlikely]] refresh_table();
   }
-  if (arrivals.size() > ports_.size()) prefetch(arrivals.size());
+  last_arrivals_ = arrivals.size();
   for (Packet* packet : arrivals) {
     advance(packet->at);
     if (packet->kind >= first_rare_kind_ && !receive_rare(*packet)) {
@@ -71,12 +71,13 @@ Switch::Switch(const SwitchSetup& setup, Context& context)
   return departures_.next();
 }
 
-void Switch::prefetch(std::size_t arrivals) const {
-  table_.prefetch(arrivals);
+void Switch::prefetch() const {
+  if (last_arrivals_ <= ports_.size() || table_is_stale_) return;
+  table_.prefetch(last_arrivals_);
   departures_.prefetch();
   for (const Egress& egress : ports_) prefetch_bytes(&egress, 128);
   buffer_.prefetch();
-  if (pool_.capacity() <= arrivals) {
+  if (pool_.capacity() <= last_arrivals_) {
     prefetch_all(queues_);
     return pool_.prefetch();
   }

@@ -39,6 +39,8 @@ class Switch final : public Node, private SwitchView {
 
   Time run(std::span<Packet* const> arrivals, Time until) override;
   void set_condition(Time now, PortId port, const PortCondition& condition) override;
+  /// It is about to run, and will likely be as busy as it was last time.
+  void prefetch() const;
   /// At time 0, before the first run.
   void start() { slots_.start(*this); }
   void install(std::shared_ptr<const Routes> routes);
@@ -113,7 +115,6 @@ class Switch final : public Node, private SwitchView {
   const ForwardingTable& healthy_table() const { return healthy_ ? *healthy_ : table_; }
 
   // The packet path, in switch.cpp.
-  void prefetch(std::size_t arrivals) const;
   void advance(Time time);
   void forward(Packet& packet);
   void enqueue(Packet& packet, Egress& egress);
@@ -154,6 +155,7 @@ class Switch final : public Node, private SwitchView {
   std::uint32_t hosts_;
   Time now_;
   std::size_t lanes_;
+  std::size_t last_arrivals_ = 0;
   PacketKind first_rare_kind_ = PacketKind::pause;  // every kind, under credits or after a fault
   std::vector<Egress> ports_;
   std::vector<LaneQueue> queues_;

@@ -92,10 +92,12 @@ class Routes::Builder {
       onward_[node] = capacity.real();
       order.push_back(node);
     }
+    HopSet set;
     for (std::size_t done = 0; done < order.size(); ++done) {
       const NodeId node = order[done];
       const std::span<const Graph::End> ports = graph_.ports(node);
-      HopSet set;
+      set.ports.clear();
+      set.weights.clear();
       for (std::size_t port = 0; port < ports.size(); ++port) {
         if (!forwards(ports[port])) continue;
         int& distance = distance_[ports[port].peer];
@@ -106,7 +108,7 @@ class Routes::Builder {
       }
       if (set.ports.empty()) continue;
       onward_[node] = weigh(node, set, [this](NodeId next) { return onward_[next]; });
-      const SetId id = intern(node, std::move(set));
+      const SetId id = intern(node, set);
       for (const std::uint32_t edge : edges) entry(node, edge) = id;
     }
   }
@@ -122,7 +124,7 @@ class Routes::Builder {
     }
     for (auto& [node, set] : sets) {
       weigh(node, set, [](NodeId) { return 1.0; });
-      entry(node, edge) = intern(node, std::move(set));
+      entry(node, edge) = intern(node, set);
     }
     for (const NodeId member : edges_[edge]) entry(member, edge) = kAttached;
   }
@@ -155,10 +157,9 @@ class Routes::Builder {
     return total * best_toward;
   }
 
-  SetId intern(NodeId node, HopSet set) {
+  SetId intern(NodeId node, const HopSet& set) {
     std::vector<HopSet>& sets = routes_.sets_[node - graph_.hosts()];
-    const auto [known, added] =
-        known_sets_[node - graph_.hosts()].try_emplace(std::move(set), sets.size());
+    const auto [known, added] = known_sets_[node - graph_.hosts()].try_emplace(set, sets.size());
     if (added) {
       WEFT_CHECK(sets.size() <= std::numeric_limits<SetId>::max(), "{} has too many next-hop sets",
                  graph_.name(node));

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "simulation/partitioning.hpp"
 #include "support.hpp"
 
 namespace weft {
@@ -61,6 +62,21 @@ TEST(Links, EcmpLeavesAThirdOfTheUplinksIdle) {
     used += is_uplink && port.counters.tx_bytes >= 4178_B ? 1 : 0;
   }
   EXPECT_NEAR(used / 1024, 1 - std::pow(31.0 / 32, 32), 0.03);
+}
+
+TEST(ShortLinks, FormGroupsThatChangeNoResult) {
+  const std::string yaml = bare(leaf_spine(3, 2, 4, "link: {delay: 5ns}, uplink: {delay: 1us}"),
+                                "{kind: alltoall, size: 1MB}", "infiniband-ar");
+  const Scenario grouped = load(yaml);
+  EXPECT_EQ(group_nodes(grouped).groups.size(), 3);
+  EXPECT_EQ(group_nodes(grouped).lookahead, 1_us);
+  // A short barrier leaves nothing to gain by groups, and delays only the end of the run.
+  const Scenario plain = load(yaml, {"barrier=5ns"});
+  EXPECT_TRUE(group_nodes(plain).groups.empty());
+  const JobResult expected = simulate(plain).jobs[0];
+  const JobResult job = simulate(grouped, {.threads = 2}).jobs[0];
+  EXPECT_EQ(job.time, expected.time);
+  EXPECT_EQ(job.fct_us.mean, expected.fct_us.mean);
 }
 
 }  // namespace

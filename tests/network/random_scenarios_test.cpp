@@ -33,6 +33,7 @@ class ScenarioDraw {
     yaml += "topology: " +
             one_of({star(16), leaf_spine(2, 2, 8, "planes: 2"), leaf_spine(4, 2, 4, "parallel: 2"),
                     "{kind: fat-tree, k: 4}",
+                    leaf_spine(4, 2, 4, "link: {delay: 5ns}, uplink: {delay: 1us}"),
                     leaf_spine(2, 3, 8,
                                "uplink: {rate: 100G, length: 50m}, overrides: [{link: [leaf0, "
                                "spine1], delay: 9us}]"),

@@ -158,5 +158,15 @@ TEST(Scenario, WarnsOfShortHeadroomAndOfSprayingTowardsGoBackN) {
               testing::ElementsAre(HasSubstr("ddp")));
 }
 
+TEST(Layers, AJobsOwnControlInheritsNoDefaultsFromAnother) {
+  const auto settings = [](const std::string& platform) {
+    return load(bare(star(2), flow(0, 1, "1MB", "cc: hpcc"), platform))
+        .jobs[0]
+        .nics[0]
+        ->control_settings;
+  };
+  EXPECT_EQ(settings("spectrum-x"), settings("infiniband"));
+}
+
 }  // namespace
 }  // namespace weft

@@ -1,4 +1,7 @@
+#include <set>
+
 #include "fakes.hpp"
+#include "nic/transport/reorder_window.hpp"
 
 namespace weft {
 namespace {
@@ -67,6 +70,28 @@ TEST(Ddp, PlacesInAnyOrderButCompletesInOrder) {
   EXPECT_EQ(reply.kind, PacketKind::ack);
   receiver->report(reply);
   EXPECT_EQ(reply.psn, 3U);
+}
+
+TEST(ReorderWindow, AgreesWithASetOfArrivals) {
+  Random random(9);
+  ReorderWindow window(300);
+  std::set<Psn> arrived;
+  Psn gap = 0;
+  int messages = 0;
+  for (int step = 0; step < 20'000; ++step) {
+    const Psn psn = gap + random.below(random.chance(0.3) ? 2 : 300);
+    Packet packet;
+    packet.psn = static_cast<std::uint32_t>(psn);
+    if (psn % 7 == 6) packet.set(Packet::kLast);
+    const Reception reception = window.add(packet);
+    ASSERT_EQ(reception.placed, arrived.insert(psn).second);
+    while (arrived.contains(gap)) ++gap;
+    ASSERT_EQ(window.expected(), gap);
+    ASSERT_EQ(messages += reception.messages_completed, gap / 7);
+    const Psn first = gap + random.below(200);
+    const unsigned bit = random.below(64);
+    ASSERT_EQ((window.arrived_from(first) >> bit & 1) != 0, arrived.contains(first + bit));
+  }
 }
 
 }  // namespace

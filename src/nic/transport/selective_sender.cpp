@@ -11,7 +11,7 @@ SelectiveSender::SelectiveSender(const RetryPolicy& policy, std::int64_t span)
 
 void SelectiveSender::on_send(Time now, Packet& packet) {
   const Record sent{{now, packet.entropy, packet.wire_bytes, packet.path}};
-  if (next_ == first_unsent_) {
+  if (next_ == first_unsent_) [[likely]] {
     records_.push_back(sent);
     ++first_unsent_;
   } else {
@@ -104,11 +104,16 @@ void SelectiveSender::lose_sent_before(Time time, Loss how, Settlement& settleme
 }
 
 void SelectiveSender::choose_next() {
+  next_ = first_unsent_;
+  if (!to_resend_.empty()) choose_resend();
+}
+
+[[gnu::noinline]] void SelectiveSender::choose_resend() {
   while (!to_resend_.empty() &&
          (to_resend_.top() < acknowledged_ || record(to_resend_.top()).state != State::lost)) {
     to_resend_.pop();
   }
-  next_ = to_resend_.empty() ? first_unsent_ : to_resend_.top();
+  if (!to_resend_.empty()) next_ = to_resend_.top();
 }
 
 }  // namespace weft

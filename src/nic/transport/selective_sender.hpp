@@ -45,6 +45,7 @@ class SelectiveSender : public Sender {
   void mark_lost(Psn psn, Loss how, Settlement& settlement);
   void lose_sent_before(Time time, Loss how, Settlement& settlement);
   void choose_next();
+  void choose_resend();
 
   std::int64_t span_;
   Psn first_unsent_ = 0;
