@@ -1,9 +1,10 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test lint format docs bench validate clean
+.PHONY: all demo test lint format docs screenshot install deb check-packages bench bench-diagnosis validate clean
 
 all:
 	@scripts/setup build
@@ -31,9 +32,30 @@ format:
 docs: all
 	@$(BUILD)/weft reference > docs/reference.md
 
+screenshot: all
+	@scripts/setup test
+	@python3 -B scripts/screenshot.py $(BUILD)/weft
+
+install: all
+	@cmake --install $(BUILD) --prefix $(PREFIX)
+
+deb: all
+	@scripts/setup package
+	@cd $(BUILD) && cpack
+
+check-packages: all
+	@scripts/setup package
+	@/usr/bin/python3 -B packaging/check_packages.py $(BUILD)
+
 bench: all
 	@scripts/setup bench
-	@python3 -B bench/speed.py $(BUILD)/weft $(if $(HTSIM),--htsim $(HTSIM))
+	@python3 -B bench/speed.py $(BUILD)/weft $(if $(HTSIM),--htsim $(HTSIM)) \
+	  $(if $(NS3),--ns3 $(NS3) $(NS3_CASE)) $(if $(ONLY),--only $(ONLY))
+
+bench-diagnosis: all
+	@scripts/setup bench
+	@python3 -B bench/diagnosis.py $(BUILD)/weft
+	@python3 -B bench/diagnosis_drain.py $(BUILD)/weft
 
 validate: all
 	@scripts/setup bench

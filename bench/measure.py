@@ -2,12 +2,14 @@
 import re
 import subprocess
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
 
 @dataclass(frozen=True)
 class Measurement:
+    wall_s: float
     cpu_s: float
     peak_mb: float
     stdout: str
@@ -16,14 +18,16 @@ class Measurement:
 def measure(command: list[str], folder: Path) -> Measurement:
     """GNU time starts the program, as a child of Python would inherit Python's peak memory."""
     with tempfile.NamedTemporaryFile("r") as figures:
+        started = time.perf_counter()
         done = subprocess.run(["/usr/bin/time", "-o", figures.name, "-f", "%U %S %M", *command],
                               cwd=folder, check=True, stdout=subprocess.PIPE, text=True)
+        wall_s = time.perf_counter() - started
         user, system, peak_kib = map(float, figures.read().split())
-    return Measurement(user + system, peak_kib * 1024 / 1e6, done.stdout)
+    return Measurement(wall_s, user + system, peak_kib * 1024 / 1e6, done.stdout)
 
 
 def fastest(command: list[str], folder: Path, runs: int) -> Measurement:
-    return min((measure(command, folder) for _ in range(runs)), key=lambda run: run.cpu_s)
+    return min((measure(command, folder) for _ in range(runs)), key=lambda run: run.wall_s)
 
 
 def instructions(command: list[str], folder: Path) -> int:

@@ -1,4 +1,4 @@
-# htsim_roce's network. speed.py writes the traffic file and sets its path.
+# htsim_roce's network. peers.py writes the traffic file and sets its path.
 name: bench-roce
 topology: {kind: fat-tree, k: 16, link: {rate: 400Gbps, delay: 1us}}
 switch: {latency: 0, flow_control: {kind: pfc, xoff: 61440, xon: 49152}}

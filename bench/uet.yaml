@@ -1,4 +1,4 @@
-# htsim_uec's network. speed.py writes the traffic file and sets its path.
+# htsim_uec's network. peers.py writes the traffic file and sets its path.
 name: bench-uet
 platform: uet
 topology: {kind: fat-tree, k: 16, link: {rate: 400Gbps, delay: 1us}}

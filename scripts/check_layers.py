@@ -25,6 +25,7 @@ USES: dict[str, list[str]] = {
     "live": ["simulation", "frames"],
     "formats": ["scenario", "telemetry", "frames"],
     "report": ["analysis", "formats"],
+    "weft": ["report"],
     "cli": ["report", "live"],
 }
 FILE_ACCESS = re.compile(r"#include <(fstream|filesystem)>")

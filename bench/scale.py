@@ -1,0 +1,110 @@
+"""Measures weft on its own: cost per packet, threads, processes, and the largest fabrics."""
+import json
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from goals import Row, at_least
+from measure import Measurement, fastest, instructions, measure
+
+EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
+PERMUTATION = Path(__file__).resolve().with_name("permutation.yaml")
+Rows = Iterator[Row]
+
+
+def permutation(weft: Path, k: int, size: str, *sets: str, threads: int = 1) -> list[str]:
+    changes = [f"topology.k={k}", f"jobs.job.size={size}", *sets]
+    return [str(weft), "run", str(PERMUTATION), "--json", "--quiet", "--threads", str(threads),
+            *(word for change in changes for word in ("--set", change))]
+
+
+def cost(run: Measurement) -> str:
+    packets = json.loads(run.stdout)["counters"]["data_packets"]
+    return f"{packets / 1e6:,.1f} million packets in {run.wall_s:.1f} s and {run.peak_mb:,.0f} MB"
+
+
+def per_packet(weft: Path, folder: Path) -> Rows:
+    for platform in "spectrum-x", "mrc":
+        small, large = (instructions(permutation(weft, 8, size, f"platform={platform}"), folder)
+                        for size in ("1MiB", "3MiB"))
+        count = (large - small) / (128 * 512)
+        yield Row(f"Instructions for each further packet, `{platform}`", f"{count:,.0f}", "3,000",
+                  count <= 3000)
+
+
+def flatness(weft: Path, folder: Path) -> Rows:
+    small = measure(permutation(weft, 16, "32MiB"), folder)
+    large = measure(permutation(weft, 64, "512KiB"), folder)
+    ratio = large.cpu_s / small.cpu_s
+    yield Row("Cost per packet at 65,536 hosts over that at 1,024",
+              f"{ratio:.2f}: {cost(large)}, against {small.wall_s:.1f} s", "2, in 2.5 GB",
+              ratio <= 2 and large.peak_mb <= 2500)
+
+
+def threads(weft: Path, folder: Path) -> Rows:
+    one, two = (fastest(permutation(weft, 32, "2MiB", threads=n), folder, 3).wall_s for n in (1, 2))
+    yield at_least("Two threads against one, 8,192 hosts", one / two, 1.6,
+                   f"{one / two:.2f} times: {two:.1f} s against {one:.1f} s")
+
+
+def output(weft: Path, folder: Path) -> Rows:
+    for k, runs in (16, 7), (32, 2):
+        command = permutation(weft, k, "2MiB")
+        pairs = [(measure(command, folder), measure([*command, "--out", "out"], folder))
+                 for _ in range(runs)]
+        more = min(saved.wall_s for _, saved in pairs) / min(bare.wall_s for bare, _ in pairs) - 1
+        yield Row(f"Telemetry, report and tables, {k**3 // 4:,} hosts", f"{more:.0%} more time",
+                  "15%", more <= 0.15)
+
+
+def short_links(weft: Path, folder: Path) -> Rows:
+    def time(*sets: str) -> float:
+        return fastest(permutation(weft, 16, "2MiB", *sets), folder, 3).wall_s
+
+    usual = time()
+    one = time("topology.overrides=[{link: [host0, leaf0], delay: 5ns}]")
+    many = time("topology.link.delay=5ns", "topology.uplink.delay=1us")
+    yield Row("One 5 ns link among those of 1 us; 5 ns at all 1,024 hosts",
+              f"{one / usual:.2f} and {many / usual:.2f} times the time")
+    sparse = measure(permutation(weft, 8, "4KiB", "jobs.job.iterations=10000",
+                                 "jobs.job.compute=10ms"), folder)
+    yield Row("A sparse run of 100 s, 128 hosts", cost(sparse))
+
+
+def processes(weft: Path, folder: Path) -> Rows:
+    if not shutil.which("mpiexec"):
+        return
+    peaks = [measure(["mpiexec", "-n", str(n), *permutation(weft, 32, "512KiB")], folder).peak_mb
+             for n in (1, 2, 4)]
+    yield Row("Memory of the largest of 1, 2 and 4 MPI ranks, 8,192 hosts",
+              ", ".join(f"{peak:.0f}" for peak in peaks) + " MB")
+
+
+def ring(weft: Path, folder: Path) -> Rows:
+    run = measure([str(weft), "run", str(EXAMPLES / "ring-10000.yaml"), "--json", "--quiet"], folder)
+    straggler = json.loads(run.stdout)["jobs"]["train"]["straggler"]
+    yield Row("A 10,000-rank ring all-reduce, all cores", f"{cost(run)}; straggler {straggler}",
+              "1 GB", run.peak_mb < 1000)
+
+
+def largest(weft: Path, folder: Path) -> Rows:
+    run = measure(permutation(weft, 100, "256KiB"), folder)
+    set_up = measure(permutation(weft, 100, "1B"), folder)
+    yield Row("250,000 hosts", f"{cost(run)}; with one packet each, {set_up.wall_s:.1f} s",
+              "8 GB", run.peak_mb < 8000)
+
+
+def allreduce(weft: Path, folder: Path) -> Rows:
+    job = "jobs=[{name: job, kind: allreduce, size: 256MiB}]"
+    yield Row("A 256 MiB all-reduce on 1,024 hosts, two threads",
+              cost(measure(permutation(weft, 16, "1B", job, threads=2), folder)))
+
+
+def infiniband(weft: Path, folder: Path) -> Rows:
+    """The manager's tables have an entry for each switch and host, which limits the size."""
+    yield Row("The largest `infiniband` fat tree: 78,608 hosts",
+              cost(measure(permutation(weft, 68, "64KiB", "platform=infiniband"), folder)))
+
+
+PARTS = [per_packet, flatness, threads, output, short_links, processes, ring, largest, allreduce,
+         infiniband]
