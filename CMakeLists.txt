@@ -41,6 +41,12 @@ foreach(source IN LISTS sources)
   get_filename_component(folder ${folder} DIRECTORY)
   string(MAKE_C_IDENTIFIER ${folder} group)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  # No packet passes through these, and lighter optimisation halves the time to build them.
+  if(folder MATCHES "^(analysis|formats|report|scenario|weft)")
+    set_source_files_properties(
+      ${PROJECT_BINARY_DIR}/CMakeFiles/weft_lib.dir/Unity/unity_${group}_cxx.cxx
+      PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+  endif()
 endforeach()
 
 add_library(weft_lib STATIC ${sources})
@@ -53,6 +59,7 @@ target_link_libraries(weft_lib
 file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.cpp)
 add_executable(weft ${cli_sources})
 target_compile_definitions(weft PRIVATE WEFT_VERSION="${PROJECT_VERSION}")
+target_compile_options(weft PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(weft PRIVATE weft_lib CLI11::CLI11)
 set_target_properties(weft PROPERTIES UNITY_BUILD_BATCH_SIZE 0
                                       ENABLE_EXPORTS ON)  # plug-ins call back into it

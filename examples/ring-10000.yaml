@@ -1,17 +1,17 @@
-# A ring all-reduce over 10,000 GPUs: all 19,998 steps, and 200 million packets. One host's link
-# runs at half its rate for 200 us. Every GPU waits for the one before it, so the delay travels
-# round the ring and all the others end late. The summary names the rank and the link.
+# A ring all-reduce over 10,000 GPUs: all 19,998 steps, and 200 million packets, in a few minutes.
+# One host's link runs at half its rate for 200 us. Every GPU waits for the one before it, so the
+# delay travels round the ring and reaches them all. The summary names the rank and the link.
 #
-# It takes some minutes. The second command is the same with 200 ranks, and the third has no fault.
+# A step is one packet here, so the ring has slack and the job loses under a microsecond. With steps
+# that fill the links it loses most of the 100 us that the link did: the second command shows that
+# on 100 ranks, and the third is the same without the fault.
 #
 #   weft run examples/ring-10000.yaml
-#   weft run examples/ring-10000.yaml --set jobs.train.hosts=0-199 --set jobs.train.size=800KiB
-#   weft run examples/ring-10000.yaml --set jobs.train.hosts=0-199 --set jobs.train.size=800KiB --set faults=[]
+#   weft run examples/ring-10000.yaml --set jobs.train.hosts=0-99 --set jobs.train.size=50MiB
+#   weft run examples/ring-10000.yaml --set jobs.train.hosts=0-99 --set jobs.train.size=50MiB --set faults=[]
 name: ring-10000
 platform: spectrum-x
-# A step is one packet here. On links this slow and short it keeps them nearly as busy as the
-# megabytes of a real step keep 400G links.
-topology: {kind: leaf-spine, leaves: 157, spines: 64, hosts_per_leaf: 64, link: {rate: 25Gbps, delay: 500ns}}
+topology: {kind: leaf-spine, leaves: 157, spines: 64, hosts_per_leaf: 64}
 jobs:
   - {name: train, kind: allreduce, hosts: 0-9999, size: 40000KiB}
 faults:

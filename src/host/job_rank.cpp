@@ -96,7 +96,7 @@ void JobRank::open_message(Stream& stream, const Send& message) {
     records_.push_back({.src = host_.id(), .dst = message.to, .start = now()});
   }
   if (stream.pending.empty()) stream.busy_since = now();
-  stream.pending.push_back({message.token, stream.record, message.size});
+  stream.pending.push_back({message.token, stream.record, message.size, now()});
   records_[stream.record].end = kNever;
 }
 
@@ -138,6 +138,7 @@ std::uint32_t JobRank::close_message(Stream& stream) {
   FlowRecord& record = records_[message.record];
   record.bytes += message.size;
   ++record.messages;
+  record.message_picos += (now() - message.posted).real();
   if (!by_connection_ || stream.pending.empty()) {
     record.end = now();
     record.active += now() - (by_connection_ ? stream.busy_since : record.start);

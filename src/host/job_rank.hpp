@@ -49,6 +49,7 @@ class JobRank : public RankContext {
     std::uint32_t token = 0;
     std::uint32_t record = 0;
     Bytes size;
+    Time posted;
   };
   struct Stream {
     std::uint32_t first_connection = 0;

@@ -54,6 +54,7 @@ struct FlowRecord {
   Time start;
   Time end = kNever;
   Time active = {};  ///< with data outstanding: less than end - start where a connection pauses
+  double message_picos = 0;  ///< from post to ACK, summed over messages that may overlap
   std::int64_t messages = 0;
   std::int64_t bursts = 0;
   std::int64_t retransmits = 0;

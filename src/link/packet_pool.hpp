@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/prefetch.hpp"
+#include "core/wide.hpp"
 #include "wire/packet.hpp"
 
 namespace weft {
@@ -28,14 +29,14 @@ class PacketPool {
     next[0] = queue.head;
     next[queue.tail] = slot;
     queue = {next[0], slot};
-    packets_[slot] = packet;
+    copy_line(packets_[slot], packet);
   }
 
   /// The packet stays valid until the next push.
   Packet& pop(Queue& queue) {
     const std::uint32_t slot = queue.head;
     queue = {std::exchange(next_[slot], std::exchange(free_, slot)),
-             queue.tail * static_cast<std::uint32_t>(queue.tail != slot)};
+             queue.tail == slot ? 0 : queue.tail};
     __builtin_prefetch(packets_.data() + queue.head);
     return packets_[slot];
   }

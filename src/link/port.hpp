@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "core/random.hpp"
+#include "core/wide.hpp"
 #include "link/credits.hpp"
 #include "link/impairment.hpp"
 #include "wire/context.hpp"
@@ -55,6 +56,8 @@ class Port {
   Rate rate() const { return rate_; }
   const PortSetup& setup() const { return setup_; }
   unsigned paused_lanes() const { return hindrance_ & kAllLanes; }
+  /// `lanes` without the paused ones. Bits above the lanes' pass, but for the top one.
+  unsigned not_paused(std::uint16_t lanes) const { return lanes & ~unsigned{hindrance_}; }
   /// Whether it is down, or has a lane paused.
   bool is_hindered() const { return hindrance_ != 0; }
 
@@ -69,7 +72,7 @@ class Port {
       [[unlikely]] return context.send(setup_.peer, peer_port_, at, packet);
     }
     __builtin_prefetch(copy + 1, 1);
-    *copy = packet;
+    copy_line(*copy, packet);
     copy->at = at;
     copy->port = peer_port_;
   }

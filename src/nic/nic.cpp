@@ -25,7 +25,11 @@ bool is_unacknowledged(const Outbound& outbound) {
 
 Nic::Nic(HostId host, std::span<const PortSetup> ports, std::size_t lanes,
          const Directory& directory, NicClient& client, Context& context)
-    : host_(host), directory_(directory), client_(client), context_(context) {
+    : host_(host),
+      has_planes_(ports.size() != 1),
+      directory_(directory),
+      client_(client),
+      context_(context) {
   ports_.reserve(ports.size());
   for (const PortSetup& port : ports) ports_.emplace_back(port, lanes);
 }
@@ -48,13 +52,12 @@ void Nic::post(std::uint32_t connection, Bytes size, std::vector<std::byte> payl
 
 [[gnu::flatten]] void Nic::work_until(Time time, const Time& alarm) {
   Egress& first = ports_[0];
-  const bool has_one_port = ports_.size() == 1;
   while (next_event_ <= std::min(time, alarm)) {
     now_ = next_event_;
     if (next_timer_ <= now_) [[unlikely]] {
       fire_timers();
     }
-    if (!has_one_port) {
+    if (has_planes_) {
       serve_in_turn();
       continue;
     }
@@ -73,7 +76,7 @@ void Nic::post(std::uint32_t connection, Bytes size, std::vector<std::byte> payl
 }
 
 /// Idle ports take turns to go first, or short messages would all use the first plane.
-void Nic::serve_in_turn() {
+[[gnu::noinline, gnu::flatten]] void Nic::serve_in_turn() {
   std::size_t port = first_port_;
   for (std::size_t left = ports_.size(); left > 0; --left) {
     Egress& egress = ports_[port];

@@ -176,6 +176,7 @@ class Nic {
   void mind_intake(PortId port);
 
   HostId host_;
+  bool has_planes_;
   bool impaired_ = false;  // a fault has touched one of its ports
   std::uint8_t first_port_ = 0;
   const Directory& directory_;

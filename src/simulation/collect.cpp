@@ -58,7 +58,11 @@ std::vector<FlowResult> collect_flows(const JobReadings& job, const EmptyFabric&
   flows.reserve(job.flows.size());
   for (const RankReading& rank : job.ranks) {
     for (const FlowRecord& record : std::span(job.flows).subspan(rank.first_flow, rank.flows)) {
-      flows.push_back({record, ideal_of(record, empty)});
+      const Time ideal = ideal_of(record, empty);
+      flows.push_back({record, ideal,
+                       record.messages <= 1 ? ideal
+                                            : empty.completion(record.src, record.dst,
+                                                               record.bytes / record.messages)});
     }
   }
   return flows;

@@ -16,6 +16,7 @@ namespace weft {
 struct FlowResult {
   FlowRecord record;
   Time ideal;
+  Time ideal_message = {};  ///< of one of its mean size
 
   bool completed() const { return record.end != kNever; }
   Time completion_time() const { return record.end - record.start; }

@@ -32,9 +32,14 @@ struct Lag {
   Time delay() const { return computing + std::max(sending.mean(), receiving.mean()); }
 };
 
+/// A long path keeps a connection busy even when each message is on time, and a backlog makes many
+/// messages late at once. Only what shows in both ways counts.
 Time excess_of(const FlowResult& flow, Time end) {
-  return flow.completed() ? std::max(flow.record.active - flow.ideal, Time{})
-                          : std::max(end - flow.record.start - flow.ideal, Time{});
+  const FlowRecord& record = flow.record;
+  if (!flow.completed()) return std::max(end - record.start - flow.ideal, Time{});
+  const double late =
+      record.message_picos - flow.ideal_message.real() * static_cast<double>(record.messages);
+  return Time(std::llround(std::max(std::min(late, (record.active - flow.ideal).real()), 0.0)));
 }
 
 /// Of the links on a connection's shortest paths, the one that lost most, or else the one that was

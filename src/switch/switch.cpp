@@ -8,6 +8,7 @@ Switch::Switch(const SwitchSetup& setup, Context& context)
       id_(setup.id),
       hosts_(setup.hosts),
       lanes_(setup.lanes.size()),
+      only_lane_(lanes_ == 1 ? 1U : ~0U),
       ports_(setup.ports.begin(), setup.ports.end()),
       departures_(setup.ports.size() + 1),
       routes_(setup.routes),
@@ -55,7 +56,15 @@ Switch::Switch(const SwitchSetup& setup, Context& context)
   }
 }
 
-[[gnu::flatten]] Time Switch::run(std::span<Packet* const> arrivals, Time until) {
+Time Switch::run(std::span<Packet* const> arrivals, Time until) {
+  return has_wide_instructions() ? work_wide(arrivals, until) : work(arrivals, until);
+}
+
+[[gnu::flatten, WEFT_WIDE]] Time Switch::work_wide(std::span<Packet* const> arrivals, Time until) {
+  return work(arrivals, until);
+}
+
+[[gnu::flatten]] Time Switch::work(std::span<Packet* const> arrivals, Time until) {
   if (table_is_stale_) {
     [[unlikely]] refresh_table();
   }
@@ -154,9 +163,13 @@ void Switch::schedule(Egress& egress) {
 
 void Switch::serve(Egress& egress) {
   const unsigned ready = egress.ready();
-  if (ready == 1 && lanes_ == 1) [[likely]] {
+  if (ready == only_lane_) [[likely]] {
     send_from(egress, 0);
-  } else if (ready >= kPauseWaits) {
+    if (egress.ready() != 0) return departures_.add(egress.link.free_at(), &egress);
+    egress.scheduled = false;
+    return;
+  }
+  if (ready >= kPauseWaits) {
     egress.waiting ^= kPauseWaits;
     if (egress.link.up()) egress.link.transmit_pause(context_, now_, egress.pausing);
   } else if (ready >= kControlWaits) {
@@ -167,11 +180,8 @@ void Switch::serve(Egress& egress) {
     arbiter_.charge(egress.id, pool_.front(egress.lanes[lane].packets));
     send_from(egress, lane);
   }
-  if (egress.ready() == 0) {
-    egress.scheduled = false;
-  } else {
-    departures_.add(std::max(now_, egress.link.free_at()), &egress);
-  }
+  egress.scheduled = false;
+  schedule(egress);
 }
 
 void Switch::send_from(Egress& egress, Lane lane) {

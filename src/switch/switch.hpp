@@ -89,7 +89,7 @@ class Switch final : public Node, private SwitchView {
     bool scheduled = false;
     Port link;
 
-    unsigned ready() const { return waiting & ~link.paused_lanes(); }
+    unsigned ready() const { return link.not_paused(waiting); }
   };
 
   NodeId id() const override { return id_; }
@@ -115,6 +115,8 @@ class Switch final : public Node, private SwitchView {
   const ForwardingTable& healthy_table() const { return healthy_ ? *healthy_ : table_; }
 
   // The packet path, in switch.cpp.
+  Time work(std::span<Packet* const> arrivals, Time until);
+  [[WEFT_WIDE]] Time work_wide(std::span<Packet* const> arrivals, Time until);
   void advance(Time time);
   void forward(Packet& packet);
   void enqueue(Packet& packet, Egress& egress);
@@ -155,6 +157,7 @@ class Switch final : public Node, private SwitchView {
   std::uint32_t hosts_;
   Time now_;
   std::size_t lanes_;
+  unsigned only_lane_;  // as a bit of `Egress::waiting`, if there is but one
   std::size_t last_arrivals_ = 0;
   PacketKind first_rare_kind_ = PacketKind::pause;  // every kind, under credits or after a fault
   std::vector<Egress> ports_;

@@ -87,10 +87,13 @@ class Run(WeftTest):
         reader, terminal = pty.openpty()
         with subprocess.Popen([WEFT, "run", "s.yaml", "--set", "jobs.job.size=1TB"],
                               cwd=self.folder, stdout=subprocess.DEVNULL, stderr=terminal) as run:
-            shown = os.read(reader, 200)
+            shown = b""
+            while b"so far" not in shown:
+                shown += os.read(reader, 200)
             run.kill()
         os.close(reader)
         os.close(terminal)
+        self.assertTrue(shown.startswith(b"this is a long run"))
         self.assertIn(b"% of packets sent", shown)
 
     def test_usage(self):

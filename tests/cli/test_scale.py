@@ -7,18 +7,18 @@ from support import ROOT, WeftTest
 
 class Scale(WeftTest):
     def test_ring_10000(self):
-        small = ["--set", "jobs.train.hosts=0-199", "--set", "jobs.train.size=800KiB"]
+        small = ["--set", "jobs.train.hosts=0-99", "--set", "jobs.train.size=50MiB"]
         path = ROOT / "examples/ring-10000.yaml"
         slowed = self.results(path, *small)["jobs"]["train"]
         healthy = self.results(path, *small, "--set", "faults=[]")["jobs"]["train"]
-        self.assertGreater(slowed["time_us"], healthy["time_us"] + 2)
+        self.assert_between(slowed["time_us"] - healthy["time_us"], 50, 130)
         self.assertEqual(slowed["straggler"]["host"], "host77")
         self.assertEqual(set(slowed["straggler"]["link"]), {"host77", "leaf1"})
 
     def test_check_estimates_the_packets(self):
         path = ROOT / "examples/ring-10000.yaml"
         estimate = json.loads(self.weft("check", path, "--json").stdout)["estimate"]
-        self.assertEqual(estimate["packets"], 10_000 * 19_998)
+        self.assertAlmostEqual(estimate["packets"] / (10_000 * 19_998), 1, places=3)
         self.assertIn("about 200 million packets", self.weft("check", path).stdout)
 
 

@@ -7,18 +7,18 @@ Reception SelectiveReceiver::on_data(const Packet& packet, Packet& reply) {
     reply.kind = PacketKind::nak;
     return {.replies = true};
   }
-  const Psn psn = unwrap(packet.psn, window_.expected());
   Reception reception = window_.add(packet);
   unreported_bytes_ += std::max(packet.size(), 1_KiB);
   if (reception.distance > 0) {
+    const Psn psn = window_.expected() + reception.distance;
     oldest_unreported_ = std::min(oldest_unreported_, psn);
     newest_unreported_ = std::max(newest_unreported_, psn);
+    reception.replies |= policy_.on_disorder;
   }
   const bool outgrows_bitmap =
       newest_unreported_ - std::max(oldest_unreported_, window_.expected()) >= kBitmap - 1;
   reception.replies = reception.replies || packet.has(Packet::kMarked) ||
-                      unreported_bytes_ >= policy_.every || outgrows_bitmap ||
-                      (policy_.on_disorder && reception.distance > 0);
+                      unreported_bytes_ >= policy_.every || outgrows_bitmap;
   return reception;
 }
 
