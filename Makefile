@@ -4,7 +4,8 @@ CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test lint format docs screenshot install deb check-packages bench bench-diagnosis validate clean
+.PHONY: all demo test lint format docs screenshot install deb check-packages bench bench-diagnosis validate \
+        validate-live clean
 
 all:
 	@scripts/setup build
@@ -60,6 +61,10 @@ bench-diagnosis: all
 validate: all
 	@scripts/setup bench
 	@python3 -B bench/validate.py $(BUILD)/weft
+
+validate-live: all
+	@scripts/setup bench
+	@python3 -B bench/live.py $(BUILD)/weft
 
 clean:
 	rm -rf $(BUILD)

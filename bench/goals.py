@@ -10,7 +10,8 @@ class Row:
     reached: bool = True
 
     def __str__(self) -> str:
-        return f"| {self.what} | {self.measured} | {self.goal}{'' if self.reached else ': missed'} |"
+        goal = self.goal if self.reached else f"{self.goal}: missed"
+        return f"| {self.what} | {self.measured} | {goal} |"
 
 
 def at_least(what: str, value: float, goal: float, measured: str) -> Row:

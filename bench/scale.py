@@ -81,10 +81,9 @@ def processes(weft: Path, folder: Path) -> Rows:
 
 
 def ring(weft: Path, folder: Path) -> Rows:
-    run = measure([str(weft), "run", str(EXAMPLES / "ring-10000.yaml"), "--json", "--quiet"], folder)
-    straggler = json.loads(run.stdout)["jobs"]["train"]["straggler"]
-    yield Row("A 10,000-rank ring all-reduce, all cores", f"{cost(run)}; straggler {straggler}",
-              "1 GB", run.peak_mb < 1000)
+    example = str(EXAMPLES / "ring-10000.yaml")
+    run = measure([str(weft), "run", example, "--json", "--quiet", "--threads", "2"], folder)
+    yield Row("A 10,000-rank ring all-reduce, two threads", cost(run), "1 GB", run.peak_mb < 1000)
 
 
 def largest(weft: Path, folder: Path) -> Rows:

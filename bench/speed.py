@@ -21,7 +21,8 @@ def main() -> int:
                         help="ns-3 HPCC's program, and the config.txt of a case")
     parser.add_argument("--only", nargs="+", default=[], metavar="PART")
     options = parser.parse_args()
-    if options.htsim and not any((options.htsim / case.peer).exists() for case in peers.HTSIM_CASES):
+    if options.htsim and not any((options.htsim / case.peer).exists()
+                                 for case in peers.HTSIM_CASES):
         parser.error(f"{options.htsim} has neither htsim_roce nor htsim_uec")
     parts: dict[str, Callable[[Path], Iterable[Row]]] = {
         "htsim": partial(peers.against_htsim, options.weft, options.htsim)}

@@ -31,8 +31,9 @@ struct CheckCommand : CommonFlags {
       fmt::print("{}", check_json(scenario));
     } else {
       fmt::print("# Valid: {}.\n", fabric_text(scenario.graph));
-      if (!scenario.jobs.empty())
+      if (!scenario.jobs.empty()) {
         fmt::print("# A run takes {}.\n", estimate_text(estimate_run(scenario)));
+      }
       fmt::print("{}", to_yaml(scenario.settings));
     }
     return Exit::done;

@@ -18,7 +18,8 @@ struct CompareCommand : BatchCommand {
                     "any, the scenario's variants")
         ->type_name("KEY=A,B")
         ->allow_extra_args(false);
-    command.add_option("--seeds", options.seeds, "Run each on this many seeds, and show the spread")
+    command
+        .add_option("--seeds", options.seeds, "Run each on this many seeds, and show the spread")
         ->check(CLI::Range(std::size_t{1}, kMostSeeds));
     command.add_option("--job", options.job, "The job to time and price; by default the first")
         ->type_name("JOB");

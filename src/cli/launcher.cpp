@@ -50,8 +50,9 @@ bool prepare_together(Processes* processes, const std::function<void()>& prepare
   } catch (const InputError& error) {
     complaints[0] = error.what();
   }
-  if (processes != nullptr)
+  if (processes != nullptr) {
     complaints = processes->exchange(std::vector(processes->count(), complaints[0]));
+  }
   std::erase(complaints, "");
   if (!complaints.empty() && (processes == nullptr || processes->rank() == 0)) {
     fmt::print(stderr, "{}\n", complaints[0]);

@@ -94,8 +94,9 @@ void RunOutput::deliver(const Results& results, const Scenario* as_run) const {
                saves ? "" : journeys_text(scenario_.graph, results));
   }
   write_carried_files(scenario_, results);
-  if (saves)
+  if (saves) {
     write_output_folder(flags_.out, files(results, as_run == nullptr ? scenario_ : *as_run));
+  }
   std::fflush(stdout);
   if (!flags_.quiet) warn_of_probes(results, saves || flags_.json);
 }

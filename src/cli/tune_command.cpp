@@ -15,7 +15,10 @@ struct TuneCommand : BatchCommand {
     command.add_option("--budget", options.budget, "The most runs, those that confirm included")
         ->check(CLI::PositiveNumber.description(""))
         ->capture_default_str();
-    command.add_option("--seeds", options.seeds, "Fresh seeds on which to confirm the winner; by default a twentieth of the budget")
+    command
+        .add_option(
+            "--seeds", options.seeds,
+            "Fresh seeds on which to confirm the winner; by default a twentieth of the budget")
         ->check(CLI::PositiveNumber.description(""));
     command.add_option("--job", options.job, "The job to speed up; by default the first")
         ->type_name("JOB");

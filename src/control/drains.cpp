@@ -88,8 +88,9 @@ Param drain_param() {
 std::optional<DrainPolicy> read_drain_policy(const Value& keys) {
   if (keys.kind() == "none") return std::nullopt;
   DrainPolicy policy;
-  if (keys["uncorrectable"].is<std::int64_t>())
+  if (keys["uncorrectable"].is<std::int64_t>()) {
     policy.uncorrectable = keys["uncorrectable"].integer();
+  }
   if (keys["ber"].is<double>()) policy.ber = keys["ber"].number();
   if (keys["flaps"].is<std::int64_t>()) policy.flaps = keys["flaps"].integer();
   policy.poll = keys["poll"].time();

@@ -83,8 +83,9 @@ Value chosen_kind(const Value& base, const Value& top, const Param& choice,
            suggest(name, kind_names(choice)));
   }
   const bool is_off = (base["kind"].given() ? base.kind() : choice.fallback) == "none";
-  if (is_off && choice.is_implied && !top.entries().empty())
+  if (is_off && choice.is_implied && !top.entries().empty()) {
     return Value(choice.kinds[0].name, top.where());
+  }
   if (base["kind"].given()) return base["kind"];
   if (!choice.fallback.empty()) return Value(choice.fallback, top.where());
   refuse(top.where(), "{} needs a \"kind\"; {}", path, suggest("", kind_names(choice)));

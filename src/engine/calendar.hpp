@@ -24,8 +24,9 @@ class Calendar {
  public:
   Calendar(std::size_t nodes, Time window_length, Seed seed)
       : length_(window_length), far_wake_(nodes, kNoWindow), order_(seed) {
-    for (Window window = 0; window < kNear; ++window)
+    for (Window window = 0; window < kNear; ++window) {
       near_.push_back({Inboxes<Message>(nodes), std::vector<char>(nodes)});
+    }
     const auto length = static_cast<std::uint64_t>(length_.count());
     ends_.span = length * kNear;
     ends_.inverse = (std::uint64_t{1} << InboxEnds<Message>::kInverseBits) / length + 1;
@@ -121,6 +122,7 @@ class Calendar {
     for (const NearWork& work : near_) {
       for (const std::uint32_t node : work.due) {
         work.inboxes.for_each_chunk(node, [&](std::span<const Message> chunk) {
+          prefetch_all(chunk);
           for (const Message& message : chunk) visit(node, message);
         });
       }

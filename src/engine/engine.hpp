@@ -217,8 +217,9 @@ class Engine {
     return mail;
   }
   void deliver(Mail& mail) {
-    for (std::size_t i = 0; i < mail.size(); ++i)
+    for (std::size_t i = 0; i < mail.size(); ++i) {
       partitions_[i % partitions_.size()]->collect(mail[i]);
+    }
   }
   /// Some process has work in this window, so it may not be skipped.
   void expect_work_in(Window window) { expected_ = std::min(expected_, window); }
@@ -233,8 +234,9 @@ class Engine {
       partition->calendar_.for_each_message(visit_own);
       for (const auto& sender : partitions_) {
         const Box& outbox = sender->outboxes_[side_][partition->number_];
-        for (std::size_t i = 0; i < outbox.nodes.size(); ++i)
+        for (std::size_t i = 0; i < outbox.nodes.size(); ++i) {
           visit_own(outbox.nodes[i], outbox.messages[i]);
+        }
       }
     }
   }

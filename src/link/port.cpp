@@ -27,8 +27,9 @@ void Port::transmit_pause(Context& context, Time now, unsigned lanes) {
 }
 
 void Port::signal(Context& context, Time now, const Packet& frame) const {
-  if (up())
+  if (up()) {
     context.send(setup_.peer, peer_port_, now + wire_time(1_B, setup_.rate) + setup_.delay, frame);
+  }
 }
 
 void Port::receive_pause(const Packet& frame) {
@@ -89,8 +90,9 @@ bool Port::admit(Context& context, const Packet& packet) {
   const bool credited = packet.has(Packet::kCredited);
   if (!impairment_ || missed_outage(packet)) {
     if (credited) credits_->hold(packet);
-    if (!impairment_ || !packet.end_to_end() || !impairment_->loses(packet, setup_.rate))
+    if (!impairment_ || !packet.end_to_end() || !impairment_->loses(packet, setup_.rate)) {
       return true;
+    }
     if (credited)
       return_credit(context, packet.at, packet.lane, packet.size());  // a loss leaks none
   }

@@ -131,8 +131,9 @@ Json job_json(const Graph& graph, const JobResult& job) {
                        {"p99", slowdown.p99},
                        {"max", slowdown.max}});
   }
-  if (job.collective)
+  if (job.collective) {
     json["straggler"] = job.straggler ? straggler_json(graph, *job.straggler) : Json();
+  }
   return json;
 }
 

@@ -129,8 +129,9 @@ JobResult collect_job(const FinishedRun& run, JobId id, JobReadings& readings, T
   });
   result.by_size = slowdown_by_size(result.flows);
   for (const RankReading& rank : readings.ranks) result.ranks.push_back(rank.record);
-  if (result.collective)
+  if (result.collective) {
     result.straggler = find_straggler(run.scenario, job, result, result.ranks, ports);
+  }
   result.delivered = std::move(readings.tally.delivered);
   result.packet_latency = readings.tally.arrivals.latency;
   result.reorder_distance = readings.tally.arrivals.reorder_distance;

@@ -16,6 +16,7 @@ constexpr double kFixedBytes = 12e6;
 constexpr double kBytesPerPort = 900;
 constexpr double kBytesPerHost = 1500;
 constexpr double kBytesPerConnection = 1600;
+constexpr double kBytesPerFlowRecord = 400;
 constexpr double kBytesPerPacketInFlight = 110;
 
 /// Past this many ports the nodes no longer fit the processor's caches.
@@ -48,6 +49,9 @@ RunEstimate estimate_run(const Scenario& scenario) {
     messages += volume.messages * iterations;
     connections += volume.connections * job.queue_pairs;
     in_flight += std::min(on_paths * static_cast<double>(hosts.size()), packets / iterations);
+    if (!job.workload->is_collective()) {
+      estimate.memory_bytes += volume.messages * iterations * kBytesPerFlowRecord;
+    }
     if (scenario.verify) estimate.memory_bytes += volume.verify_memory;
   }
   const double cache_penalty = 1 + 0.1 * std::max(std::log2(ports / kPortsInCache), 0.0);

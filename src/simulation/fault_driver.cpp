@@ -82,8 +82,9 @@ void FaultDriver::watch(const LinkHealth::End& end, Time now) {
   if (!polls_.emplace(poll, end).second) return;
   agenda_.emplace(poll, [this, end, poll, &policy] {
     polls_.erase({poll, end});
-    if (health_.alarm_time(end, poll, policy) > poll || !condemned_.insert(end.first).second)
+    if (health_.alarm_time(end, poll, policy) > poll || !condemned_.insert(end.first).second) {
       return;
+    }
     const Time at = poll + policy.delay;
     agenda_.emplace(at, [this, link = end.first, at] { drain(link, at); });
   });

@@ -70,8 +70,9 @@ Grouping group_nodes(const Scenario& scenario) {
     if (window < shortest * 4) break;
     std::vector<std::vector<NodeId>> groups = joined_by_links_under(graph, window);
     const std::size_t largest = std::ranges::max(groups, {}, &std::vector<NodeId>::size).size();
-    if (largest <= kLargestGroup && largest < graph.nodes())
+    if (largest <= kLargestGroup && largest < graph.nodes()) {
       return {window, shortest, std::move(groups)};
+    }
   }
   return {shortest, shortest, {}};
 }

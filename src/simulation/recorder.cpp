@@ -14,8 +14,9 @@ constexpr Time kFinestInterval = 5_us;
 std::size_t most_samples(const Scenario& scenario) {
   if (scenario.sampling.samples) return static_cast<std::size_t>(*scenario.sampling.samples);
   const auto ports = static_cast<double>(2 * scenario.graph.links().size());
-  if (scenario.sampling.interval)
+  if (scenario.sampling.interval) {
     return static_cast<std::size_t>(std::clamp(4e6 / ports, 4., 2000.));
+  }
   double packets = 0;
   for (const Job& job : scenario.jobs) packets += expected_packets(scenario, job);
   return static_cast<std::size_t>(std::clamp(std::clamp(packets / 16, 5e4, 1e6) / ports, 4., 200.));
@@ -141,8 +142,9 @@ void Recorder::coarsen() {
     const std::vector<std::int64_t>& dropped = samples[index].columns[kWatermark];
     std::vector<std::int64_t>& next = samples[index + 1].columns[kWatermark];
     next.resize(std::max(next.size(), dropped.size()));
-    for (std::size_t row = 0; row < dropped.size(); ++row)
+    for (std::size_t row = 0; row < dropped.size(); ++row) {
       next[row] = std::max(next[row], dropped[row]);
+    }
   }
   times.resize(kept);
   samples.resize(kept);

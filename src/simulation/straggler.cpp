@@ -84,8 +84,8 @@ std::pair<NodeId, PortId> worst_link(const Scenario& scenario, const FlowRecord&
 }
 
 /// How far the worst rank is behind the better quarter, if that is a fair share of the job's time
-/// or far outside the ranks' usual spread. Else 0.
-Time lead_of(const Lag& worst, const std::vector<Lag>& lags, Time job_time) {
+/// or, after a fault, far outside the ranks' usual spread. Else 0.
+Time lead_of(const Lag& worst, const std::vector<Lag>& lags, Time job_time, bool has_faults) {
   std::vector<Time> delays(lags.size());
   std::ranges::transform(lags, delays.begin(), &Lag::delay);
   std::ranges::sort(delays);
@@ -93,7 +93,7 @@ Time lead_of(const Lag& worst, const std::vector<Lag>& lags, Time job_time) {
     return delays[static_cast<std::size_t>(nearest_rank(share, std::ssize(delays)))];
   };
   const Time lead = worst.delay() - quantile(0.25);
-  const bool is_outlier = lead > 1_us && lead > (quantile(0.9) - quantile(0.1)) * 10;
+  const bool is_outlier = has_faults && lead > 1_us && lead > (quantile(0.9) - quantile(0.1)) * 10;
   return lead > job_time / 50 || is_outlier ? lead : Time{};
 }
 
@@ -120,7 +120,8 @@ std::optional<Straggler> find_straggler(const Scenario& scenario, const Job& job
     lags[rank_of[flow.record.dst]].receiving.add(excess_of(flow, end));
   }
   const auto worst = std::ranges::max_element(lags, {}, &Lag::score);
-  const Time delay = std::min(lead_of(*worst, lags, result.time), result.time - result.ideal);
+  const Time delay = std::min(lead_of(*worst, lags, result.time, !scenario.faults.empty()),
+                              result.time - result.ideal);
   if (delay <= Time{}) return std::nullopt;
 
   const auto rank = static_cast<std::uint32_t>(worst - lags.begin());

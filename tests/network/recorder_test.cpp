@@ -77,8 +77,9 @@ TEST(Probes, RecordEveryChangeAndDisturbNothing) {
   EXPECT_EQ(results.jobs[0].time, plain.jobs[0].time);
   std::map<std::string, std::vector<double>> values;
   for (const ProbeSeries& series : results.probes) {
-    for (const ProbeSeries::Point& point : series.points)
+    for (const ProbeSeries::Point& point : series.points) {
       values[series.quantity].push_back(point.value);
+    }
   }
   // The peak lasts no time where a packet leaves as another arrives.
   EXPECT_NEAR(std::ranges::max(values["queue_bytes"]), plain.counters.peak_queue.real(), 4178);

@@ -68,8 +68,9 @@ class ReorderWindow {
   void close_gap(Reception& reception) {
     while (true) {
       const std::uint64_t passed = front_.arrived & ~(front_.arrived + 1);
-      if ((front_.last & passed) != 0)
+      if ((front_.last & passed) != 0) {
         reception.messages_completed += std::popcount(front_.last & passed);
+      }
       reception.replies |= (front_.requests & passed) != 0;
       front_.last &= ~passed;
       front_.requests &= ~passed;
