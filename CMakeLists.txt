@@ -19,6 +19,8 @@ add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconver
                     $<$<BOOL:${WEFT_WERROR}>:-Werror>)
 # GCC 12 reports overlaps inside std::string that cannot happen (GCC bug 105329).
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# It also notes that passing a Packet by value differs from GCC 4.5.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-psabi>)
 
 find_package(Boost REQUIRED)
 find_package(CLI11 REQUIRED)

@@ -123,6 +123,7 @@ Fault flap(const Value& keys, const Graph& graph, Seed seed) {
     refuse(keys["for"].where(), "that is over {} flaps; shorten \"for\", or lengthen the period",
            with_commas(limits::kFaultCycles));
   }
+  fault.description += fmt::format(" up to {} times", with_commas(limits::kFaultCycles));
   fault.until = keys["at"].time() + period * limits::kFaultCycles;
   return fault;
 }

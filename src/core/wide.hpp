@@ -23,7 +23,8 @@ inline bool has_wide_instructions() {
 template <class Line>
 void copy_line(Line& to, const Line& from) {
   using Half [[gnu::vector_size(32), gnu::may_alias]] = long long;
-  static_assert(sizeof(Line) == 2 * sizeof(Half) && alignof(Line) >= sizeof(Half));
+  static_assert(sizeof(Line) == 64);
+  static_assert(alignof(Line) == 64);
   reinterpret_cast<Half*>(&to)[0] = reinterpret_cast<const Half*>(&from)[0];
   reinterpret_cast<Half*>(&to)[1] = reinterpret_cast<const Half*>(&from)[1];
 }

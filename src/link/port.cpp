@@ -93,8 +93,8 @@ bool Port::admit(Context& context, const Packet& packet) {
     if (!impairment_ || !packet.end_to_end() || !impairment_->loses(packet, setup_.rate)) {
       return true;
     }
-    if (credited)
-      return_credit(context, packet.at, packet.lane, packet.size());  // a loss leaks none
+    // A loss leaks no credit.
+    if (credited) return_credit(context, packet.at, packet.lane, packet.size());
   }
   if (packet.end_to_end()) {
     ++impairment_->counters.lost_packets;

@@ -25,7 +25,8 @@ bool Intake::push(Time now, const Packet& packet) {
 }
 
 Packet Intake::pop() {
-  Packet packet = packets_.pop_front();
+  Packet packet = packets_.front();
+  packets_.pop_front();
   packet.at = next_;
   held_[packet.lane] -= packet.size();
   if (held_[packet.lane] < kResumeBelow) full_ &= ~(1U << packet.lane);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <array>
+#include <deque>
 
-#include "core/fifo.hpp"
 #include "wire/packet.hpp"
 
 namespace weft {
@@ -36,7 +36,7 @@ class Intake {
   double share_ = 1;
   Time next_ = kNever;
   unsigned full_ = 0;
-  Fifo<Packet> packets_;
+  std::deque<Packet> packets_;
   std::array<Bytes, kPriorities> held_{};
 };
 
