@@ -136,11 +136,6 @@ Page diagnosis_page(std::span<const Telemetry> parts, Diagnosis diagnosis, bool 
 
 namespace weft {
 
-void write_diagnosis_page(std::ostream& out, const Telemetry& telemetry,
-                          const Diagnosis& diagnosis) {
-  html::write_page(out, html::diagnosis_page({&telemetry, 1}, diagnosis, true));
-}
-
 void write_diagnosis_page(std::ostream& out, const Collected& collected,
                           const Diagnosis& diagnosis) {
   html::Page page = html::diagnosis_page(collected.parts, diagnosis, collected.span.has_value());

@@ -15,10 +15,7 @@ namespace weft {
 void write_run_page(std::ostream& out, const Scenario& scenario, const Results& results,
                     const Diagnosis& diagnosis);
 
-/// For `html::page_file("diagnose", ...)`. It shows as much as the telemetry holds.
-void write_diagnosis_page(std::ostream& out, const Telemetry& telemetry,
-                          const Diagnosis& diagnosis);
-/// The same for each part of what was collected, with the notes on it.
+/// For `html::page_file("diagnose", ...)`. It shows as much as was collected, with the notes on it.
 void write_diagnosis_page(std::ostream& out, const Collected& collected,
                           const Diagnosis& diagnosis);
 
