@@ -7,9 +7,10 @@ namespace {
 PlanePolicy read_plane_policy(const Value& keys) {
   const std::string name = keys["plane_balancing"].kind();
   const Balancing taking_turns = name == "hash" ? Balancing::hash : Balancing::round_robin;
+  const Value& probe_timeout = keys["plane_balancing"]["probe_timeout"];
   return {name == "adaptive" ? Balancing::adaptive : taking_turns,
           static_cast<int>(keys["plane_balancing"]["probes_to_fail"].integer()),
-          keys["plane_balancing"]["probe_timeout"].time()};
+          probe_timeout.value_or(900_us), !probe_timeout.is<Time>()};
 }
 
 Param plane_balancing_param() {
@@ -19,9 +20,11 @@ Param plane_balancing_param() {
       {{"adaptive", "Each packet takes the first free port whose plane has room in its window", {}},
        {"round-robin", "The live planes take strict turns", {}},
        {"hash", "A connection keeps to one plane while that lives", {}}},
-      {param::time("probe_timeout", "900us",
-                   "How long a path waits for a reply before it probes again")
-           .range(100_ns, 10_s),
+      {param::time("probe_timeout", "auto",
+                   "How long a path waits for a reply before it probes again. `auto` is 900us or "
+                   "four round trips, whichever is longer")
+           .range(100_ns, 10_s)
+           .or_word("auto"),
        param::integer("probes_to_fail", "3",
                       "Timeouts in a row after which a plane is left, until it answers")
            .range(1, 1000)
@@ -49,7 +52,8 @@ Params nic_params(const Catalog& catalog) {
           .range(1_ns, 3600_s)
           .or_word("auto"),
       param::integer("retries", "7",
-                     "Timeouts in a row, without progress, that a connection survives")
+                     "Timeouts in a row, without progress, that a connection survives. Where the "
+                     "timeout starts short and doubles, it survives this many of the longest")
           .range(0, 1e6)};
 }
 

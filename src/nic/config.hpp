@@ -30,6 +30,7 @@ struct PlanePolicy {
   Balancing balancing = Balancing::adaptive;
   int probes_to_fail = 1;
   Time probe_timeout;
+  bool follows_path = false;  ///< a long round trip lengthens `probe_timeout`
 };
 
 struct NicConfig {

@@ -9,7 +9,7 @@ namespace {
 
 /// A connection that has work, but whose lane sends nothing for this long, is given up. It has no
 /// packet out to time out on, and other traffic could keep the run alive for ever.
-constexpr Time kStarvation = 10_s;
+constexpr Time kStarvation = 30_s;
 
 /// The next lane after `last` that has its bit in `ready`.
 Lane next_lane(unsigned ready, Lane last) {
@@ -113,7 +113,8 @@ void Nic::post(std::uint32_t connection, Bytes size, std::vector<std::byte> payl
     if (is_current(outbound.timer)) check_progress(outbound);
   } else if (is_current(path.silence_timer)) {
     if (path.silent_at > now_) return watch_silence(path);
-    outbound.on_silence(path);
+    outbound.on_silence(now_, path);
+    watch(outbound, outbound.queue_pair().sender().deadline());
     offer_all(outbound);
   }
 }
@@ -129,7 +130,7 @@ void Nic::check_progress(Outbound& outbound) {
   };
   const Sender& sender = queue_pair.sender();
   if (sender.deadline() <= now_) {
-    ++counters_.timeouts;
+    if (sender.doubt() != Sender::Doubt::proven) ++counters_.timeouts;
     if (!outbound.on_timeout(now_)) {
       return give_up(fmt::format("its {} retries are spent", outbound.agreement().retry.retries));
     }

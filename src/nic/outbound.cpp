@@ -194,7 +194,13 @@ void Outbound::on_lost(const Transmission& transmission, Loss how) {
 bool Outbound::on_timeout(Time now) {
   now_ = now;
   trouble();
-  const bool goes_on = queue_pair_.sender().on_timeout(now, *this);
+  Sender& sender = queue_pair_.sender();
+  const bool was_probing = sender.doubt() == Sender::Doubt::probing;
+  const bool goes_on = sender.on_timeout(now, *this);
+  if (sender.doubt() == Sender::Doubt::probing) {
+    probe_every_path(now, !was_probing);
+    return goes_on;
+  }
   if (agreement().transport->feedback != Transport::Feedback::cumulative) return goes_on;
   suspect_a_plane(now);
   for (Path& path : paths_) {
@@ -209,12 +215,15 @@ bool Outbound::on_timeout(Time now) {
   return goes_on;
 }
 
-void Outbound::on_silence(Path& path) {
+void Outbound::on_silence(Time now, Path& path) {
   path.probe_sent = path.silent_at = kNever;
-  if (!queue_pair_.has_work()) return;
+  // The transport repeats its own probes, at its own pace.
+  const bool needs_reply = paths_.size() > 1 || path.next_probe != kNever || path.window_is_full();
+  if (!queue_pair_.has_work() || !needs_reply) return;
   ++path.silences;
   path.probe_due = true;
   rebalance();
+  review_answers(now);
 }
 
 void Outbound::set_link(Path& path, bool up) {

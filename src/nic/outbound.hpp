@@ -43,7 +43,7 @@ class Outbound final : private Settlement {
   /// False when the connection gives up.
   bool on_timeout(Time now);
   /// A path has waited for a reply for the probe timeout.
-  void on_silence(Path& path);
+  void on_silence(Time now, Path& path);
   void set_link(Path& path, bool up);
   /// It had no link, and has one again.
   void note_reconnection(Time now);
@@ -58,6 +58,10 @@ class Outbound final : private Settlement {
   struct Trouble {
     std::vector<Repair> repairs;
     std::optional<PlaneSuspicion> suspicion;
+    // While the transport is probing.
+    Time probed_at;
+    std::uint32_t answered = 0;  ///< paths, as bits
+    Time longest_rtt;
   };
 
   void on_delivered(const Transmission& transmission) override;
@@ -69,6 +73,8 @@ class Outbound final : private Settlement {
   Trouble& trouble();
   Repair repair(Repair::How how, Psn first, Psn last, Time at) const;
   void learn_in_trouble(Time now, const Packet& reply);
+  void probe_every_path(Time now, bool is_first);
+  void review_answers(Time now);
   void suspect_a_plane(Time now);
 
   QueuePair queue_pair_;

@@ -35,6 +35,28 @@ Repair Outbound::repair(Repair::How how, Psn first, Psn last, Time at) const {
       trouble_->suspicion->on_reply(now, reply.sent_at, sender.acknowledged())) {
     rebalance();
   }
+  if (sender.doubt() == Sender::Doubt::probing && reply.sent_at >= trouble_->probed_at) {
+    trouble_->answered |= 1U << reply.path;
+    trouble_->longest_rtt = std::max(trouble_->longest_rtt, now - reply.sent_at);
+    review_answers(now);
+  }
+}
+
+void Outbound::probe_every_path(Time now, bool is_first) {
+  if (is_first) {
+    trouble_->probed_at = now;
+    trouble_->answered = 0;
+    trouble_->longest_rtt = {};
+  }
+  for (Path& path : paths_) path.probe_due = path.link_up;
+}
+
+void Outbound::review_answers(Time now) {
+  Sender& sender = queue_pair_.sender();
+  if (sender.doubt() == Sender::Doubt::probing && usable_ != 0 &&
+      (usable_ & ~trouble_->answered) == 0) {
+    sender.on_probes_answered(now, trouble_->longest_rtt);
+  }
 }
 
 /// A transport that needs its order draws NAKs, and keeps to one route that probes take too.

@@ -31,7 +31,10 @@ QueuePair::QueuePair(const ConnectionId& id, std::uint32_t number, Lane lane,
 }
 
 void QueuePair::open(std::span<const PathPlan> paths) {
-  sender_ = agreement_.transport->make_sender(agreement_.retry, round_trip_of(paths));
+  const RoundTrip trip = round_trip_of(paths);
+  sender_ = agreement_.transport->make_sender(agreement_.retry, trip);
+  PlanePolicy& planes = agreement_.planes;
+  if (planes.follows_path) planes.probe_timeout = std::max(planes.probe_timeout, trip.time * 4);
 }
 
 void QueuePair::post(Bytes size, std::vector<std::byte> payload) {

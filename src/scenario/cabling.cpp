@@ -4,18 +4,16 @@ namespace weft {
 
 namespace {
 
-/// A NIC has the buffer of the switch that it hangs off. Its pipelines are part of the time on the
-/// link here, but lie outside a real credit loop, so credits for what they hold are added.
-std::int32_t credit_blocks(const Scenario& scenario, NodeId from, NodeId to, Rate rate) {
-  const Graph& graph = scenario.graph;
-  const NodeId owner = graph.is_host(to) ? from : to;
-  const Bytes buffer =
-      (graph.is_host(owner) ? scenario.credits() : scenario.switch_config(owner).credits)->buffer;
+/// A NIC's pipelines are part of the time on the link here, but lie outside a real credit loop, so
+/// credits for what they hold are added.
+std::int32_t credit_blocks(const Scenario& scenario, NodeId from, NodeId to, const Cable& cable) {
   Time in_nics;
   for (const NodeId node : {from, to}) {
-    in_nics += graph.is_host(node) ? scenario.nics[node].latency : Time{};
+    in_nics += scenario.graph.is_host(node) ? scenario.nics[node].latency : Time{};
   }
-  return static_cast<std::int32_t>(std::min(buffer + bytes_in(in_nics, rate), 100_GB).count() / 64);
+  const Bytes buffer = credit_loop(scenario, from, to, cable, scenario.largest_frame).buffer;
+  return static_cast<std::int32_t>(
+      std::min(buffer + bytes_in(in_nics, cable.rate), 100_GB).count() / 64);
 }
 
 std::uint8_t lossless_lanes(const Scenario& scenario, const SwitchConfig& config) {
@@ -29,6 +27,26 @@ std::uint8_t lossless_lanes(const Scenario& scenario, const SwitchConfig& config
 }
 
 }  // namespace
+
+CreditLoop credit_loop(const Scenario& scenario, NodeId from, NodeId to, const Cable& cable,
+                       Bytes frame) {
+  const Graph& graph = scenario.graph;
+  frame = std::max(frame, 64_B);
+  const Bytes cost = 64_B * blocks_of(frame);
+  const Time round_trip = cable.delay * 2 + wire_time(frame, cable.rate) +
+                          (graph.is_host(to) ? Time{} : scenario.switch_config(to).latency);
+  const std::int64_t frames = divide_up(bytes_in(round_trip, cable.rate).count(), frame.count());
+  // A packet keeps its credits while it queues, so a buffer that just covers the loop would stall
+  // at the first short queue.
+  const Bytes ample = std::max(cost * (frames + frames / 10 + 1), kUsualCreditBuffer);
+
+  const NodeId owner = graph.is_host(to) ? from : to;  // a NIC has the buffer of its switch
+  const Bytes buffer =
+      (graph.is_host(owner) ? scenario.credits() : scenario.switch_config(owner).credits)
+          ->buffer.value_or(ample);
+  return {buffer, cost * frames,
+          std::min(rate_of(frame * (buffer.count() / cost.count()), round_trip), cable.rate)};
+}
 
 std::vector<PortSetup> port_setups(const Scenario& scenario, NodeId node) {
   const Graph& graph = scenario.graph;
@@ -47,8 +65,8 @@ std::vector<PortSetup> port_setups(const Scenario& scenario, NodeId node) {
       }
       continue;
     }
-    ports.back().credits = {credit_blocks(scenario, end.peer, node, cable.rate),
-                            credit_blocks(scenario, node, end.peer, cable.rate),
+    ports.back().credits = {credit_blocks(scenario, end.peer, node, cable),
+                            credit_blocks(scenario, node, end.peer, cable),
                             static_cast<std::int16_t>(blocks_of(scenario.largest_frame)),
                             static_cast<std::uint8_t>(scenario.lanes())};
   }

@@ -9,4 +9,13 @@ namespace weft {
 /// all of them can be added to the time on the cable.
 std::vector<PortSetup> port_setups(const Scenario& scenario, NodeId node);
 
+/// One lane's credits for one direction of a link.
+struct CreditLoop {
+  Bytes buffer;
+  Bytes needed;  ///< to keep the link full
+  Rate rate;     ///< what `buffer` allows
+};
+CreditLoop credit_loop(const Scenario& scenario, NodeId from, NodeId to, const Cable& cable,
+                       Bytes frame);
+
 }  // namespace weft

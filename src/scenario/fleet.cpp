@@ -119,6 +119,15 @@ Fleet<Config> make_fleet(const Value& keys, const Param& device, const Graph& gr
   return fleet;
 }
 
+SwitchConfig configure_switch(const Value& keys, const Catalog& catalog) {
+  SwitchConfig config = make_switch_config(keys, catalog);
+  const Model* model = find_preset(switch_models(), keys["model"].text());
+  if (model != nullptr && config.credits && !config.credits->buffer) {
+    config.credits->buffer = model->credit_buffer;
+  }
+  return config;
+}
+
 }  // namespace
 
 std::vector<HostId> select_hosts(const Graph& graph, const Value& members, const std::string& key) {
@@ -137,7 +146,7 @@ Fleet<SwitchConfig> make_switches(const Value& keys, const Param& device, const 
                                   const Catalog& catalog) {
   return make_fleet(keys, device, graph,
                     {"switches", graph.hosts(), graph.switches(), switch_models(), select_switches},
-                    catalog, make_switch_config);
+                    catalog, configure_switch);
 }
 
 NicConfig configure_nic(const Value& keys, const Catalog& catalog) {

@@ -48,7 +48,7 @@ const std::vector<Model>& switch_models() {
       {"tomahawk-5",
        {51'200_Gbps, 800_Gbps, 200_Gbps},
        "{buffer: {size: 165660324}, latency: 600ns}"},
-      {"quantum-2", {25'600_Gbps, 400_Gbps, 200_Gbps}, "{latency: 200ns}"},
+      {"quantum-2", {25'600_Gbps, 400_Gbps, 200_Gbps}, "{latency: 200ns}", true, 128_KiB},
       {"deep-buffer", {14'400_Gbps, 400_Gbps, 100_Gbps}, "{buffer: {size: 8GB}, latency: 4us}"},
   };
   return all;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,7 @@ struct Model {
   PortLimits ports;
   std::string settings;  ///< YAML, as under `switch` or `nic`
   bool reorders = true;  ///< for a NIC: whether it can place packets out of order
+  std::optional<Bytes> credit_buffer = {};  ///< for an InfiniBand switch: of each port and lane
 };
 
 const std::vector<Platform>& platforms();

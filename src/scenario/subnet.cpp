@@ -23,11 +23,12 @@ void check_switches_agree(const Scenario& scenario) {
              "both ends of a link must count credits; set flow_control for all switches, not in "
              "overrides");
     }
-    if (config.credits && config.credits->buffer.count() / 64 < blocks_of(scenario.largest_frame)) {
+    const std::optional<Bytes> buffer = config.credits ? config.credits->buffer : std::nullopt;
+    if (buffer && buffer->count() / 64 < blocks_of(scenario.largest_frame)) {
       refuse(keys["flow_control"]["buffer"].where().known() ? keys["flow_control"]["buffer"].where()
                                                             : scenario.settings.where(),
-             "a credit buffer of {} holds no whole packet; make it {}B or more",
-             to_text(config.credits->buffer), 64 * blocks_of(scenario.largest_frame));
+             "a credit buffer of {} holds no whole packet; make it {}B or more", to_text(*buffer),
+             64 * blocks_of(scenario.largest_frame));
     }
   }
   if (scenario.credits() && !scenario.tenants.names().empty()) {

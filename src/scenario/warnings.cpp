@@ -11,13 +11,42 @@
 namespace weft {
 namespace {
 
+/// A fabric without jobs is checked for any that it may get.
+Bytes frame_to_check(const Scenario& scenario) {
+  return scenario.jobs.empty() ? scenario.nics[0].framing.frame() : scenario.largest_frame;
+}
+
+std::optional<std::string> short_credits(const Scenario& scenario) {
+  const auto is_fixed = [](const auto& variant) {
+    return variant.config.credits && variant.config.credits->buffer;
+  };
+  if (std::ranges::none_of(scenario.switches.variants, is_fixed)) return std::nullopt;
+  const Graph& graph = scenario.graph;
+  double least_share = 0.99;
+  std::optional<std::string> warning;
+  for (NodeId node = 0; node < graph.nodes(); ++node) {
+    for (const Graph::End& end : graph.ports(node)) {
+      const Cable& cable = graph.cable(end);
+      const CreditLoop loop =
+          credit_loop(scenario, node, end.peer, cable, frame_to_check(scenario));
+      if (loop.rate / cable.rate >= least_share) continue;
+      least_share = loop.rate / cable.rate;
+      warning = fmt::format(
+          "a credit buffer of {} leaves each lane {:.4g} of the {:.4g} Gb/s from {} to {}; that "
+          "link "
+          "needs a switch.flow_control.buffer of {}",
+          to_text(loop.buffer), in_gbps(loop.rate), in_gbps(cable.rate),
+          printable(graph.name(node)), printable(graph.name(end.peer)), to_text(loop.needed));
+    }
+  }
+  return warning;
+}
+
 std::optional<std::string> short_headroom(const Scenario& scenario) {
   const Graph& graph = scenario.graph;
-  // A fabric without jobs is checked for any that it may get.
-  const bool is_idle = scenario.jobs.empty();
-  const Bytes frame = is_idle ? scenario.nics[0].framing.frame() : scenario.largest_frame;
+  const Bytes frame = frame_to_check(scenario);
   const std::vector<int> priorities =
-      is_idle ? std::vector{0, 1, 2, 3, 4, 5, 6, 7} : scenario.priorities;
+      scenario.jobs.empty() ? std::vector{0, 1, 2, 3, 4, 5, 6, 7} : scenario.priorities;
   Bytes most_needed;
   std::optional<std::string> warning;
   for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) {
@@ -133,8 +162,9 @@ std::optional<std::string> nics_that_need_order(const Scenario& scenario) {
 std::vector<std::string> find_warnings(const Scenario& scenario) {
   std::vector<std::string> warnings;
   for (const std::optional<std::string>& warning :
-       {short_headroom(scenario), reordering(scenario), nics_that_need_order(scenario),
-        unverified(scenario), uncabled(scenario), no_tree(scenario), idle_trimming(scenario)}) {
+       {short_headroom(scenario), short_credits(scenario), reordering(scenario),
+        nics_that_need_order(scenario), unverified(scenario), uncabled(scenario), no_tree(scenario),
+        idle_trimming(scenario)}) {
     if (warning) warnings.push_back(*warning);
   }
   return warnings;

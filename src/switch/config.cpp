@@ -33,9 +33,11 @@ Param ecn_param() {
                   param::group("", "",
                                Params{param::rate("rate", "", "The ports' rate").required()} +
                                    ecn_curve_params(false)));
+  const Param last_hop =
+      param::boolean("last_hop", "true", "Whether ports that lead to hosts mark too");
   return param::choice("ecn", "red", "Marks packets as they leave, by the queue behind them",
                        {{"red", "The chance of a mark rises with the queue",
-                         ecn_curve_params(true) + Params{per_rate}},
+                         ecn_curve_params(true) + Params{per_rate, last_hop}},
                         {"none", "No marking", {}}})
       .implied();
 }
@@ -60,7 +62,11 @@ Param flow_control_param() {
              .source("SONiC")}},
        {"credit",
         "InfiniBand's credits for each link and virtual lane, in place of the shared buffer",
-        {param::size("buffer", "128KiB", "Of each port and lane").range(64_B, 10_GB),
+        {param::size("buffer", "auto",
+                     "Of each port and lane. `auto` covers the link's round trip and is at least "
+                     "128KiB, unless a chip model has less")
+             .range(64_B, 10_GB)
+             .or_word("auto"),
          param::boolean(
              "spray_lanes", "false",
              "Packets take turns over all virtual lanes that keep them free of deadlock")}},
@@ -116,7 +122,7 @@ EcnConfig::Curve read_ecn_curve(const Value& keys, EcnConfig::Curve curve) {
 
 EcnConfig read_ecn(const Value& keys) {
   if (keys.kind() == "none") return {};
-  EcnConfig ecn{read_ecn_curve(keys, {}), {}};
+  EcnConfig ecn{read_ecn_curve(keys, {}), {}, keys["last_hop"].boolean()};
   for (const Value& entry : keys["per_rate"].items()) {
     if (!ecn.by_port_rate.emplace(entry["rate"].rate(), read_ecn_curve(entry, ecn.usual)).second) {
       refuse(entry.where(), "ecn.per_rate lists {} twice; keep one", entry["rate"].text());
@@ -205,7 +211,7 @@ SwitchConfig make_switch_config(const Value& keys, const Catalog& catalog) {
     config.trimming = {unless_auto(keys["trim_at"]), keys["trim_to"].bytes()};
   }
   if (flow_control.kind() == "credit") {
-    config.credits = {flow_control["buffer"].bytes(), flow_control["spray_lanes"].boolean()};
+    config.credits = {unless_auto(flow_control["buffer"]), flow_control["spray_lanes"].boolean()};
     // Credits alone bound what a switch holds, so the pool only keeps count.
     config.pool = Bytes::max() / 2;
     config.fixed_pause = {config.pool, {}};

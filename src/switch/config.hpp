@@ -28,6 +28,7 @@ struct EcnConfig {
 
   Curve usual;
   std::map<Rate, Curve> by_port_rate;
+  bool marks_last_hop = true;
 
   /// `product` is the port's bandwidth-delay product, in whole `frame`s.
   EcnProfile at(Rate port_rate, std::int64_t product = 0, Bytes frame = {}) const;
@@ -57,8 +58,11 @@ struct WatchdogSettings {
   Time restoration;
 };
 
+/// The 2,048 blocks that InfiniBand's 12-bit credit limit can offer.
+inline constexpr Bytes kUsualCreditBuffer = 128_KiB;
+
 struct CreditSettings {
-  Bytes buffer;
+  std::optional<Bytes> buffer;  ///< sized from each link's round trip where absent
   bool sprays_lanes = false;
 };
 

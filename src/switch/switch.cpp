@@ -27,7 +27,9 @@ Switch::Switch(const SwitchSetup& setup, Context& context)
         divide_up(bytes_in(setup.fabric.longest_rtt, port.rate).count(), frame.count());
     for (const ClassConfig* lane : setup.lanes) {
       LaneQueue& queue = queues_.emplace_back();
-      queue.ecn = lane->ecn.at(port.rate, product, frame);
+      if (lane->ecn.marks_last_hop || port.peer >= hosts_) {
+        queue.ecn = lane->ecn.at(port.rate, product, frame);
+      }
       if (config_.trimming && !lane->lossless) {
         queue.gate = config_.trimming->threshold.value_or(frame * product);
       }

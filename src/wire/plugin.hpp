@@ -7,7 +7,7 @@
 namespace weft {
 
 /// Rises whenever a built plug-in would no longer fit. Its source needs no change.
-inline constexpr int kPluginLayout = 1;
+inline constexpr int kPluginLayout = 2;
 
 }  // namespace weft
 

@@ -47,6 +47,9 @@ class Settlement {
 /// Decides which packet of a connection goes next, and when all before some point have arrived.
 class Sender {
  public:
+  /// Some transports answer a timeout with probes, and resend only when the replies prove a loss.
+  enum class Doubt : std::uint8_t { none, probing, proven };
+
   explicit Sender(const RetryPolicy& policy) : policy_(policy) {}
   virtual ~Sender() = default;
 
@@ -55,6 +58,8 @@ class Sender {
   virtual void on_reply(Time now, const Packet& reply, Settlement& settlement) = 0;
   /// The deadline has passed. False when the connection gives up.
   virtual bool on_timeout(Time now, Settlement& settlement) = 0;
+  /// While it is probing, every path in use has answered, the slowest after `rtt`.
+  virtual void on_probes_answered(Time /*now*/, Time /*rtt*/) {}
 
   /// Starts the timer though nothing has left, as when the link is down.
   void expect_progress(Time now) { deadline_ = std::min(deadline_, now + policy_.timeout); }
@@ -66,6 +71,7 @@ class Sender {
   /// Every packet before this one has arrived.
   Psn acknowledged() const { return acknowledged_; }
   Time deadline() const { return deadline_; }
+  Doubt doubt() const { return doubt_; }
 
  protected:
   Psn next_ = 0;
@@ -73,6 +79,7 @@ class Sender {
   Psn acknowledged_ = 0;
   Time deadline_ = kNever;
   RetryPolicy policy_;
+  Doubt doubt_ = Doubt::none;
 };
 
 /// A receiver's decision on one packet.

@@ -22,18 +22,21 @@ class PlacingReceiver final : public Receiver {
 };
 
 Transport configure_ddp(const Value& keys) {
-  const std::int64_t window = keys["window"].integer();
+  constexpr std::int64_t kUsualWindow = 1024;
+  const std::int64_t window = keys["window"].value_or(std::int64_t{0});
   const std::int64_t send_window = keys["send_window"].value_or(std::int64_t{0});
-  const auto make_sender = [=](const RetryPolicy& policy, const RoundTrip& trip) {
-    constexpr std::int64_t kUsualWindow = 1024;
+  const auto make_sender = [=, first = read_first_timeout(keys)](const RetryPolicy& policy,
+                                                                 const RoundTrip& trip) {
     const std::int64_t span =
         send_window > 0 ? send_window : std::max({window, kUsualWindow, 2 * trip.packets});
-    return std::make_unique<RewindingSender>(policy, span, policy.is_automatic);
+    return std::make_unique<RewindingSender>(retry_schedule(policy, trip, first), policy.retries,
+                                             span, true);
   };
+  const std::int64_t tracked = window > 0 ? window : std::numeric_limits<std::int64_t>::max();
   return {.make_sender = make_sender,
-          .make_receiver = [window] { return std::make_unique<PlacingReceiver>(window); },
+          .make_receiver = [tracked] { return std::make_unique<PlacingReceiver>(tracked); },
           .takes_any_order = true,
-          .default_timeout = 1_ms};
+          .default_timeout = kFirstTimeout};
 }
 
 }  // namespace
@@ -42,16 +45,18 @@ void add_ddp(Catalog& catalog) {
   catalog.transports.add(
       {"ddp",
        "Direct data placement: packets go to memory in any order, and only a timeout resends. Its "
-       "timeout is 1ms, and doubles up to 67ms while there is no progress",
-       {param::integer(
-            "window", "1024",
-            "How many packets from the first gap on the receiver can track. It drops later ones")
-            .range(1, 1 << 24),
+       "timeout is NCCL's 4.3s",
+       {param::integer("window", "auto",
+                       "How many packets from the first gap on the receiver can track. It drops "
+                       "later ones. `auto` is all that the sender may send")
+            .range(1, 1 << 24)
+            .or_word("auto"),
         param::integer("send_window", "auto",
                        "How many the sender has unacknowledged. `auto` is the largest of `window`, "
                        "1,024 and two base round trips' worth")
             .range(1, 1 << 24)
-            .or_word("auto")}},
+            .or_word("auto"),
+        first_timeout_param()}},
       configure_ddp);
 }
 

@@ -32,24 +32,27 @@ class InOrderReceiver final : public Receiver {
   bool nak_sent_ = false;
 };
 
+Transport configure_go_back_n(const Value& keys) {
+  const auto make_sender = [first = read_first_timeout(keys)](const RetryPolicy& policy,
+                                                              const RoundTrip& trip) {
+    constexpr std::int64_t kHalfOfPsnSpace = 1 << 23;
+    return std::make_unique<RewindingSender>(retry_schedule(policy, trip, first), policy.retries,
+                                             kHalfOfPsnSpace, false);
+  };
+  return {.make_sender = make_sender,
+          .make_receiver = [] { return std::make_unique<InOrderReceiver>(); },
+          .default_timeout = kFirstTimeout};
+}
+
 }  // namespace
 
 void add_go_back_n(Catalog& catalog) {
   catalog.transports.add(
       {"go-back-n",
        "RoCE's own: a packet out of order is dropped, and all is resent from the gap. Its timeout "
-       "is 67ms",
-       {}},
-      [](const Value&) {
-        return Transport{.make_sender =
-                             [](const RetryPolicy& policy, const RoundTrip&) {
-                               constexpr std::int64_t kHalfOfPsnSpace = 1 << 23;
-                               return std::make_unique<RewindingSender>(policy, kHalfOfPsnSpace,
-                                                                        false);
-                             },
-                         .make_receiver = [] { return std::make_unique<InOrderReceiver>(); },
-                         .default_timeout = 67_ms};
-      });
+       "is NCCL's 4.3s",
+       {first_timeout_param()}},
+      configure_go_back_n);
 }
 
 }  // namespace weft

@@ -57,31 +57,39 @@ class TcpSender final : public SelectiveSender {
   bool probed_ = false;
 };
 
+Transport configure_tcp(const Value& keys) {
+  return {.make_sender =
+              [](const RetryPolicy& policy, const RoundTrip& trip) {
+                return std::make_unique<TcpSender>(policy, trip.time);
+              },
+          .make_receiver =
+              [] {
+                return std::make_unique<SelectiveReceiver>(
+                    SackPolicy{.span = kTcpSpan, .on_disorder = true});
+              },
+          .feedback = Transport::Feedback::selective,
+          .default_timeout = 200_ms,
+          .default_control = "cubic",
+          .kernel_latency = keys["kernel_latency"].time(),
+          .max_rate = keys["rate"].value_or(Rate::max())};
+}
+
 }  // namespace
 
 void add_tcp(Catalog& catalog) {
-  catalog.transports.add({"tcp",
-                          "A kernel's TCP, with SACK. Its timeout, 200ms, is the floor of a timer "
-                          "that follows the RTT and doubles",
-                          {param::time("kernel_latency", "10us",
-                                       "What the two kernels add to each packet, data or ACK")
-                               .range(0_ps, 1_s)}},
-                         [](const Value& keys) {
-                           return Transport{
-                               .make_sender =
-                                   [](const RetryPolicy& policy, const RoundTrip& trip) {
-                                     return std::make_unique<TcpSender>(policy, trip.time);
-                                   },
-                               .make_receiver =
-                                   [] {
-                                     return std::make_unique<SelectiveReceiver>(
-                                         SackPolicy{.span = kTcpSpan, .on_disorder = true});
-                                   },
-                               .feedback = Transport::Feedback::selective,
-                               .default_timeout = 200_ms,
-                               .default_control = "cubic",
-                               .kernel_latency = keys["kernel_latency"].time()};
-                         });
+  catalog.transports.add(
+      {"tcp",
+       "A kernel's TCP, with SACK. Its timeout, 200ms, is the floor of a timer that follows the "
+       "RTT "
+       "and doubles",
+       {param::time("kernel_latency", "10us",
+                    "What the two kernels add to each packet, data or ACK")
+            .range(0_ps, 1_s),
+        param::rate("rate", "42Gbps",
+                    "The most that one connection's processor core can move, on the wire")
+            .or_word("off")
+            .source("Cai et al., SIGCOMM 2021")}},
+      configure_tcp);
 }
 
 }  // namespace weft
