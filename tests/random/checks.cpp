@@ -97,6 +97,26 @@ void check_results(const Scenario& scenario, const Results& results) {
   require(lost <= results.counters.drops, "the faults lost more packets than were dropped");
 }
 
+/// With nothing set, the devices suit any rate and distance.
+void check_defaults(const Draw& draw, const Scenario& scenario, const Results& results) {
+  const Counters& counters = results.counters;
+  const Transport& transport = scenario.nics[0].transport;
+  // Flowlets that overtake each other are taken for a loss, as they are by real NICs.
+  const bool has_cause = counters.drops + counters.trims > 0 ||
+                         (counters.out_of_order > 0 && !transport.takes_any_order);
+  // A kernel's TCP resends its tail when a queue grows suddenly, and starts slowly.
+  if (transport.kernel_latency > Time{}) return;
+  require(counters.retransmits == 0 || has_cause, "packets were resent though none was lost");
+  if (!draw.lone) return;
+  const JobResult& job = results.jobs[0];
+  const std::int64_t planes_shunned =
+      transport.takes_any_order ? 0 : std::ssize(scenario.graph.ports(0)) - 1;
+  const Time sending =
+      wire_time(scenario.nics[0].framing.on_wire(job.bytes), scenario.graph.total_rate(0));
+  const double slowdown = job.time / (job.ideal + sending * planes_shunned);
+  require(slowdown < 1.05, "a lone flow did not fill its path\n  {:.3f} times its time", slowdown);
+}
+
 std::string kind_of_ending(const Results& results) {
   for (const JobResult& job : results.jobs) {
     for (const char* cause : {"deadlock", "retries are spent", "could send nothing", "until"}) {
@@ -154,6 +174,10 @@ std::vector<std::string> check_scenario(Draw& draw) {
   check_results(scenario, results);
   std::vector<std::string> labels = {outcome_of(draw, scenario, results)};
   add_events(results, labels);
+  if (draw.plain) {
+    check_defaults(draw, scenario, results);
+    labels.emplace_back(draw.lone ? "with a lone flow" : "with nothing set");
+  }
   if (is_lossless(scenario)) labels.emplace_back("with a lossless fabric");
 
   const Diagnosis diagnosis = diagnose(results.telemetry.value());

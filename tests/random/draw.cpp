@@ -31,16 +31,20 @@ void draw_observation(Draw& draw, const Graph& graph) {
 }  // namespace
 
 Draw::Draw(std::uint64_t seed, std::filesystem::path into)
-    : dice(seed), harsh(dice.chance(0.25)), folder(std::move(into)) {
-  keys.add("seed", dice.between(0, 999)).add("verify", dice.chance(0.5));
+    : dice(seed),
+      harsh(dice.chance(0.2)),
+      plain(!harsh && dice.chance(0.3)),
+      lone(plain && dice.chance(0.4)),
+      folder(std::move(into)) {
+  keys.add("seed", dice.between(0, 999)).add("verify", !lone && dice.chance(0.5));
   keys.add("platform", dice.among(platforms()).name);
   if (dice.chance(0.4)) keys.add("barrier", dice.spread(100_ns, 20_us));
   if (harsh && dice.chance(0.3)) keys.add("until", dice.spread(1_us, 2_ms));
   draw_topology(*this);
-  draw_devices(*this, load());
+  if (!plain) draw_devices(*this, load());
   const Scenario fabric = load();
-  draw_jobs(*this, fabric);
-  draw_faults(*this, fabric);
+  (lone ? draw_lone_flow : draw_jobs)(*this, fabric);
+  if (!plain) draw_faults(*this, fabric);
   draw_observation(*this, fabric.graph);
 }
 

@@ -21,6 +21,10 @@ struct Draw {
   Dice dice;
   /// Settings go to their extremes and faults may cut hosts off, so its jobs may rightly fail.
   bool harsh;
+  /// The platform's devices are left as they are, and nothing fails.
+  bool plain;
+  /// It is plain, all links have one rate, and one flow has the fabric to itself.
+  bool lone;
   Keys keys;
   std::filesystem::path folder;
 };
@@ -29,6 +33,7 @@ struct Draw {
 void draw_topology(Draw& draw);
 void draw_devices(Draw& draw, const Scenario& platform);
 void draw_jobs(Draw& draw, const Scenario& fabric);
+void draw_lone_flow(Draw& draw, const Scenario& fabric);
 void draw_faults(Draw& draw, const Scenario& fabric);
 
 /// One of `kinds`, with some of its keys away from their defaults.

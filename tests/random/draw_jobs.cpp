@@ -143,7 +143,7 @@ class JobDraw {
   }
 
   void add_own_nic(bool may_lose) {
-    if (dice_.chance(0.75)) return;
+    if (draw_.plain || dice_.chance(0.75)) return;
     const Catalog catalog = builtin_catalog();
     if (may_lose && dice_.chance(0.4)) {
       keys_.add("transport", draw_kind(draw_, catalog.transports.kinds(), {"udp"}));
@@ -181,6 +181,17 @@ std::vector<std::vector<int>> draw_tenants(Draw& draw, const Scenario& fabric) {
 }
 
 }  // namespace
+
+void draw_lone_flow(Draw& draw, const Scenario& fabric) {
+  // Several round trips' worth, or no window would matter.
+  Time longest;
+  for (const Link& link : fabric.graph.links()) longest = std::max(longest, link.cable.delay);
+  const Bytes size = std::clamp(bytes_in(longest * 24, fabric.graph.total_rate(0)), 4_MB, 160_MB);
+  const Keys flow = Keys().add("src", 0).add("dst", fabric.graph.hosts() - 1).add("size", size);
+  draw.keys.add(
+      "jobs",
+      std::vector{Keys().add("kind", "flows").add("flows", std::vector{flow.text()}).text()});
+}
 
 void draw_jobs(Draw& draw, const Scenario& fabric) {
   Dice& dice = draw.dice;

@@ -4,10 +4,16 @@
 namespace weft {
 namespace {
 
+std::string draw_rate(Dice& dice) {
+  return dice.one_of({"10G", "25G", "56G", "100G", "200G", "400G", "800G", "1.6T"});
+}
+
+std::string draw_length(Dice& dice) { return fmt::format("{:.0f}m", dice.spread(1, 40'000)); }
+
 Keys draw_cable(Dice& dice) {
   Keys cable;
-  if (dice.chance(0.6)) cable.add("rate", dice.one_of({"25G", "56G", "100G", "200G", "800G"}));
-  if (dice.chance(0.2)) return cable.add("length", fmt::format("{}m", dice.between(1, 300)));
+  if (dice.chance(0.6)) cable.add("rate", draw_rate(dice));
+  if (dice.chance(0.25)) return cable.add("length", draw_length(dice));
   if (dice.chance(0.2)) return cable.add("delay", dice.one_of({"0", "5ns", "20ns", "150ns"}));
   if (dice.chance(0.4)) cable.add("delay", dice.spread(200_ns, 10_us));
   return cable;
@@ -83,10 +89,28 @@ void shape_custom(Dice& dice, Keys& topology) {
   if (gpus > 1) add_servers(dice, topology, gpus);
 }
 
+Keys draw_even_fabric(Dice& dice) {
+  const std::string kind = dice.one_of({"star", "leaf-spine", "fat-tree"});
+  Keys topology;
+  topology.add("kind", kind);
+  if (kind == "star") topology.add("hosts", 2);
+  if (kind == "leaf-spine") shape_leaf_spine(dice, topology);
+  if (kind == "fat-tree") topology.add("k", 4);
+  if (dice.chance(0.3)) topology.add("planes", dice.between(2, 4));
+  Keys link;
+  link.add("rate", draw_rate(dice));
+  if (dice.chance(0.5)) link.add("length", draw_length(dice));
+  return topology.add("link", link).add("uplink", Keys().add("length", draw_length(dice)));
+}
+
 }  // namespace
 
 void draw_topology(Draw& draw) {
   Dice& dice = draw.dice;
+  if (draw.lone) {
+    draw.keys.add("topology", draw_even_fabric(dice));
+    return;
+  }
   const std::string kind =
       dice.one_of({"star", "leaf-spine", "leaf-spine", "fat-tree", "clos", "rail", "custom"});
   Keys topology;
