@@ -94,8 +94,8 @@ TEST(FieldCases, AFailureNamesTheOutageAmongOtherFaultsOrAfterItsEnd) {
                      "[leaf0, host5]}, " +
                      outage + "}"),
               HasSubstr("while link [leaf0, host1] is down"));
-  // The last retry leaves at 469 ms, and is given up at 536 ms.
-  EXPECT_THAT(reason(outage + ", for: 480ms}"), HasSubstr("link [leaf0, host1] is down"));
+  // The last retry leaves at 29.7 s, and is given up at 30.06 s.
+  EXPECT_THAT(reason(outage + ", for: 30s}"), HasSubstr("link [leaf0, host1] is down"));
 }
 
 TEST(FieldCases, AMessageThatEndsBetweenTwoAcksCompletesUnderEveryControl) {

@@ -105,7 +105,7 @@ TEST(Deadlock, IsNamedUnderPfcAndBrokenByTheWatchdog) {
   const std::string pfc = "switch.flow_control={xoff: 30KB, xon: 10KB}";
   EXPECT_THAT(run(yaml, {"nic.cc=none", pfc}).jobs[0].reason,
               HasSubstr("PFC deadlock in priority 3: the links s0 -> s1 ->"));
-  EXPECT_THAT(run(yaml, {"nic.cc=none", pfc, "switch.flow_control.watchdog=2s"}).jobs[0].reason,
+  EXPECT_THAT(run(yaml, {"nic.cc=none", pfc, "switch.flow_control.watchdog=60s"}).jobs[0].reason,
               HasSubstr("PFC deadlock"))
       << "the retries end first";
   const Results rescued =

@@ -121,9 +121,11 @@ TEST(Jobs, SpentRetriesFailAJobAndThoseAfterIt) {
 }
 
 TEST(Jobs, ASlowlyPacedSenderDoesNotTimeOut) {
-  const Results results = run(bare(star(3), "{kind: incast, to: 2, size: 2MB}"),
-                              {"switch.ecn={min: 0, max: 0}", "nic.transport=ddp",
-                               "nic.cc={rpg_gd: 1, rpg_min_dec_fac: 0, clamp_tgt_rate: 1}"});
+  const Results results =
+      run(bare(star(3), "{kind: incast, to: 2, size: 2MB}"),
+          {"switch.ecn={min: 0, max: 0}", "nic.transport=ddp",
+           "nic.cc={rpg_gd: 1, rpg_min_dec_fac: 0, clamp_tgt_rate: 1, "
+           "rpg_time_reset: 300, rpg_byte_reset: 0, rpg_ai_rate: 5, rpg_hai_rate: 50}"});
   EXPECT_GT(results.jobs[0].time, 5_ms);
   EXPECT_EQ(results.counters.timeouts, 0);
 }

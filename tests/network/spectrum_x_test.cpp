@@ -167,7 +167,8 @@ TEST(Buffer, StaticPartsAreEqual) {
 
 TEST(Tcp, AddsItsKernelsAndDoublesItsWindowEachRound) {
   const auto time = [](const std::string& size) {
-    return in_us(run(bare(star(2), flow(0, 1, size), "tcp")).jobs[0].time);
+    return in_us(
+        run(bare(star(2), flow(0, 1, size), "tcp"), {"nic.transport.rate=off"}).jobs[0].time);
   };
   EXPECT_NEAR(time("1"), 24, 0.01);
   EXPECT_NEAR(time("286720"), 3 * 24, 5) << "10, 20 and 40 packets";

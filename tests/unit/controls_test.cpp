@@ -79,9 +79,9 @@ TEST_F(Control, TimelyFollowsTheGradientBetweenItsThresholds) {
   ack(70_us);
   EXPECT_NEAR(gbps(), 400 * (1 - 0.8 * 0.875 * 10 / 20), 1e-6);
   ack(40_us);
-  EXPECT_NEAR(gbps(), 260.1, 1e-6);
+  EXPECT_NEAR(gbps(), 260.4, 1e-6) << "a step of 100 Mb/s for each 100G";
   ack(1000_us);
-  EXPECT_NEAR(gbps(), 260.1 * (1 - 0.8 * 0.5), 1e-6);
+  EXPECT_NEAR(gbps(), 260.4 * (1 - 0.8 * 0.5), 1e-6);
 }
 
 TEST_F(Control, DctcpCutsByHalfTheMarkedShare) {
@@ -155,10 +155,10 @@ TEST_F(Control, NsccHoldsOnAMarkAloneAndAdaptsQuicklyAfterTrims) {
 }
 
 TEST_F(Control, EachBecnWidensTheGapAndTheTimerNarrowsIt) {
-  use("ib-cc");
-  for (int i = 0; i < 16; ++i) control_->on_cnp(0_us);
-  EXPECT_EQ(gbps(), 200);
-  control_->catch_up(153'600_ns * 8);
+  use("{kind: ib-cc, ccti_timer: 100us}");
+  for (int i = 0; i < 96; ++i) control_->on_cnp(1_us * i);
+  EXPECT_EQ(gbps(), 200) << "16 count, one in each half of a round trip";
+  control_->catch_up(100_us * 8);
   EXPECT_EQ(gbps(), 320);
   control_->catch_up(1_s);
   EXPECT_EQ(gbps(), 400);

@@ -47,6 +47,15 @@ TEST_F(Dcqcn, ClampedTargetRisesByAdditiveThenHyperSteps) {
   EXPECT_EQ(gbps(908_us), (44.25 + 61) / 2);
 }
 
+TEST_F(Dcqcn, RecoveryScalesWithTheLineRate) {
+  use("{kind: dcqcn, clamp_tgt_rate: 1, dce_tcp_g: 1024, initial_alpha_value: 1024}");
+  control_ = scheme_.make({400_Gbps, 10_us, 4178_B});
+  cnp(0_us);
+  cnp(5_us);
+  EXPECT_EQ(gbps(8_us + 75_us), (100 + 200) / 2);
+  EXPECT_NEAR(gbps(8_us + 150_us), (150 + 200.08) / 2, 1e-6);
+}
+
 TEST_F(Dcqcn, ObeysItsFloors) {
   use("{kind: dcqcn, rpg_min_dec_fac: 90, min_rate: 60Gbps, rate_to_set_on_first_cnp: 80Gbps}");
   cnp(0_us);
@@ -56,7 +65,7 @@ TEST_F(Dcqcn, ObeysItsFloors) {
 }
 
 TEST_F(Dcqcn, TheByteCounterRaisesTheRateToo) {
-  use("{kind: dcqcn, dce_tcp_g: 1024, initial_alpha_value: 1024, rpg_byte_reset: 100}");
+  use("{kind: dcqcn, dce_tcp_g: 1024, initial_alpha_value: 1024, rpg_byte_reset: 6400}");
   cnp(0_us);
   EXPECT_EQ(gbps(4_us), 50);
   Packet packet = data_packet(0);

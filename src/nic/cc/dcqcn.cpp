@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "nic/algorithms.hpp"
+#include "nic/cc/path_scaling.hpp"
 #include "nic/cc/staged_recovery.hpp"
 
 namespace weft {
@@ -9,8 +10,29 @@ namespace {
 /// mlx5 keeps alpha and its gain as fractions of this.
 constexpr double kFixedPointOne = 1024;
 
+// mlx5 lists one set of values for every speed. A cut takes a share of the rate, so with those a
+// fast link would idle for tens of milliseconds after one burst. These are the HPCC simulator's
+// presets for 100G, which give mlx5's own values at 25G.
+constexpr Rate kPresetLineRate = 100_Gbps;
+constexpr PublishedRate kMlx5Step{"rpg_ai_rate", 20_Mbps, kPresetLineRate};
+constexpr PublishedRate kMlx5HyperStep{"rpg_hai_rate", 200_Mbps, kPresetLineRate};
+
+struct Mlx5Recovery {
+  std::optional<Time> period;
+  Bytes bytes;
+  std::int64_t threshold = 0;
+  ScaledRate additive_step;
+  ScaledRate hyper_step;
+
+  RecoverySettings on(const PathFacts& path) const {
+    const Time in_proportion = (300_us).scaled(std::min(kPresetLineRate / path.line_rate, 1.));
+    return {period.value_or(std::max(in_proportion, path.base_rtt)), bytes, threshold,
+            additive_step.on(path), hyper_step.on(path)};
+  }
+};
+
 struct Mlx5Settings {
-  RecoverySettings recovery;
+  Mlx5Recovery recovery;
   Time cut_period;
   Time alpha_period;
   double alpha_kept = 0;
@@ -27,7 +49,7 @@ struct Mlx5Settings {
 class Mlx5Dcqcn final : public StagedRecovery {
  public:
   Mlx5Dcqcn(const PathFacts& path, const Mlx5Settings& settings)
-      : StagedRecovery(path, settings.recovery), settings_(settings) {}
+      : StagedRecovery(path, settings.recovery.on(path)), settings_(settings) {}
 
   void on_cnp(Time now) override {
     if (alpha_due_ == kNever) {
@@ -100,14 +122,17 @@ Params mlx5_params() {
     return param::rate(key, fallback, help).range(0_Mbps, 100'000_Gbps).bare("Mbps");
   };
   Params params = {
-      period("rpg_time_reset", "300us", "The time between rate increases"),
+      period("rpg_time_reset", "auto",
+             "The time between rate increases. `auto` is 300us up to 100Gbps and shorter in "
+             "proportion above, but at least a round trip")
+          .or_word("auto"),
       param::integer("rpg_byte_reset", "32767",
-                     "The data between rate increases, in units of 64 B. 0 counts time alone")
+                     "The bytes sent between rate increases. 0 counts time alone")
           .range(0, 1e12),
       param::integer("rpg_threshold", "1", "Stages of fast recovery before the target rises")
           .range(0, 1e6),
-      rate("rpg_ai_rate", "5Mbps", "The additive step of the target"),
-      rate("rpg_hai_rate", "50Mbps", "The hyper step of the target"),
+      kMlx5Step.param("The additive step of the target").range(0_Mbps, 100'000_Gbps).bare("Mbps"),
+      kMlx5HyperStep.param("The hyper step of the target").range(0_Mbps, 100'000_Gbps).bare("Mbps"),
       param::integer("rpg_gd", "11",
                      "A cut takes alpha / 2^rpg_gd of the rate, with alpha out of 1,024")
           .range(1, 20),
@@ -135,9 +160,9 @@ Params mlx5_params() {
 
 CongestionScheme configure_mlx5(const Value& keys) {
   const Mlx5Settings settings{
-      .recovery = {keys["rpg_time_reset"].time(), 64_B * keys["rpg_byte_reset"].integer(),
-                   keys["rpg_threshold"].integer(), keys["rpg_ai_rate"].rate(),
-                   keys["rpg_hai_rate"].rate()},
+      .recovery = {unless_auto<Time>(keys["rpg_time_reset"]),
+                   Bytes(keys["rpg_byte_reset"].integer()), keys["rpg_threshold"].integer(),
+                   ScaledRate(kMlx5Step, keys), ScaledRate(kMlx5HyperStep, keys)},
       .cut_period = keys["rate_reduce_monitor_period"].time(),
       .alpha_period = keys["dce_tcp_rtt"].time(),
       .alpha_kept = keys["dce_tcp_g"].number() / kFixedPointOne,

@@ -13,11 +13,18 @@ struct PaperSettings {
   Rate min_rate;
 };
 
+/// The paper's steps are for its links of 40 Gb/s.
+RecoverySettings scaled_to(Rate line_rate, RecoverySettings recovery) {
+  recovery.additive_step = recovery.additive_step.scaled(line_rate / 40_Gbps);
+  recovery.hyper_step = recovery.hyper_step.scaled(line_rate / 40_Gbps);
+  return recovery;
+}
+
 /// DCQCN as Zhu et al. describe it (SIGCOMM 2015): every CNP cuts at once.
 class PaperDcqcn final : public StagedRecovery {
  public:
   PaperDcqcn(const PathFacts& path, const PaperSettings& settings)
-      : StagedRecovery(path, settings.recovery), settings_(settings) {}
+      : StagedRecovery(path, scaled_to(path.line_rate, settings.recovery)), settings_(settings) {}
 
   void on_cnp(Time now) override {
     if (last_cnp_ != kNever) {
@@ -47,7 +54,7 @@ CongestionScheme configure_paper(const Value& keys) {
   const PaperSettings settings{
       .recovery = {keys["increase_period"].time(), keys["increase_bytes"].bytes(),
                    keys["stages"].integer(), keys["additive_step"].rate(),
-                   keys["hyper_step"].rate(), 40_Gbps},
+                   keys["hyper_step"].rate()},
       .gain = keys["g"].number(),
       .alpha_period = keys["alpha_period"].time(),
       .min_rate = keys["min_rate"].rate()};

@@ -1,12 +1,16 @@
 #include "nic/algorithms.hpp"
+#include "nic/cc/path_scaling.hpp"
 
 namespace weft {
 namespace {
 
+constexpr PublishedRate kDctcpStep{"additive_step", 615_Mbps, 100_Gbps};
+constexpr PublishedRate kDctcpMinRate{"min_rate", 1_Gbps, 100_Gbps};
+
 struct DctcpSettings {
   double gain = 0;
-  Rate additive_step;
-  Rate min_rate;
+  ScaledRate additive_step;
+  ScaledRate min_rate;
 };
 
 /// Alizadeh et al., SIGCOMM 2010, as RDMA simulators run it: a rate with a window that follows it,
@@ -16,6 +20,10 @@ class Dctcp final : public CongestionControl {
   Dctcp(const PathFacts& path, const DctcpSettings& settings)
       : CongestionControl(path), settings_(settings) {
     change_rate(rate());
+  }
+
+  void on_send(Time /*now*/, Packet& packet, Extension* /*extension*/) override {
+    keep_acks_coming(packet, window(), path().frame);
   }
 
   void on_ack(const Ack& ack) override {
@@ -30,7 +38,7 @@ class Dctcp final : public CongestionControl {
     if (marked) {
       cut(ack.now, alpha_ / 2);
     } else if (ack.ends_round) {
-      change_rate(rate() + settings_.additive_step);
+      change_rate(rate() + settings_.additive_step.on(path()));
     }
   }
 
@@ -45,7 +53,7 @@ class Dctcp final : public CongestionControl {
   }
 
   void change_rate(Rate rate) {
-    set_rate(std::max(rate, settings_.min_rate));
+    set_rate(std::max(rate, settings_.min_rate.on(path())));
     set_window(bytes_in(std::max(path().fabric.longest_rtt, path().base_rtt), this->rate()));
   }
 
@@ -64,14 +72,14 @@ void add_dctcp(Catalog& catalog) {
       {"dctcp",
        "DCTCP: cuts in proportion to the share of marked packets",
        {param::number("g", "0.0625", "The gain of alpha").range(0, 1).source(kPresets),
-        param::rate("additive_step", "615Mbps", "Added each round trip without a mark")
+        kDctcpStep.param("Added each round trip without a mark")
             .range(0_Mbps, 100'000_Gbps)
             .source(kPresets),
-        param::rate("min_rate", "1Gbps", "The lowest rate").source(kPresets)}},
+        kDctcpMinRate.param("The lowest rate").source(kPresets)}},
       [](const Value& keys) {
         return CongestionScheme{
-            .make = make_with<Dctcp>(DctcpSettings{keys["g"].number(), keys["additive_step"].rate(),
-                                                   keys["min_rate"].rate()}),
+            .make = make_with<Dctcp>(DctcpSettings{keys["g"].number(), ScaledRate(kDctcpStep, keys),
+                                                   ScaledRate(kDctcpMinRate, keys)}),
             .reads_acks = true};
       });
 }

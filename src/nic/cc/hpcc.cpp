@@ -1,14 +1,18 @@
 #include "nic/algorithms.hpp"
+#include "nic/cc/path_scaling.hpp"
 #include "wire/header_bytes.hpp"
 
 namespace weft {
 namespace {
 
+constexpr PublishedRate kHpccStep{"additive_step", 40_Mbps, 100_Gbps};
+constexpr PublishedRate kHpccMinRate{"min_rate", 1_Gbps, 100_Gbps};
+
 struct HpccSettings {
   double eta = 1;
   std::int64_t max_stage = 0;
-  Rate additive_step;
-  Rate min_rate;
+  ScaledRate additive_step;
+  ScaledRate min_rate;
   bool per_ack = true;
 };
 
@@ -42,6 +46,7 @@ class Hpcc final : public CongestionControl {
 
   void on_send(Time /*now*/, Packet& packet, Extension* /*extension*/) override {
     packet.set(Packet::kHooked);
+    keep_acks_coming(packet, window(), path().frame);
   }
 
   void on_ack(const Ack& ack) override {
@@ -50,7 +55,7 @@ class Hpcc final : public CongestionControl {
     const Rate base =
         multiplies ? reference_.scaled(std::min(settings_.eta / load_, 1e3)) : reference_;
     if (!ack.ends_round && !settings_.per_ack) return;
-    set_rate(std::max(base + settings_.additive_step, settings_.min_rate));
+    set_rate(std::max(base + settings_.additive_step.on(path()), settings_.min_rate.on(path())));
     set_window(bytes_in(rtt_, rate()));
     if (!ack.ends_round) return;
     reference_ = rate();
@@ -90,9 +95,9 @@ class Hpcc final : public CongestionControl {
 };
 
 CongestionScheme configure_hpcc(const Value& keys) {
-  return {.make = make_with<Hpcc>(HpccSettings{keys["eta"].number(), keys["max_stage"].integer(),
-                                               keys["additive_step"].rate(),
-                                               keys["min_rate"].rate(), keys["per_ack"].boolean()}),
+  return {.make = make_with<Hpcc>(HpccSettings{
+              keys["eta"].number(), keys["max_stage"].integer(), ScaledRate(kHpccStep, keys),
+              ScaledRate(kHpccMinRate, keys), keys["per_ack"].boolean()}),
           .reads_acks = true,
           .header = keys["record_bytes"].bytes(),
           .make_switch_hook = [](const FabricFacts&) { return std::make_unique<HopRecorder>(); }};
@@ -109,10 +114,8 @@ void add_hpcc(Catalog& catalog) {
         param::integer("max_stage", "0", "Additive rounds before a multiplicative increase")
             .range(0, 1e6)
             .source(kPresets),
-        param::rate("additive_step", "40Mbps", "Added at every update")
-            .range(0_Mbps, 100'000_Gbps)
-            .source(kPresets),
-        param::rate("min_rate", "1Gbps", "The lowest rate").source(kPresets),
+        kHpccStep.param("Added at every update").range(0_Mbps, 100'000_Gbps).source(kPresets),
+        kHpccMinRate.param("The lowest rate").source(kPresets),
         param::boolean("per_ack", "true", "It reacts to every ACK, and not only once a round"),
         param::size("record_bytes", "42B", "What the records add to every packet, beside `header`")
             .range(0_B, 1_KB)

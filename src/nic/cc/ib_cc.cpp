@@ -1,4 +1,5 @@
 #include "nic/algorithms.hpp"
+#include "nic/cc/path_scaling.hpp"
 
 namespace weft {
 namespace {
@@ -8,18 +9,21 @@ struct IbSettings {
   std::int64_t marking_rate = 0;
   Bytes packet_size;
   std::int64_t increase = 0;
-  Time timer;
+  std::optional<Time> timer;  ///< follows the path where absent
   std::int64_t least = 0;
   std::int64_t most = 0;
 };
 
 /// Sets FECN at the root of a congestion. A port that is out of credits is only its victim.
+///
+/// Spraying alone bunches a few packets in a queue that is not overloaded, so even the most
+/// aggressive threshold lies at half of a lane's buffer.
 class FecnMarker final : public SwitchHook {
  public:
   FecnMarker(const IbSettings& settings, const FabricFacts& fabric)
       : settings_(settings),
         depth_(settings.threshold == 0 ? Bytes::max()
-                                       : fabric.lane_buffer * (16 - settings.threshold) / 16) {}
+                                       : fabric.lane_buffer * (23 - settings.threshold) / 16) {}
 
   void on_depart(Packet& packet, PortId port, SwitchView& view) override {
     if (view.lane_queue(port, packet.lane) <= depth_ || packet.size() < settings_.packet_size) {
@@ -41,7 +45,10 @@ class FecnMarker final : public SwitchHook {
 class InjectionDelay final : public CongestionControl {
  public:
   InjectionDelay(const PathFacts& path, const IbSettings& settings)
-      : CongestionControl(path), settings_(settings) {
+      : CongestionControl(path),
+        settings_(settings),
+        period_(settings.timer.value_or(std::max(
+            wire_time(path.frame * kFramesPerPeriod, path.line_rate), path.base_rtt * 2))) {
     move_to(settings.least);
   }
 
@@ -49,17 +56,23 @@ class InjectionDelay final : public CongestionControl {
     packet.set(Packet::kHooked);
   }
 
+  /// A fast or long path has many BECNs on their way before the first can help.
   void on_cnp(Time now) override {
+    if (now < deaf_until_) return;
+    deaf_until_ = now + path().base_rtt / 2;
     move_to(index_ + settings_.increase);
-    if (timer() == kNever) set_timer(now + settings_.timer);
+    if (timer() == kNever) set_timer(now + period_);
   }
 
   void on_timer(Time now) override {
     move_to(index_ - 1);
-    if (index_ > settings_.least) set_timer(now + settings_.timer);
+    if (index_ > settings_.least) set_timer(now + period_);
   }
 
  private:
+  /// Marks come by the packet, so the timer that undoes them is counted in packets too.
+  static constexpr std::int64_t kFramesPerPeriod = 384;
+
   void move_to(std::int64_t index) {
     index_ = std::max(std::min(index, settings_.most), settings_.least);
     const double step = static_cast<double>(index_) / 16;
@@ -67,13 +80,15 @@ class InjectionDelay final : public CongestionControl {
   }
 
   const IbSettings& settings_;
+  Time period_;
+  Time deaf_until_;
   std::int64_t index_ = 0;
 };
 
 CongestionScheme configure_ib(const Value& keys) {
-  const IbSettings settings{keys["threshold"].integer(), keys["marking_rate"].integer(),
-                            keys["packet_size"].bytes(), keys["ccti_increase"].integer(),
-                            keys["ccti_timer"].time(),   keys["ccti_min"].integer(),
+  const IbSettings settings{keys["threshold"].integer(),           keys["marking_rate"].integer(),
+                            keys["packet_size"].bytes(),           keys["ccti_increase"].integer(),
+                            unless_auto<Time>(keys["ccti_timer"]), keys["ccti_min"].integer(),
                             keys["ccti_limit"].integer()};
   return {.make = make_with<InjectionDelay>(settings),
           .cnp_gap = Time{},
@@ -89,8 +104,10 @@ void add_ib_control(Catalog& catalog) {
   catalog.controls.add(
       {"ib-cc",
        "InfiniBand's FECN and BECN",
-       {param::integer("threshold", "15",
-                       "Marking starts at (16 - this) / 16 of a lane's buffer. 0 never marks")
+       {param::integer(
+            "threshold", "15",
+            "At 15, marking starts at half of a lane's buffer, and each step below adds a "
+            "sixteenth. 0 never marks")
             .range(0, 15)
             .source(kMellanox),
         param::integer("marking_rate", "10", "The mean number of packets between marks")
@@ -100,8 +117,11 @@ void add_ib_control(Catalog& catalog) {
         param::integer("ccti_increase", "1", "What a BECN adds to the sender's index")
             .range(0, 255)
             .source(kMellanox),
-        param::time("ccti_timer", "153.6us", "The index falls by one this often")
-            .range(10_ns, 10_s),
+        param::time("ccti_timer", "auto",
+                    "The index falls by one this often. `auto` is the time of 384 packets, and at "
+                    "least two round trips")
+            .range(10_ns, 10_s)
+            .or_word("auto"),
         param::integer("ccti_min", "0", "The lowest index").range(0, 4096),
         param::integer("ccti_limit", "127", "The highest index").range(0, 4096)}},
       configure_ib);

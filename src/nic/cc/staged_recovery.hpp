@@ -6,13 +6,13 @@
 
 namespace weft {
 
+/// For one path.
 struct RecoverySettings {
   Time period;
   Bytes bytes;  ///< 0 for no byte counter
   std::int64_t threshold = 0;
   Rate additive_step;
   Rate hyper_step;
-  Rate steps_per = {};  ///< if set, the steps are for this line rate and scale with it
 };
 
 /// The rate increase that both kinds of DCQCN take from QCN. A timer and a byte counter each
@@ -52,17 +52,16 @@ class StagedRecovery : public CongestionControl {
  private:
   void raise() {
     const std::int64_t by_bytes = settings_.bytes == 0_B ? time_stages_ : byte_stages_;
-    const double scale = settings_.steps_per == Rate{} ? 1 : path().line_rate / settings_.steps_per;
     if (std::min(time_stages_, by_bytes) > settings_.threshold) {
-      target_ += settings_.hyper_step.scaled(scale);
+      target_ += settings_.hyper_step;
     } else if (std::max(time_stages_, by_bytes) >= settings_.threshold) {
-      target_ += settings_.additive_step.scaled(scale);
+      target_ += settings_.additive_step;
     }
     target_ = std::min(target_, path().line_rate);
     set_rate(target_ - (target_ - rate()) / 2);
   }
 
-  const RecoverySettings& settings_;
+  RecoverySettings settings_;
   Rate target_;
   Time next_stage_ = kNever;
   Bytes sent_;

@@ -1,4 +1,6 @@
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 #include <optional>
 
 #include "core/limits.hpp"
@@ -20,8 +22,8 @@ struct AdaptiveSettings {
 
 /// Each data packet takes a port of the best grade, drawn at random.
 ///
-/// With weights it first draws among the ports' distinct weights, in proportion to their totals.
-/// Breaking ties by weight would not do: a far bottleneck never shows in the local queue.
+/// With weights it first takes turns among the ports' distinct weights, in proportion to their
+/// totals. Breaking ties by weight would not do: a far bottleneck never shows in the local queue.
 class Adaptive final : public Router {
  public:
   Adaptive(AdaptiveSettings settings, Seed seed)
@@ -59,6 +61,7 @@ class Adaptive final : public Router {
   struct Sample {
     Time stale_at;
     double total = 0;
+    double turn = 0;  ///< between 0 and 1
     std::vector<Tier> tiers;
   };
 
@@ -78,14 +81,17 @@ class Adaptive final : public Router {
       return flowlets_ ? flowlets_->choose(packet, hops, view) : hash_.choose(packet, hops, view);
     }
     if (key >= samples_.size() || view.now() >= samples_[key].stale_at) refresh(hops, key, view);
-    const Sample& sample = samples_[key];
-    const Tier& tier = sample.tiers.size() == 1 ? sample.tiers[0] : draw_tier(sample);
+    Sample& sample = samples_[key];
+    const Tier& tier = sample.tiers.size() == 1 ? sample.tiers[0] : next_tier(sample);
     return tier.best[random_.below(tier.best_count)];
   }
 
-  [[gnu::noinline]] const Tier& draw_tier(const Sample& sample) {
+  /// Steps of the golden ratio give each tier its share of even a few packets. Random draws would
+  /// let the tiers' queues wander apart, as nothing compares them.
+  [[gnu::noinline]] static const Tier& next_tier(Sample& sample) {
+    sample.turn = std::fmod(sample.turn + std::numbers::phi, 1);
     const Tier* tier = sample.tiers.data();
-    for (double left = random_.uniform() * sample.total;
+    for (double left = sample.turn * sample.total;
          left >= tier->total && tier != &sample.tiers.back(); ++tier) {
       left -= tier->total;
     }
