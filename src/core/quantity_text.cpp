@@ -30,6 +30,9 @@ constexpr std::int64_t kTera = kGiga * kKilo;
 // Each table is in rising order.
 constexpr auto kTimeUnits =
     std::to_array<UnitName>({{"ps", 1}, {"ns", kKilo}, {"us", kMega}, {"ms", kGiga}, {"s", kTera}});
+// These are read but not written, as the exact text of a time is a decimal fraction of its unit.
+constexpr auto kLongTimeUnits =
+    std::to_array<UnitName>({{"min", 60 * kTera}, {"h", 3'600 * kTera}, {"d", 86'400 * kTera}});
 constexpr auto kDecimalSizes =
     std::to_array<UnitName>({{"B", 1}, {"KB", kKilo}, {"MB", kMega}, {"GB", kGiga}, {"TB", kTera}});
 constexpr auto kBinarySizes = std::to_array<UnitName>(
@@ -160,8 +163,12 @@ Time parse_time(std::string_view text) {
   }
   if (unit.ends_with("sec")) unit.resize(unit.size() - 2);
   if (unit == "\u00b5s" || unit == "\u03bcs") unit = "us";
-  const std::optional<std::int64_t> scale = scale_of(unit, kTimeUnits);
-  if (!scale) bad(text, "is not a time; its unit must be ps, ns, us, ms or s");
+  if (unit == "m") {
+    bad(text, "could mean minutes or milliseconds; write {0}min or {0}ms", reading.digits);
+  }
+  std::optional<std::int64_t> scale = scale_of(unit, kTimeUnits);
+  if (!scale) scale = scale_of(unit, kLongTimeUnits);
+  if (!scale) bad(text, "is not a time; its unit must be ps, ns, us, ms, s, min, h or d");
   return Time(to_count(text, reading.number * *scale));
 }
 

@@ -22,6 +22,9 @@ TEST(QuantityText, ReadsOrdinarySpellings) {
        {"1us", "1 \u00b5s", "1\u03bcs", "1000ns", "0.001ms", "1e-6s", "1 usec", "1US"}) {
     EXPECT_EQ(parse_time(text), 1_us) << text;
   }
+  for (const char* text : {"43200s", "720min", "12 h", "12H", "0.5d"}) {
+    EXPECT_EQ(parse_time(text), 43'200_s) << text;
+  }
   for (const char* text : {"2MB", "2e6", "2_000_000", " 2 MB ", "2000kB", "2mb", "2000000 bytes"}) {
     EXPECT_EQ(parse_bytes(text), 2_MB) << text;
   }
@@ -40,7 +43,8 @@ TEST(QuantityText, RefusesWhatCouldMeanTwoThings) {
   }
   EXPECT_THROW(parse_number("1e400%"), BadText);
   EXPECT_THROW(parse_metres("1e308km"), BadText);
-  for (const char* text : {"1", "1m", "0.1ps"}) EXPECT_THROW(parse_time(text), BadText) << text;
+  for (const char* text : {"1", "1m", "0.1ps", "200d"})
+    EXPECT_THROW(parse_time(text), BadText) << text;
 }
 
 TEST(QuantityText, PrintsExactly) {

@@ -19,7 +19,7 @@ std::string in_any_case(std::string_view pattern) {
 std::string unit_pattern(const Param& param) {
   switch (param.type) {
     case Param::Type::time:
-      return in_any_case("(p|n|u|\u00b5|\u03bc|m)?s(ec)?");
+      return in_any_case("(p|n|u|\u00b5|\u03bc|m)?s(ec)?|min|h|d");
     case Param::Type::size:
       return in_any_case("((k|m|g|t)i?)?b|bytes?");
     case Param::Type::rate:
