@@ -27,6 +27,14 @@ class Lab(WeftTest):
         self.assertIn((missed, False), [(one["measured"], one["passed"]) for one in test["checks"]])
         return test["measured"]
 
+    def test_a_bad_leaf_is_tested_wherever_it_is(self):
+        fabric = SMALL.replace("leaves: 2", "leaves: 12")
+        self.lab("path-imbalance", fabric=fabric)
+        self.assertNotIn([20, 21, 22, 23], self.hosts)
+        fault = "faults: [{kind: link-slow, link: [host21, leaf5], factor: 0.25}]"
+        self.lab("path-imbalance", fabric=fabric + fault, exits=(1,))
+        self.assertIn([20, 21, 22, 23], self.hosts)
+
     def test_the_built_in_fabric_passes_all_eight(self):
         tests = self.lab("--out", "out", fabric=None)
         self.assertEqual([test["passed"] for test in tests.values()], [True] * 8)

@@ -52,16 +52,39 @@ HostGroups partners_of(const std::vector<HostId>& anchor, const HostGroups& all,
   return partners;
 }
 
-/// Spread over the fabric, so that traffic crosses its top tier.
-HostGroups spread_groups(const std::vector<HostId>& anchor, const HostGroups& partners) {
+/// Each node's links together, without those that the scenario's faults touch.
+std::vector<Rate> sound_rates(const Scenario& fabric) {
+  const std::vector<Link>& links = fabric.graph.links();
+  std::set<LinkId> faulty;
+  for (const Fault& fault : fabric.faults) faulty.insert(fault.links.begin(), fault.links.end());
+  std::vector<Rate> rates(fabric.graph.nodes());
+  for (LinkId id = 0; id < links.size(); ++id) {
+    if (faulty.contains(id)) continue;
+    for (const NodeId node : {links[id].a, links[id].b}) rates[node] += links[id].cable.rate;
+  }
+  return rates;
+}
+
+/// Spread over the fabric, so that traffic crosses its top tier. A leaf with less sound cabling
+/// than those takes the place of one, so that a fault there does not go untested.
+HostGroups spread_groups(const std::vector<HostId>& anchor, const HostGroups& partners,
+                         const Scenario& fabric) {
   std::size_t size = std::min(anchor.size(), kMostSiteHosts / 2);
   const std::size_t others =
       std::min({partners.size(), kMostGroups - 1, kMostSiteHosts / size - 1});
   HostGroups groups = {anchor};
   for (std::size_t index = 1; index <= others; ++index) {
     groups.push_back(partners[index * partners.size() / others - 1]);
-    size = std::min(size, groups.back().size());
   }
+  const std::vector<Rate> sound = sound_rates(fabric);
+  const auto capacity = [&](const std::vector<HostId>& group) {
+    Rate sum;
+    for (const Graph::End& end : fabric.graph.ports(group[0])) sum += sound[end.peer];
+    return sum;
+  };
+  const auto weakest = std::ranges::min_element(partners, {}, capacity);
+  if (capacity(*weakest) < capacity(std::ranges::min(groups, {}, capacity))) groups[1] = *weakest;
+  for (const std::vector<HostId>& group : groups) size = std::min(size, group.size());
   for (std::vector<HostId>& group : groups) group.resize(size);
   return groups;
 }
@@ -72,7 +95,7 @@ HostGroups choose_groups(const Scenario& fabric) {
   constexpr std::size_t kMostAnchors = 64;
   for (std::size_t index = 0; index < std::min(all.size(), kMostAnchors); ++index) {
     const HostGroups partners = partners_of(all[index], all, fabric);
-    if (!partners.empty()) return spread_groups(all[index], partners);
+    if (!partners.empty()) return spread_groups(all[index], partners, fabric);
   }
   if (all.empty() || all[0].size() < 2) {
     refuse(fabric.settings["topology"].where(),
