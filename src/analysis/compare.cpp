@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <set>
 
 #include "analysis/statistics.hpp"
@@ -40,16 +41,28 @@ void refuse_unusable_values(const Comparison& comparison) {
   }
 }
 
+Rate mean_nic_rate(const Scenario& scenario, JobId job) {
+  const std::vector<HostId>& hosts = scenario.jobs[job].workload->hosts();
+  std::vector<double> rates;
+  rates.reserve(hosts.size());
+  for (const HostId host : hosts) rates.push_back(scenario.graph.total_rate(host).real());
+  return Rate(std::llround(mean_of(rates)));
+}
+
 JobFigures run_one_seed(ComparedRow& row, std::size_t index, const ScenarioLoader& load,
                         Batch& batch, std::atomic<bool>& has_internal_error) {
   const std::int64_t seed = later_seed(row.scenario->seed, index);
   try {
+    const auto reload = [&] { return load_changed(load, with_seed(row.changes, seed)); };
     const std::shared_ptr<const Scenario> scenario =
-        index == 0 ? row.scenario
-                   : std::make_shared<Scenario>(load_changed(load, with_seed(row.changes, seed)));
+        index == 0 ? row.scenario : std::make_shared<Scenario>(reload());
     Results results = batch.run(*scenario);
     if (results.corrupt > 0_B) has_internal_error = true;
     JobFigures figures = job_figures(*scenario, results, row.job);
+    if (figures.failure.empty()) {
+      figures.add_recurrence(measure_recurrence(*scenario, results, row.job, reload, batch),
+                             scenario->jobs[row.job]);
+    }
     if (index == 0) row.results = std::move(results);
     return figures;
   } catch (const InputError& error) {
@@ -70,25 +83,25 @@ std::string failure_among(const std::vector<JobFigures>& seeds) {
                      first->failure);
 }
 
-void rank_rows(Comparison& comparison) {
-  constexpr auto kTime = &JobFigures::time_us;
+/// Sets each row's `slowdown` by its `time`, and returns the row that has the least.
+std::optional<std::size_t> rank_rows(Comparison& comparison, double JobFigures::*time,
+                                     Slowdown ComparedRow::*slowdown) {
   std::vector<ComparedRow>& rows = comparison.rows;
+  std::optional<std::size_t> best;
   for (std::size_t index = 0; index < rows.size(); ++index) {
     if (!rows[index].completed()) continue;
-    if (!comparison.fastest || rows[index].mean(kTime) < rows[*comparison.fastest].mean(kTime)) {
-      comparison.fastest = index;
-    }
+    if (!best || rows[index].mean(time) < rows[*best].mean(time)) best = index;
   }
   for (ComparedRow& row : rows) {
     if (!row.completed()) continue;
-    const ComparedRow& fastest = rows[*comparison.fastest];
-    row.slowdown = row.mean(kTime) / fastest.mean(kTime) - 1;
+    const double share = row.mean(time) / rows[*best].mean(time) - 1;
     const bool may_be_chance =
-        comparison.seeds > 1 && row.slowdown > 0 &&
-        !paired_difference(row.samples(kTime), fastest.samples(kTime)).is_positive();
-    row.tied = may_be_chance && row.slowdown <= kLargestTie;
-    row.uncertain = may_be_chance && !row.tied;
+        comparison.seeds > 1 && share > 0 &&
+        !paired_difference(row.samples(time), rows[*best].samples(time)).is_positive();
+    row.*slowdown = {share, may_be_chance && share <= kLargestTie,
+                     may_be_chance && share > kLargestTie};
   }
+  return best;
 }
 
 }  // namespace
@@ -105,6 +118,22 @@ std::optional<double> ComparedRow::recovery_us() const {
 }
 
 bool Comparison::completed() const { return std::ranges::all_of(rows, &ComparedRow::completed); }
+
+std::vector<const ComparedRow*> Comparison::completed_rows() const {
+  std::vector<const ComparedRow*> found;
+  for (const ComparedRow& row : rows) {
+    if (row.completed()) found.push_back(&row);
+  }
+  return found;
+}
+
+bool Comparison::nic_rates_differ() const {
+  std::set<Rate> rates;
+  for (const ComparedRow& row : rows) {
+    if (row.scenario) rates.insert(row.nic_rate);
+  }
+  return rates.size() > 1;
+}
 
 std::vector<std::string> Comparison::warnings() const {
   std::vector<std::string> all;
@@ -145,6 +174,7 @@ Comparison plan_comparison(const ScenarioLoader& load, const CompareOptions& opt
     }
     row.job = choose_job(*row.scenario, options.job);
     row.rates = cost_rates(*row.scenario, row.job);
+    row.nic_rate = mean_nic_rate(*row.scenario, row.job);
   });
   refuse_unusable_values(comparison);
   for (const ComparedRow& row : comparison.rows) {
@@ -170,7 +200,8 @@ void run_comparison(Comparison& comparison, const ScenarioLoader& load, Batch& b
   });
   comparison.has_internal_error = has_internal_error;
   for (ComparedRow* row : runnable) row->failure = failure_among(row->seeds);
-  rank_rows(comparison);
+  comparison.fastest = rank_rows(comparison, &JobFigures::time_us, &ComparedRow::slowdown);
+  rank_rows(comparison, &JobFigures::recurring_us, &ComparedRow::recurring);
 }
 
 Comparison compare(const ScenarioLoader& load, const CompareOptions& options,

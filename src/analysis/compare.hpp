@@ -22,6 +22,14 @@ struct CompareOptions {
   std::string job = {};
 };
 
+/// A row's mean time over the least of any row, less 1.
+struct Slowdown {
+  double share = 0;
+  /// One that the seeds cannot tell from chance is one of these, by its size.
+  bool tied = false;
+  bool uncertain = false;
+};
+
 struct ComparedRow : Alternative {
   /// Under the first seed. There is no scenario for a combination that is refused, and there are
   /// no results for a run that broke off.
@@ -29,14 +37,13 @@ struct ComparedRow : Alternative {
   std::optional<Results> results = {};
   JobId job = 0;
   CostRates rates = {};
+  Rate nic_rate = {};  ///< all links of one of the job's hosts together, as their mean
   std::vector<JobFigures> seeds = {};
 
   /// If there is one, the figures below mean nothing.
   std::string failure = {};
-  double slowdown = 0;  ///< the mean time over the fastest row's, less 1
-  /// A slowdown that the seeds cannot tell from chance is one of these, by its size.
-  bool tied = false;
-  bool uncertain = false;
+  Slowdown slowdown = {};   ///< of the run as it went
+  Slowdown recurring = {};  ///< of an iteration, without what happens only once
 
   bool completed() const { return failure.empty(); }
   std::vector<double> samples(double JobFigures::*figure) const {
@@ -45,7 +52,9 @@ struct ComparedRow : Alternative {
   double mean(double JobFigures::*figure) const;
   /// The mean, if every seed has one.
   std::optional<double> recovery_us() const;
-  double cost_per_day() const { return rates.per_day(slowdown); }
+  double cost_per_day() const { return rates.per_day(recurring.share); }
+  double cost_once() const { return rates.for_delay(mean(&JobFigures::once_us)); }
+  double cost_at_onset() const { return rates.for_delay(mean(&JobFigures::onset_us)); }
 };
 
 struct Comparison {
@@ -57,6 +66,8 @@ struct Comparison {
   bool has_internal_error = false;  ///< a failed audit, or corrupt bytes
 
   bool completed() const;
+  std::vector<const ComparedRow*> completed_rows() const;
+  bool nic_rates_differ() const;
   /// Those of all rows, once each.
   std::vector<std::string> warnings() const;
 };

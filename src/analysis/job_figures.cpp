@@ -4,6 +4,7 @@
 
 #include "core/spelling.hpp"
 #include "scenario/layers.hpp"
+#include "workload/tasks/task_job.hpp"
 
 namespace weft {
 namespace {
@@ -52,9 +53,27 @@ CostRates cost_rates(const Scenario& scenario, JobId job) {
 }
 
 double communication_share(const Job& job, const JobResult& result) {
-  Time computing = job.repetition.compute * job.repetition.iterations;
-  for (const RankRecord& rank : result.ranks) computing = std::max(computing, rank.computing);
+  const std::int64_t iterations = std::ssize(result.iterations);
+  Time computing = job.repetition.compute * iterations;
+  Time healthy = computing;
+  for (const RankRecord& rank : result.ranks) {
+    computing = std::max(computing, rank.computing);
+    healthy = std::max(healthy, rank.computing - rank.held_back);
+  }
+  const auto* tasks = dynamic_cast<const TaskJob*>(job.workload.get());
+  if (tasks != nullptr && iterations > 0) {
+    constexpr std::int64_t kMostPlayed = 16;
+    const std::int64_t played = std::min(iterations, kMostPlayed);
+    // A slow host stretches that by as much as it stretches the busiest rank.
+    computing += time_without_network(*tasks, played) / played * iterations - healthy;
+  }
   return result.time > computing ? 1 - computing / result.time : 0;
+}
+
+void JobFigures::add_recurrence(const Recurrence& parts, const Job& job) {
+  recurring_us = parts.recurring_us / static_cast<double>(job.repetition.iterations);
+  once_us = parts.once_us;
+  onset_us = parts.onset_us;
 }
 
 JobFigures job_figures(const Scenario& scenario, const Results& results, JobId job) {

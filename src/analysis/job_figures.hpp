@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/cost/recurrence.hpp"
 #include "scenario/comparison.hpp"
 #include "scenario/scenario.hpp"
 #include "simulation/results.hpp"
@@ -15,7 +16,8 @@ JobId choose_job(const Scenario& scenario, const std::string& name);
 
 CostRates cost_rates(const Scenario& scenario, JobId job);
 
-/// The share of a finished job's time in which even its busiest rank was not computing.
+/// The share of a finished job's time that is exposed communication: neither its busiest rank's
+/// computing, nor a wait for other ranks' computing, such as a pipeline's bubble.
 double communication_share(const Job& job, const JobResult& result);
 
 /// What one run says of one job.
@@ -32,6 +34,12 @@ struct JobFigures {
   /// The longest among the faults; absent without faults, or if one was never made good.
   std::optional<double> recovery_us = {};
   Counters counters = {};
+  /// As in `Recurrence`, and set only by `add_recurrence`. The first is for one iteration.
+  double recurring_us = 0;
+  double once_us = 0;
+  double onset_us = 0;
+
+  void add_recurrence(const Recurrence& parts, const Job& job);
 };
 
 JobFigures job_figures(const Scenario& scenario, const Results& results, JobId job);

@@ -85,8 +85,8 @@ std::string cost_basis_text(const CostRates& rates, double communication_share) 
       fmt::format("The price is for {} GPU{} at {} an hour", with_commas(rates.gpus),
                   rates.gpus == 1 ? "" : "s", dollars_text(rates.gpu_hour));
   if (communication_share < 1) {
-    return fmt::format("{}, and counts the whole step, of which communication is {}.", price,
-                       percent_text(communication_share));
+    return fmt::format("{}, and counts the whole step, of which exposed communication is {}.",
+                       price, percent_text(communication_share));
   }
   return price +
          ". Communication is 100% of the step, so it is an upper bound: give the job its compute "

@@ -20,6 +20,10 @@ struct CostRates {
   double per_day(double slowdown) const {
     return static_cast<double>(gpus) * gpu_hour * 24 * slowdown;
   }
+  /// Dollars lost when the job is held up, once, for so long.
+  double for_delay(double microseconds) const {
+    return static_cast<double>(gpus) * gpu_hour * microseconds / 3'600e6;
+  }
 };
 
 /// From a scenario's resolved settings. `job_hosts` stands in for an absent `cost.gpus`.

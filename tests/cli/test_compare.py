@@ -59,6 +59,35 @@ class Compare(WeftTest):
         run, = self.compare("--vary", "seed=1", "--set", job)
         self.assertAlmostEqual(run["communication_share"], 1 - 4000 / run["time_us"])
 
+    def test_a_pipelines_bubble_is_not_communication(self):
+        job = "jobs=[{kind: training, pp: 4, microbatches: 4, forward: 1ms, iterations: 2}]"
+        for more in [], ["--set", "faults=[{kind: host-slow, host: 3, factor: 0.5}]"]:
+            run, = self.compare("--vary", "seed=1", "--set", job, *more)
+            figures, = run["results"]["jobs"].values()
+            self.assertGreater(figures["pipeline_bubble_us"], 0.1 * figures["step_time_us"])
+            self.assertAlmostEqual(run["communication_share"], figures["exposed_communication_us"]
+                                   / figures["step_time_us"], delta=0.001)
+
+    def test_rows_that_differ_in_nic_bandwidth_are_said_to(self):
+        for vary in "topology.planes=1,4", "topology.link.rate=400G,1600G":
+            flags = "--vary", vary, "--set", "platform=spectrum-x"
+            self.assertEqual([run["nic_gbps"] for run in self.compare(*flags)], [400, 1600])
+            text = self.weft("compare", "s.yaml", *flags, "--out", "out").stdout
+            document = json.loads((self.folder / "out/results.json").read_text())
+            self.assertTrue(document["nic_bandwidth_differs"])
+            for form in text, (self.folder / "out/report.html").read_text():
+                self.assertIn("The fastest row has 4x the NIC bandwidth", form)
+            self.assertIn("from 400 Gb/s to 1600 Gb/s", document["notes"][0])
+        self.write("s.yaml", SMALL + """variants:
+          one: {}
+          four: {topology: {planes: 4, link: {rate: 100Gbps}}}""")
+        self.assertNotIn("NIC", self.weft("compare", "s.yaml").stdout)
+
+    def test_rows_that_do_different_work_are_said_to(self):
+        self.write("s.yaml", SMALL)
+        self.assertIn("different work",
+                      self.weft("compare", "s.yaml", "--vary", "jobs.train.size=1MB,2MB").stdout)
+
     def test_the_price_has_defaults(self):
         run, = self.compare("--vary", "seed=1", text=SMALL.replace("cost:", "#"))
         self.assertEqual(run["cost"], {"gpu_hour": 10, "gpus": 8})
@@ -185,6 +214,86 @@ class Compare(WeftTest):
                 refusal = self.refusal(text=SMALL + f"variants:\n  a: {{}}\n  b: {variant}\n")
                 self.assertIn("s.yaml:8:", refusal)
                 self.assertIn(message, refusal)
+
+
+class PriceOfFaults(WeftTest):
+    """A step is 10 ms. These GPUs cost $1 a millisecond, and $86.4 million a day."""
+    DAY = 86.4e6
+    SLOW = {"kind": "host-slow", "host": 1, "factor": 0.5}
+    HOST_LINK = {"link": ["host1", "leaf0"], "at": "10.01ms"}
+
+    def faulty_row(self, iterations, *faults, **keys):
+        scenario = {
+            "platform": "spectrum-x", "cost": {"gpus": 1000, "gpu_hour": 3600},
+            "topology": {"kind": "leaf-spine", "leaves": 2, "spines": 2, "hosts_per_leaf": 2},
+            "jobs": [{"kind": "shift", "by": 2, "size": "1MB", "compute": "10ms",
+                      "iterations": iterations}],
+            "variants": {"healthy": {}, "faulty": {"faults": faults}}, **keys}
+        path = self.write("s.json", json.dumps(scenario))
+        healthy, faulty = json.loads(self.weft("compare", path, "--json").stdout)["runs"]
+        self.assertEqual((healthy["cost_once"], healthy["cost_at_onset"]), (0, 0))
+        self.lost_ms = (faulty["time_us"] - healthy["time_us"]) / 1000
+        return faulty
+
+    def test_one_outage_is_priced_once(self):
+        outage = {"kind": "link-down", **self.HOST_LINK, "for": "50ms"}
+        short, long = (self.faulty_row(iterations, outage) for iterations in (3, 30))
+        self.assertGreater(self.lost_ms, 50)
+        for row in short, long:
+            self.assertAlmostEqual(row["cost_once"] / self.lost_ms, 1, delta=0.03)
+            self.assertEqual((row["cost_per_day"], row["cost_at_onset"]), (0, 0))
+
+    def test_a_lasting_fault_recurs_whenever_it_began(self):
+        for iterations in 4, 30:
+            row = self.faulty_row(iterations, {**self.SLOW, "at": "25ms"})
+            self.assertAlmostEqual(row["cost_per_day"] / self.DAY, 1, delta=0.01)
+            self.assertEqual(row["cost_once"], 0)
+
+    def test_the_stall_when_a_link_fails_for_good_does_not_recur(self):
+        failure = {"kind": "link-down", "link": ["leaf0", "spine0"], "at": "10.01ms"}
+        for iterations in 3, 30:
+            row = self.faulty_row(iterations, failure)
+            self.assertLess(row["cost_per_day"], 0.005 * self.DAY)
+            self.assertGreater(self.lost_ms, 10)
+            self.assertAlmostEqual(row["cost_at_onset"], self.lost_ms, delta=1)
+
+    def test_nor_does_the_time_in_which_senders_learn_of_it(self):
+        failure = {"kind": "link-down", "link": ["leaf0", "spine0"]}
+        short, long = (self.faulty_row(iterations, failure, platform="mrc")["cost_per_day"]
+                       for iterations in (4, 40))
+        self.assertAlmostEqual(short / self.DAY, long / self.DAY, delta=0.002)
+
+    def test_a_fault_that_outlasts_the_job_is_priced_to_its_end(self):
+        for iterations in 2, 20:
+            row = self.faulty_row(iterations, {**self.SLOW, "for": "10min"})
+            self.assertAlmostEqual(row["cost_once"] / 300_000, 1, delta=0.01)
+            self.assertEqual(row["cost_per_day"], 0)
+
+    def test_an_endless_flap_costs_an_outage_in_every_period(self):
+        once = self.faulty_row(3, {"kind": "link-down", **self.HOST_LINK, "for": "50ms"})
+        for iterations in 3, 30:
+            row = self.faulty_row(
+                iterations, {"kind": "link-flap", **self.HOST_LINK, "period": "1h", "down": "50ms"})
+            self.assertAlmostEqual(row["cost_per_day"] / (24 * once["cost_once"]), 1, delta=0.03)
+            self.assertEqual(row["cost_once"], 0)
+        row = self.faulty_row(10, {"kind": "link-flap", **self.HOST_LINK, "period": "2ms"})
+        self.assertGreater(row["cost_per_day"], 0)
+        self.assertEqual(row["cost_once"], 0)
+
+    def test_a_link_that_a_passing_fault_got_drained_stays_so(self):
+        errors = {"kind": "ber", "link": ["leaf0", "spine0"], "ber": 1e-4, "for": "5ms"}
+        short, long = (self.faulty_row(iterations, errors, drain={"ber": 1e-5})
+                       for iterations in (3, 30))
+        self.assertGreater(short["cost_per_day"], 0.001 * self.DAY)
+        self.assertAlmostEqual(long["cost_per_day"] / short["cost_per_day"], 1, delta=0.1)
+        self.assertLess(long["cost_once"], 0.1 * self.lost_ms)
+
+    def test_more_iterations_are_no_slowdown_to_pay_for(self):
+        self.write("s.yaml", SMALL)
+        done = self.weft("compare", "s.yaml", "--vary", "jobs.train.iterations=1,4", "--json",
+                         "--set", "jobs.train.compute=10ms", "--set", "platform=spectrum-x")
+        for run in json.loads(done.stdout)["runs"]:
+            self.assertLess(run["recurring_slowdown"], 0.01)
 
 
 if __name__ == "__main__":

@@ -86,7 +86,9 @@ class Report(WeftTest):
         self.assertIn(f"train took {ratio:.2f}× its ideal time", verdict)
         self.assertRegex(verdict, "lossy link between (leaf1 and spine0|spine0 and leaf1)")
         cost = re.search(r"Cost of the gap\s+\$([\d,]+)", verdict)[1].replace(",", "")
-        self.assertAlmostEqual(int(cost) / (1000 * 2 * 24 * (ratio - 1)), 1, delta=0.001)
+        later = job["iterations_us"][1:]  # the fault begins in the first
+        gap = sum(later) / len(later) / (job["ideal_us"] / 4) - 1
+        self.assertAlmostEqual(int(cost) / (1000 * 2 * 24 * gap), 1, delta=0.001)
         self.assertEqual(self.text(".layers [aria-pressed=true]"), "Errors")
         charts = self.charts()
         for title in ("Throughput", "Senders' rates", "Deepest queues", "Pre-FEC BER",
@@ -94,6 +96,20 @@ class Report(WeftTest):
             self.assertEqual([mark["at"] for mark in charts[title]["xMarks"]], [200])
         for chart in charts.values():
             self.assertTrue(chart["x"]["unit"] or chart["y"]["unit"] or chart["y"]["logarithmic"])
+
+    def test_the_verdict_prices_an_outage_once(self):
+        outage = {"kind": "link-down", "link": ["host1", "leaf0"], "at": "10.01ms", "for": "50ms"}
+        prices = []
+        for iterations in 15, 45:
+            job = {"kind": "allreduce", "size": "1MB", "compute": "10ms", "iterations": iterations}
+            self.show("run", self.scenario(jobs=[job], faults=[outage],
+                                           cost={"gpus": 1000, "gpu_hour": 3600}))
+            found = re.findall(r"Cost (?:of the gap|once)\s+\$([\d,.]+)", self.text("#section-0"))
+            prices.append([float(price.replace(",", "")) for price in found])
+        for daily, once in prices:
+            self.assertLess(daily, 0.01 * 86.4e6)
+            self.assertGreater(once, 50)
+            self.assertAlmostEqual(once, prices[0][1], delta=1)
 
     def test_the_slider_and_the_layers_change_the_map(self):
         self.show("run", self.scenario(faults=[LOSSY]))

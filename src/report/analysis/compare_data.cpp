@@ -5,6 +5,7 @@
 #include "analysis/statistics.hpp"
 #include "formats/csv.hpp"
 #include "report/analysis/compare_report.hpp"
+#include "report/analysis/compare_verdict.hpp"
 #include "report/analysis/documents.hpp"
 #include "report/names.hpp"
 
@@ -24,10 +25,13 @@ Json seed_json(const JobFigures& run) {
 Json row_figures_json(const ComparedRow& row) {
   const std::vector<double> times = row.samples(&JobFigures::time_us);
   const std::optional<double> recovery = row.recovery_us();
-  return {{"slowdown", row.slowdown},
+  return {{"slowdown", row.slowdown.share},
+          {"recurring_slowdown", row.recurring.share},
           {"cost_per_day", row.cost_per_day()},
-          {"tied", row.tied},
-          {"uncertain", row.uncertain},
+          {"cost_once", row.cost_once()},
+          {"cost_at_onset", row.cost_at_onset()},
+          {"tied", row.slowdown.tied},
+          {"uncertain", row.slowdown.uncertain},
           {"time_us", mean_of(times)},
           {"spread_us",
            {{"min", std::ranges::min(times)},
@@ -46,11 +50,16 @@ Json row_json(const ComparedRow& row) {
   if (row.completed()) {
     json.update(row_figures_json(row));
   } else {
-    json.update({{"reason", row.failure}, {"slowdown", nullptr}, {"cost_per_day", nullptr}});
+    json["reason"] = row.failure;
+    for (const char* key :
+         {"slowdown", "recurring_slowdown", "cost_per_day", "cost_once", "cost_at_onset"}) {
+      json[key] = nullptr;
+    }
   }
   if (row.scenario) {
     json["job"] = row.scenario->jobs[row.job].name;
     json["cost"] = rates_json(row.rates);
+    json["nic_gbps"] = in_gbps(row.nic_rate);
   }
   Json& seeds = json["seeds"] = Json::array();
   for (const JobFigures& run : row.seeds) seeds.push_back(seed_json(run));
@@ -83,11 +92,20 @@ void write_run(std::ostream& out, const ComparedRow& row, const JobFigures& run)
   } else {
     out << "false,,,,,,,,";
   }
-  out << (row.completed() ? fmt::format("{:.6f},{:.2f},", row.slowdown, row.cost_per_day()) : ",,");
+  out << (row.completed() ? fmt::format("{:.6f},{:.2f},", row.slowdown.share, row.cost_per_day())
+                          : ",,");
   for (const auto& counter : named_counters(run.counters)) {
     out << (run.ideal_us > 0 ? std::to_string(counter.second) : "") << ',';
   }
   out << cell(run.failure);
+}
+
+/// These follow the changed keys, and end the line.
+void write_later_columns(std::ostream& out, const ComparedRow& row) {
+  out << (row.completed() ? fmt::format(",{:.6f},{:.6g},{:.6g},", row.recurring.share,
+                                        row.cost_once(), row.cost_at_onset())
+                          : ",,,,");
+  fmt::print(out, "{}\n", row.scenario ? fmt::to_string(in_gbps(row.nic_rate)) : "");
 }
 
 }  // namespace
@@ -95,6 +113,8 @@ void write_run(std::ostream& out, const ComparedRow& row, const JobFigures& run)
 std::string compare_json(const Comparison& comparison) {
   Json json = document_head("compare", comparison.name);
   json["fastest"] = comparison.fastest ? Json(*comparison.fastest) : Json();
+  json["nic_bandwidth_differs"] = comparison.nic_rates_differ();
+  json["notes"] = comparison_notes(comparison);
   for (const ComparedRow& row : comparison.rows) json["runs"].push_back(row_json(row));
   return dump(json);
 }
@@ -106,7 +126,7 @@ void write_runs_csv(std::ostream& out, const Comparison& comparison) {
   for (const auto& counter : named_counters({})) out << counter.first << ',';
   out << "reason";
   for (const std::string& key : keys) out << ',' << cell(key);
-  out << '\n';
+  out << ",recurring_slowdown,cost_once,cost_at_onset,nic_gbps\n";
   for (const ComparedRow& row : comparison.rows) {
     const std::vector<JobFigures> refused = {{.failure = row.failure}};
     for (const JobFigures& run : row.seeds.empty() ? refused : row.seeds) {
@@ -116,7 +136,7 @@ void write_runs_csv(std::ostream& out, const Comparison& comparison) {
         const auto change = std::ranges::find(row.changes, key, &Change::key);
         out << ',' << (change == row.changes.end() ? "" : cell(one_line(change->value)));
       }
-      out << '\n';
+      write_later_columns(out, row);
     }
   }
 }

@@ -7,6 +7,7 @@
 
 #include "analysis/statistics.hpp"
 #include "core/spelling.hpp"
+#include "report/analysis/compare_verdict.hpp"
 #include "report/names.hpp"
 #include "report/summary.hpp"
 #include "report/wording.hpp"
@@ -18,24 +19,6 @@ using html::Chart;
 using html::Tone;
 
 constexpr auto kJobTime = &JobFigures::time_us;
-
-std::vector<const ComparedRow*> completed_rows(const Comparison& comparison) {
-  std::vector<const ComparedRow*> rows;
-  for (const ComparedRow& row : comparison.rows) {
-    if (row.completed()) rows.push_back(&row);
-  }
-  return rows;
-}
-
-/// A bare number means little without its key.
-std::string title_of(const Comparison& comparison, const ComparedRow& row) {
-  if (comparison.keys.empty() || comparison.keys == std::vector<std::string>{"platform"}) {
-    return row.name;
-  }
-  std::vector<std::string> assignments;
-  for (const Change& change : row.changes) assignments.push_back(change.assignment());
-  return fmt::to_string(fmt::join(assignments, " "));
-}
 
 std::string comparison_subtitle(const Comparison& comparison) {
   const ComparedRow& first = *std::ranges::find_if(
@@ -58,9 +41,15 @@ std::string spread_cell(const ComparedRow& row) {
   return percent_text(deviation_of(row.samples(kJobTime)) / row.mean(kJobTime));
 }
 
-std::string slowdown_cell(const ComparedRow& row) {
-  if (row.uncertain) return percent_text(row.slowdown) + " (uncertain)";
-  return percent_text(row.slowdown) + (row.tied ? " (tie)" : "");
+std::string slowdown_cell(const Slowdown& slowdown) {
+  if (slowdown.uncertain) return percent_text(slowdown.share) + " (uncertain)";
+  return percent_text(slowdown.share) + (slowdown.tied ? " (tie)" : "");
+}
+
+bool any_row_pays(const Comparison& comparison, double (ComparedRow::*cost)() const) {
+  return std::ranges::any_of(comparison.completed_rows(), [cost](const ComparedRow* row) {
+    return rounded_dollars((row->*cost)()) > 0;
+  });
 }
 
 html::Table comparison_table(const Comparison& comparison) {
@@ -73,6 +62,7 @@ html::Table comparison_table(const Comparison& comparison) {
   const bool has_faults = std::ranges::any_of(
       comparison.rows, [](Row row) { return row.scenario && !row.scenario->faults.empty(); });
   std::vector<Column> columns = {
+      {"NIC", [](Row row) { return nic_rate_text(row.nic_rate); }, comparison.nic_rates_differ()},
       {"Time", [](Row row) { return microseconds_text(row.mean(kJobTime)); }},
       {"Spread", spread_cell, comparison.seeds > 1},
       {"Bus GB/s",
@@ -81,8 +71,14 @@ html::Table comparison_table(const Comparison& comparison) {
        [](Row row) { return microseconds_text(row.mean(&JobFigures::p99_packet_us)); }},
       {"Recovery", recovery_cell, has_faults},
       {"Comm.", [](Row row) { return percent_text(row.mean(&JobFigures::communication_share)); }},
-      {"Slowdown", slowdown_cell},
-      {"Cost a day", [](Row row) { return dollars_text(row.cost_per_day()); }}};
+      {"Slowdown", [](Row row) { return slowdown_cell(row.slowdown); }},
+      {"Recurring", [](Row row) { return slowdown_cell(row.recurring); },
+       recurring_differs(comparison)},
+      {"Cost a day", [](Row row) { return dollars_text(row.cost_per_day()); }},
+      {"Cost once", [](Row row) { return dollars_text(row.cost_once()); },
+       any_row_pays(comparison, &ComparedRow::cost_once)},
+      {"At onset", [](Row row) { return dollars_text(row.cost_at_onset()); },
+       any_row_pays(comparison, &ComparedRow::cost_at_onset)}};
   std::erase_if(columns, [](const Column& column) { return !column.shown; });
 
   html::Table table{comparison.keys};
@@ -104,70 +100,17 @@ html::Table comparison_table(const Comparison& comparison) {
   return table;
 }
 
-void add_losers(html::Verdict& verdict, const Comparison& comparison, const ComparedRow& fastest) {
-  const std::vector<const ComparedRow*> rows = completed_rows(comparison);
-  const ComparedRow& slowest = *std::ranges::max(rows, {}, &ComparedRow::slowdown);
-  if (slowest.slowdown == 0) {
-    if (rows.size() > 1) verdict.headline = "Every run that finished takes the same time";
-    return;
-  }
-  const std::string name = title_of(comparison, slowest);
-  verdict.paragraphs.push_back(
-      fmt::format("The slowest, {}, takes {} longer, which costs {} a day.", name,
-                  percent_text(slowest.slowdown), dollars_text(slowest.cost_per_day())));
-  verdict.paragraphs.push_back(
-      cost_basis_text(slowest.rates, slowest.mean(&JobFigures::communication_share)));
-  verdict.figures.push_back({"Slowest", microseconds_text(slowest.mean(kJobTime)), slowest.name});
-  verdict.figures.push_back(
-      {"Slowdown", percent_text(slowest.slowdown), "against " + fastest.name});
-  verdict.figures.push_back({"Cost a day", dollars_text(slowest.cost_per_day()),
-                             fmt::format("on {} GPUs", with_commas(slowest.rates.gpus))});
-  if (std::ranges::any_of(rows, &ComparedRow::tied)) {
-    verdict.paragraphs.emplace_back(
-        "A tie is a small slowdown that these seeds cannot tell from chance, at 95% confidence.");
-  }
-  if (std::ranges::any_of(rows, &ComparedRow::uncertain)) {
-    verdict.paragraphs.emplace_back(
-        "An uncertain slowdown is large, but differs too much from seed to seed for these to prove "
-        "it at 95% confidence. Raise --seeds.");
-  }
-}
-
-html::Verdict comparison_verdict(const Comparison& comparison) {
-  html::Verdict verdict{Tone::bad, "No run finished"};
-  if (comparison.fastest) {
-    const ComparedRow& fastest = comparison.rows[*comparison.fastest];
-    const std::string time = microseconds_text(fastest.mean(kJobTime));
-    const std::string ratio = fmt::format(
-        "{:.2f}x its ideal", fastest.mean(kJobTime) / fastest.mean(&JobFigures::ideal_us));
-    verdict.tone = comparison.completed() ? Tone::plain : Tone::warning;
-    verdict.headline =
-        fmt::format("{} {} {}, {}", title_of(comparison, fastest),
-                    comparison.rows.size() > 1 ? "is the fastest:" : "takes", time, ratio);
-    verdict.figures.push_back({"Fastest", time, fastest.name});
-    add_losers(verdict, comparison, fastest);
-  }
-  for (const ComparedRow& row : comparison.rows) {
-    if (!row.completed()) verdict.points.push_back(title_of(comparison, row) + ": " + row.failure);
-  }
-  if (comparison.fastest && !verdict.points.empty()) {
-    verdict.paragraphs.push_back(fmt::format("That leaves out {} of the {} rows, which failed:",
-                                             verdict.points.size(), comparison.rows.size()));
-  }
-  return verdict;
-}
-
 /// Bars stay readable for only so many rows.
 std::vector<const ComparedRow*> charted_rows(const Comparison& comparison, std::size_t most) {
-  std::vector<const ComparedRow*> rows = completed_rows(comparison);
+  std::vector<const ComparedRow*> rows = comparison.completed_rows();
   if (rows.size() <= most) return rows;
-  std::ranges::stable_sort(rows, {}, &ComparedRow::slowdown);
+  std::ranges::stable_sort(rows, {}, [](const ComparedRow* row) { return row->slowdown.share; });
   rows.erase(rows.begin() + static_cast<std::ptrdiff_t>(most) - 1, rows.end() - 1);
   return rows;
 }
 
 std::string charted_note(const Comparison& comparison, std::size_t shown) {
-  if (shown == completed_rows(comparison).size()) return "";
+  if (shown == comparison.completed_rows().size()) return "";
   return fmt::format(" It shows the fastest {} and the slowest.", shown - 1);
 }
 
@@ -220,20 +163,27 @@ std::vector<html::Block> comparison_charts(const Comparison& comparison) {
       {"ideal", comparison.rows[*comparison.fastest].mean(&JobFigures::ideal_us)});
   std::vector<html::Block> charts = {
       times,
-      row_bars(comparison, "Cost of the slowdown", {"Cost a day", "$"}, "Against the fastest.",
+      row_bars(comparison, "Cost of the slowdown", {"Cost a day", "$"},
+               "Of what recurs, against the best row.",
                [](Row row) { return std::vector{rounded_dollars(row.cost_per_day())}; }),
       row_bars(comparison, "Bus bandwidth", {"Bus bandwidth", "GB/s"},
                "Or a sender's mean rate, where the job is not one collective.",
                of(&JobFigures::busbw_gbytes)),
       row_bars(comparison, "Tail latency", {"99th percentile", "us"},
                "Of packets, from NIC to NIC.", of(&JobFigures::p99_packet_us))};
-  if (std::ranges::any_of(completed_rows(comparison), [](const ComparedRow* row) {
+  if (std::ranges::any_of(comparison.completed_rows(), [](const ComparedRow* row) {
         return row->recovery_us().value_or(0) > 0;
       })) {
     charts.emplace_back(
         row_bars(comparison, "Recovery", {"Time", "us"},
                  "From a fault until all that it lost had been made good.",
                  [](Row row) { return std::vector{row.recovery_us().value_or(NAN)}; }));
+  }
+  if (any_row_pays(comparison, &ComparedRow::cost_once)) {
+    charts.emplace_back(row_bars(comparison, "Cost of the faults that end", {"Cost once", "$"},
+                                 "Against the same row without them.", [](Row row) {
+                                   return std::vector{rounded_dollars(row.cost_once())};
+                                 }));
   }
   charts.emplace_back(flow_times_chart(comparison));
   return charts;
@@ -284,7 +234,8 @@ std::string compare_text(const Comparison& comparison) {
 
 html::Page compare_page(const Comparison& comparison) {
   const html::Paragraph legend{fmt::format(
-      "{}Latency is that of packets. Comm. is the share of the job's time that is not compute.",
+      "{}Latency is that of packets. Comm. is the share of the job's time that is exposed "
+      "communication.",
       comparison.seeds > 1 ? "Spread is the standard deviation of the time between seeds. " : "")};
   return {.command = "compare",
           .title = comparison.name,

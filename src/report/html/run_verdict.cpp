@@ -86,7 +86,7 @@ Verdict unfinished_verdict(const JobResult& job) {
            {"Sent", rounded(job.bytes)}}};
 }
 
-Verdict finished_verdict(const JobResult& job, double ratio, const CostRates& rates) {
+Verdict finished_verdict(const JobResult& job, double ratio) {
   Verdict verdict;
   verdict.tone = ratio <= kNearIdeal ? Tone::good : Tone::warning;
   if (ratio > kFarFromIdeal) verdict.tone = Tone::bad;
@@ -103,9 +103,29 @@ Verdict finished_verdict(const JobResult& job, double ratio, const CostRates& ra
     verdict.figures.push_back({"Flow completion, p99", microseconds_text(job.fct_us.p99),
                                "the median is " + microseconds_text(job.fct_us.p50)});
   }
-  verdict.figures.push_back(
-      {"Cost of the gap", dollars_text(rates.per_day(ratio - 1)), "for each day of work"});
   return verdict;
+}
+
+void add_price(Verdict& verdict, const Scenario& scenario, const Results& results, JobId id) {
+  const JobResult& job = results.jobs[id];
+  const CostRates rates = cost_rates(scenario, id);
+  const auto [recurring, disturbed] = estimate_recurrence(scenario, results, id);
+  if (recurring) {
+    const double gap = job.ideal > Time{} ? std::max(*recurring / job.ideal - 1, 0.0) : 0;
+    verdict.figures.push_back(
+        {"Cost of the gap", dollars_text(rates.per_day(gap)), "for each day of work"});
+  }
+  if (disturbed) {
+    const Time lost = std::max(job.time - recurring.value_or(job.ideal), Time{});
+    verdict.figures.push_back({"Cost once", dollars_text(rates.for_delay(in_us(lost))),
+                               fmt::format("for {} lost in this run", rounded(lost))});
+    verdict.paragraphs.emplace_back(
+        recurring ? "Outages and faults with an end are priced once. The price for each day is "
+                    "that of the iterations that they did not touch."
+                  : "An outage or a fault with an end touched every iteration, so the whole gap "
+                    "is priced once. weft compare finds how much of it recurs.");
+  }
+  verdict.paragraphs.push_back(cost_basis_text(rates, communication_share(scenario.jobs[id], job)));
 }
 
 }  // namespace
@@ -121,8 +141,7 @@ Verdict run_verdict(const Scenario& scenario, const Results& results, const Diag
   const JobId id = leading_job(scenario, results);
   const JobResult& job = results.jobs[id];
   const double ratio = job.ideal > Time{} ? std::max(job.time / job.ideal, 1.0) : 1;
-  const CostRates rates = cost_rates(scenario, id);
-  Verdict verdict = job.completed ? finished_verdict(job, ratio, rates) : unfinished_verdict(job);
+  Verdict verdict = job.completed ? finished_verdict(job, ratio) : unfinished_verdict(job);
   std::vector<std::string>& text = verdict.paragraphs;
   const JobResult* const worse = job.completed ? worse_job(results, ratio) : nullptr;
   if (worse != nullptr) {
@@ -131,9 +150,7 @@ Verdict run_verdict(const Scenario& scenario, const Results& results, const Diag
   const bool held_back = verdict.tone != Tone::good || worse != nullptr;
   text.push_back(cause_text(scenario.graph, results, diagnosis, held_back));
   if (job.straggler && held_back) text.push_back(straggler_text(scenario.graph, *job.straggler));
-  if (job.completed) {
-    text.push_back(cost_basis_text(rates, communication_share(scenario.jobs[id], job)));
-  }
+  if (job.completed) add_price(verdict, scenario, results, id);
   if (verdict.tone == Tone::good && (held_back || !diagnosis.findings.empty())) {
     verdict.tone = Tone::warning;
   }
