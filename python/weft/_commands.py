@@ -54,9 +54,14 @@ def lab(*tests: str, fabric: Scenario | None = None, set: Settings | None = None
 
 def tune(scenario: Scenario, *, set: Settings | None = None, budget: int | None = None,
          seeds: int | None = None, job: str | None = None, out: File | None = None,
-         threads: int | None = None) -> Tuning:
-    """Searches ECN and congestion-control settings. The result's `set` is fit for `run`."""
-    arguments = flags(set, budget=budget, seeds=seeds, job=job, threads=threads)
+         threads: int | None = None, max_latency: str | None = None,
+         max_queue: str | None = None, max_slowdown: str | None = None) -> Tuning:
+    """Searches ECN and congestion-control settings. The result's `set` is fit for `run`.
+
+    Each limit is a rise, like "25%". The first two may also be a time and a size.
+    """
+    arguments = flags(set, budget=budget, seeds=seeds, job=job, threads=threads,
+                      max_latency=max_latency, max_queue=max_queue, max_slowdown=max_slowdown)
     with scenario_file(scenario) as path:
         return call(Tuning, "tune", [path, *arguments], out)
 

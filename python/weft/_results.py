@@ -93,6 +93,7 @@ class Tuning(Result):
         self.before_us: float = data["before_us"]
         self.after_us: float = data["after_us"]
         self.set: dict[str, Any] = data["set"]
+        self.limits: Rows = Table(data.get("limits", []))
 
 
 class Replay(Result):

@@ -25,6 +25,16 @@ struct TuneCommand : BatchCommand {
     command.add_option("--job", options.job, "The job to speed up; by default the first")
         ->type_name("JOB")
         ->check(has_value());
+    const auto add_limit = [&command](const char* flag, std::string& text, const char* help) {
+      command.add_option(flag, text, help)->type_name("LIMIT")->check(has_value());
+    };
+    add_limit(
+        "--max-latency", options.limits.latency,
+        "For every job's p99 latency: a rise, like 25%, or a time. By default 10% or 5us more");
+    add_limit("--max-queue", options.limits.queue,
+              "For the peak queue: a rise, or a size. By default 10% or 5us of a host's rate more");
+    add_limit("--max-slowdown", options.limits.slowdown,
+              "How much slower any other job may get. By default 5%");
     declare_batch_flags(command, "Write results.json and report.html here");
   }
 

@@ -138,7 +138,8 @@ class Package(WeftTest):
 
     def test_tuned_settings_give_the_tuned_time(self):
         harsh = {**INCAST, "switch": {"ecn": {"min": "5KB", "max": "10KB"}}}
-        tuning = weft.tune(harsh, budget=40)
+        tuning = weft.tune(harsh, budget=40, max_queue="30MB")
+        self.assertEqual(tuning.limits[1]["limit"], 30e6)
         self.assertTrue(tuning.improved)
         self.assertAlmostEqual(weft.run(harsh, set=tuning.set).jobs["gather"]["time_us"],
                                tuning.after_us, delta=0.05 * tuning.after_us)

@@ -60,12 +60,63 @@ class Tune(WeftTest):
             self.assertIn(f"traffic-class 5 {end}-threshold {ecn[end]}\n", tuned["nvue"])
             self.assertEqual(profile[f"green_{end}_threshold"], str(ecn[end]))
         self.assertIn(f"probability {round(100 * ecn['probability'])}\n", tuned["nvue"])
+        self.assertIn("traffic-class 5 ecn enabled\n", tuned["nvue"])
+        self.assertIn("MLNX_OFED", tuned["mlx5"])
         # A bare number in a scenario has the unit that it has under sysfs.
         lines = re.findall(r"echo (\d+) > /sys/class/net/\$DEV/ecn/roce_rp/(\w+)", tuned["mlx5"])
         self.assertEqual(len(lines), 6)
         sysfs = [word for number, name in lines for word in ("--set", f"nic.cc.{name}={number}")]
         typed = json.loads(self.weft("check", "s.yaml", *sysfs, "--json").stdout)["scenario"]
         self.assertEqual(typed["nic"]["cc"], keys["nic"]["cc"])
+
+    def test_it_keeps_latency_and_queues_within_limits(self):
+        tuned = self.tune(INCAST + EARLY_MARKS)
+        flags = self.assert_gain_repeats(tuned)
+        latency, queue = tuned["limits"]
+        for limit, room in (latency, 5), (queue, 250_000):
+            before = limit["before"]
+            self.assertAlmostEqual(limit["limit"], max(1.1 * before, before + room), delta=1e-3)
+            self.assertLessEqual(limit["after"], limit["limit"])
+        peaks = [self.results("s.yaml", *flags, "--set", f"seed={seed}")["counters"]
+                 ["peak_queue_bytes"] for seed in tuned["confirmation"]["seeds"]]
+        self.assertAlmostEqual(queue["after"], statistics.mean(peaks))
+
+    def test_limits_that_nothing_can_keep_rule_out_every_gain(self):
+        for flag, value in ("--max-latency", "1us"), ("--max-queue", "1KB"):
+            tuned = self.tune(INCAST + EARLY_MARKS, flag, value, budget=20)
+            self.assertEqual((tuned["verdict"], tuned["set"]), ("nothing-better", {}))
+            self.assertEqual([limit["held"] for limit in tuned["limits"]].count(False), 1)
+        self.assertIn("did not keep the limits",
+                      self.weft("tune", "s.yaml", "--max-queue", "1KB", "--budget", 20).stdout)
+
+    def test_it_does_not_win_at_another_jobs_expense(self):
+        text = """\
+topology: {kind: star, hosts: 3}
+jobs:
+  - {name: ours, kind: incast, hosts: 0, to: 2, size: 10MB, cc: dcqcn}
+  - {name: theirs, kind: incast, hosts: 1, to: 2, size: 10MB, cc: dcqcn}
+""" + EARLY_MARKS
+        loose = "--max-latency", "1s", "--max-queue", "1GB"
+        tuned = self.tune(text, *loose, "--max-slowdown", "2%")
+        other, = (limit for limit in tuned["limits"] if limit["name"] == "slowdown")
+        self.assertEqual((other["job"], other["held"]), ("theirs", True))
+        self.assertAlmostEqual(other["limit"], 0.02)
+        flags = self.assert_gain_repeats(tuned, at_least=0.01)
+        before, after = (
+            sum(self.results("s.yaml", *more, "--set", f"seed={seed}")["jobs"]["theirs"]["time_us"]
+                for seed in tuned["confirmation"]["seeds"]) for more in ([], flags))
+        self.assertAlmostEqual(other["after"], after / before - 1)
+
+    def test_an_outage_does_not_dilute_the_daily_saving(self):
+        text = INCAST.replace("size", "compute: 1ms, size") + EARLY_MARKS
+        pause = "faults: [{kind: host-slow, host: 0, factor: 0.001, for: 900us}]"
+        tuned = self.tune(text + pause)
+        flags = self.assert_gain_repeats(tuned, at_least=0.01)
+        self.write("s.yaml", text)
+        before, after = (
+            sum(self.results("s.yaml", *more, "--set", f"seed={seed}")["jobs"]["gather"]["time_us"]
+                for seed in tuned["confirmation"]["seeds"]) for more in ([], flags))
+        self.assertAlmostEqual(tuned["saving_per_day"], 5 * 10 * 24 * (before / after - 1))
 
     def test_it_keeps_to_its_budget_on_any_number_of_threads(self):
         for budget in 16, 37:
@@ -107,7 +158,8 @@ class Tune(WeftTest):
 
     def test_it_turns_on_what_is_off(self):
         tuned = self.tune(INCAST.replace("3MB", "12MB") + "nic: {cc: none}\n"
-                          "switch: {flow_control: none, ecn: none, buffer: {size: 24MB}}")
+                          "switch: {flow_control: none, ecn: none, buffer: {size: 24MB}}",
+                          "--seeds", 8)
         self.assert_gain_repeats(tuned)
         self.assertEqual((tuned["set"]["nic.cc"], tuned["set"]["switch.ecn"]), ("dcqcn", "red"))
 
@@ -124,6 +176,9 @@ class Tune(WeftTest):
         self.assertIn("until", self.tune(INCAST + "until: 10us", exits=(3,))["reason"])
         for flag, value, message in [("--budget", 5, "it must be 16 to"),
                                      ("--seeds", 1, "one seed cannot confirm"),
+                                     ("--max-latency", 2, "like 25%, or a time"),
+                                     ("--max-queue", "2ms", "is not a size"),
+                                     ("--max-slowdown", "1ms", "like 25%"),
                                      ("--job", "gater", 'did you mean "gather"')]:
             self.assertIn(message, self.weft("tune", "s.yaml", flag, value, exits=(2,)).stderr)
 

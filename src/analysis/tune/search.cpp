@@ -44,7 +44,13 @@ void minimise(Landscape landscape, std::vector<double> point, double reach) {
 
 double Merit::score() const {
   constexpr double kLatencyWeight = 0.01;  // ten times the latency counts as 2.3% more time
-  return std::log(time_us) + kLatencyWeight * std::log(std::max(latency_us, 1e-3));
+  constexpr double kExcessWeight = 1;      // a slope that leads back within the limits
+  return std::log(time_us) + kLatencyWeight * std::log(std::max(latency_us, 1e-3)) +
+         kExcessWeight * std::log1p(excess);
+}
+
+bool Merit::beats(const Merit& other) const {
+  return std::pair(excess > 0, score()) < std::pair(other.excess > 0, other.score());
 }
 
 Search::Search(const SearchSpace& space, Objective objective, std::size_t trials, Merit untuned)
@@ -59,9 +65,9 @@ Merit Search::measure(KnobValues& values, Record& record) const {
   const auto [entry, is_new] = record.known.try_emplace(fingerprint(changes));
   if (is_new) {
     entry->second = objective_(changes);
-    record.history.push_back(entry->second.time_us);
+    record.history.push_back(entry->second);
   }
-  if (entry->second.score() < record.best.merit.score()) record.best = {values, entry->second};
+  if (entry->second.beats(record.best.merit)) record.best = {values, entry->second};
   return entry->second;
 }
 
@@ -106,9 +112,23 @@ void Search::descend_from_each(const std::vector<KnobValues>& starts,
   for (Record& record : records) {
     record_.known.merge(record.known);
     record_.history.insert(record_.history.end(), record.history.begin(), record.history.end());
-    if (record.best.merit.score() < record_.best.merit.score()) record_.best = record.best;
+    if (record.best.merit.beats(record_.best.merit)) record_.best = record.best;
   }
   if (batch.is_partial()) throw BatchInterrupted();
+}
+
+void Search::sweep(double reach, std::size_t until_trials) {
+  for (std::size_t index = 0; index < space_.knobs.size(); ++index) {
+    const Knob& knob = space_.knobs[index];
+    if (!knob.range) continue;
+    for (const double step : {reach, -reach}) {
+      if (record_.history.size() >= until_trials) return;
+      const Candidate leader = record_.best;
+      KnobValues values = leader.values;
+      values[index] = knob.value_at(std::clamp(knob.position_of(values[index]) + step, 0.0, 1.0));
+      if (measure(values, record_).beats(leader.merit)) break;
+    }
+  }
 }
 
 Candidate Search::simplified(Candidate best) {
@@ -118,7 +138,7 @@ Candidate Search::simplified(Candidate best) {
     KnobValues values = best.values;
     values[index] = space_.knobs[index].current;
     const Merit merit = measure(values, record_);
-    if (merit.score() <= limit) best = {values, merit};
+    if (merit.excess == 0 && merit.score() <= limit) best = {values, merit};
   }
   return best;
 }
@@ -129,8 +149,16 @@ Candidate Search::run(Batch& batch) {
   // The defaults undo any mistake at a stroke, and the middle is far from both.
   const KnobValues standard = space_.values(&Knob::standard);
   KnobValues middle = standard;
+  KnobValues early_marks = standard;  // the most likely to keep the queues within their limit
+  std::size_t searched = 0;
   for (std::size_t index = 0; index < middle.size(); ++index) {
-    if (space_.knobs[index].range) middle[index] = space_.knobs[index].value_at(0.5);
+    const Knob& knob = space_.knobs[index];
+    if (!knob.range) continue;
+    ++searched;
+    middle[index] = knob.value_at(0.5);
+    early_marks[index] = knob.value_at(knob.type == Param::Type::size ? 0.25 : 0.5);
+    if (knob.part == Knob::Part::ecn && knob.type != Param::Type::size)
+      early_marks[index] = knob.standard;
   }
   std::vector<KnobValues> starts = {standard, middle};
   const KnobValues current = space_.values(&Knob::current);
@@ -138,8 +166,18 @@ Candidate Search::run(Batch& batch) {
 
   const std::size_t for_simplifying = std::min(space_.knobs.size(), trials_ / 4);
   const std::size_t for_searching = trials_ - for_simplifying;
+  // BOBYQA probes each knob both ways before it moves at all, which a small budget cannot afford.
+  if (for_searching < 3 * (2 * searched + 1)) {
+    starts.push_back(early_marks);
+    for (KnobValues& start : starts) {
+      if (trials_left() > 0) measure(start, record_);
+    }
+    for (const double reach : {kWide, kWide, kNarrow, kNarrow}) sweep(reach, for_searching);
+    return simplified(record_.best);
+  }
   descend_from_each(starts, std::vector(starts.size(), kWide),
                     std::max(for_searching * 2 / 3, starts.size()), batch);
+  measure(early_marks, record_);
   const KnobValues leader = record_.best.values;
   descend_from_each({leader, leader}, {kWide, kNarrow},
                     trials_left() - std::min(for_simplifying, trials_left()), batch);

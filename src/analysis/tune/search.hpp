@@ -11,9 +11,12 @@ namespace weft {
 struct Merit {
   double time_us = 0;
   double latency_us = 0;
+  double excess = 0;  ///< the share by which it passes a limit
 
   /// Less is better. Many settings keep the links full, and among them the shortest queues win.
   double score() const;
+  /// Whatever keeps within the limits beats whatever does not.
+  bool beats(const Merit& other) const;
 };
 
 struct Candidate {
@@ -21,7 +24,8 @@ struct Candidate {
   Merit merit;
 };
 
-/// Looks for the values with the least time. Its course does not depend on the number of threads.
+/// Looks for the values with the least time within the limits. Its course does not depend on the
+/// number of threads.
 class Search {
  public:
   /// How the job fares under some changes. Several threads call it at once.
@@ -33,8 +37,8 @@ class Search {
   /// The best that it finds, without the changes that make no difference.
   Candidate run(Batch& batch);
 
-  /// The time of each trial, in order.
-  const std::vector<double>& history() const { return record_.history; }
+  /// Each trial, in order.
+  const std::vector<Merit>& history() const { return record_.history; }
   /// Both hold what was measured before an interruption, too.
   const Candidate& best() const { return record_.best; }
 
@@ -42,7 +46,7 @@ class Search {
   /// The trials of one line of search.
   struct Record {
     std::map<std::string, Merit> known;
-    std::vector<double> history;
+    std::vector<Merit> history;
     Candidate best;
   };
 
@@ -50,6 +54,8 @@ class Search {
   void descend(KnobValues start, double reach, std::size_t trials, Record& record) const;
   void descend_from_each(const std::vector<KnobValues>& starts, const std::vector<double>& reaches,
                          std::size_t trials, Batch& batch);
+  /// Moves one knob at a time from the best so far, and keeps each move that gains.
+  void sweep(double reach, std::size_t until_trials);
   Candidate simplified(Candidate best);
   std::size_t trials_left() const { return trials_ - record_.history.size(); }
 

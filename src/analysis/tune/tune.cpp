@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "analysis/compare.hpp"
-#include "analysis/tune/search.hpp"
 #include "core/limits.hpp"
 #include "core/spelling.hpp"
 
@@ -16,10 +15,6 @@ constexpr std::size_t kLeastSearchRuns = 10;
 constexpr std::size_t kBudgetForTwoSeeds = 160;
 /// A trial is stopped once it has taken this many times as long as the untuned run.
 constexpr std::int64_t kPatience = 2;
-
-Merit merit_of(const std::vector<JobFigures>& runs) {
-  return {mean_of(times_us(runs)), mean_of(samples_of(runs, &JobFigures::p99_packet_us))};
-}
 
 /// By default a tenth of the budget confirms, with two runs a seed.
 std::size_t fresh_seeds(const TuneOptions& options) {
@@ -45,9 +40,46 @@ class Tuner {
  private:
   struct Outcome {
     JobFigures figures;
-    std::vector<Time> job_times;
+    Readings readings;
     Time simulated;
   };
+  using Outcomes = std::vector<Outcome>;
+
+  static std::vector<JobFigures> figures_of(const Outcomes& runs) {
+    std::vector<JobFigures> figures;
+    figures.reserve(runs.size());
+    for (const Outcome& run : runs) figures.push_back(run.figures);
+    return figures;
+  }
+
+  static Readings mean_readings(const Outcomes& runs) {
+    Readings means(runs[0].readings.size());
+    std::vector<double> samples(runs.size());
+    for (std::size_t index = 0; index < means.size(); ++index) {
+      std::ranges::transform(runs, samples.begin(),
+                             [index](const Outcome& run) { return run.readings[index]; });
+      means[index] = mean_of(samples);
+    }
+    return means;
+  }
+
+  template <class Figure>
+  void enter_readings(const Outcomes& runs, Figure Limit::*figure) {
+    const Readings means = mean_readings(runs);
+    for (std::size_t index = 0; index < means.size(); ++index) {
+      tuning_.limits[index].*figure = means[index];
+    }
+  }
+
+  Merit merit_of(const Outcomes& runs) const {
+    const std::vector<JobFigures> figures = figures_of(runs);
+    return {mean_of(times_us(figures)), mean_of(samples_of(figures, &JobFigures::p99_packet_us)),
+            excess_over(tuning_.limits, mean_readings(runs))};
+  }
+
+  bool gains(const Merit& merit) const {
+    return merit.excess == 0 && merit.time_us <= tuning_.untuned_us * (1 - kLeastGain);
+  }
 
   Tuning::Verdict search_and_confirm() {
     using enum Tuning::Verdict;
@@ -55,13 +87,13 @@ class Tuner {
     if (tuning_.space.knobs.empty()) return nothing_to_tune;
 
     const std::size_t seeds = tuning_.search_seeds.size();
-    const std::size_t set_aside = seeds + 2 * fresh_seeds(options_) + 1;
+    const std::size_t set_aside = seeds + measure_standard() + 2 * fresh_seeds(options_) + 1;
     Search& search = search_.emplace(
         tuning_.space, [this](const Changes& changes) { return trial(changes); },
         (options_.budget - set_aside) / seeds, untuned_merit_);
     const Candidate winner = search.run(batch_);
-    tuning_.trials_us = search.history();
-    if (winner.merit.time_us > tuning_.untuned_us * (1 - kLeastGain)) return nothing_better;
+    tuning_.trials = search.history();
+    if (!gains(winner.merit)) return nothing_better;
     tuning_.values = winner.values;
     return confirm(tuning_.space.changes_for(winner.values)) ? improved : not_confirmed;
   }
@@ -70,17 +102,25 @@ class Tuner {
     tuning_.fresh_before.clear();
     tuning_.fresh_after.clear();
     if (!search_) return;
-    tuning_.trials_us = search_->history();
-    if (search_->best().merit.time_us > tuning_.untuned_us * (1 - kLeastGain)) return;
+    tuning_.trials = search_->history();
+    if (!gains(search_->best().merit)) return;
     tuning_.values = search_->best().values;
     tuning_.best_trial_us = search_->best().merit.time_us;
   }
 
-  Outcome run_with(const Changes& changes, std::int64_t seed) {
-    const Scenario scenario = load_changed(load_, with_seed(changes, seed));
+  Outcome run_with(const Changes& changes, std::int64_t seed, bool is_priced = false) {
+    const auto reload = [&] { return load_changed(load_, with_seed(changes, seed)); };
+    const Scenario scenario = reload();
     const Results results = batch_.run(scenario);
     Outcome outcome{job_figures(scenario, results, tuning_.job), {}, results.simulated};
-    for (const JobResult& job : results.jobs) outcome.job_times.push_back(job.time);
+    for (const Limit& limit : tuning_.limits) outcome.readings.push_back(limit.reading(results));
+    if (is_priced) {
+      outcome.figures.add_recurrence(
+          outcome.figures.failure.empty()
+              ? measure_recurrence(scenario, results, tuning_.job, reload, batch_)
+              : Recurrence{outcome.figures.time_us},
+          scenario.jobs[tuning_.job]);
+    }
     return outcome;
   }
 
@@ -95,32 +135,46 @@ class Tuner {
       untuned_[index] = run_with({}, tuning_.search_seeds[index]);
     });
     tuning_.before = tuning_.after = untuned_[0].figures;
-    std::vector<JobFigures> runs;
     for (const Outcome& outcome : untuned_) {
       if (!outcome.figures.failure.empty()) {
         tuning_.before = tuning_.after = outcome.figures;
         return false;
       }
-      runs.push_back(outcome.figures);
       until_ = std::max(until_, outcome.simulated * kPatience);
     }
     until_ = std::min(until_, tuning_.scenario->until);
-    untuned_merit_ = merit_of(runs);
+    enter_readings(untuned_, &Limit::before);
+    untuned_merit_ = merit_of(untuned_);
     tuning_.untuned_us = untuned_merit_.time_us;
     return true;
   }
 
+  /// Returns the number of runs that it took.
+  std::size_t measure_standard() {
+    const SearchSpace& space = tuning_.space;
+    const Changes changes = space.changes_for(space.values(&Knob::standard));
+    if (changes.empty() || !has_hardly_any_queue(tuning_.limits)) return 0;
+    try {
+      allow_standard_figures(tuning_.limits, run_with(changes, tuning_.scenario->seed).readings);
+    } catch (const InputError&) {
+      return 0;  // the defaults clash with a key that is not searched
+    }
+    untuned_merit_ = merit_of(untuned_);
+    return 1;
+  }
+
   Merit trial(Changes changes) {
-    const Merit given_up{untuned_merit_.time_us * kPatience, untuned_merit_.latency_us};
+    const Merit given_up{untuned_merit_.time_us * kPatience, untuned_merit_.latency_us,
+                         untuned_merit_.excess};
     if (until_ <= limits::kDuration) changes.push_back({"until", Value(until_)});
-    std::vector<JobFigures> runs;
+    Outcomes runs;
     for (const std::int64_t seed : tuning_.search_seeds) {
       try {
-        runs.push_back(run_with(changes, seed).figures);
+        runs.push_back(run_with(changes, seed));
       } catch (const InputError&) {
         return given_up;  // the values clash with a key that is not searched
       }
-      if (!runs.back().failure.empty()) {
+      if (!runs.back().figures.failure.empty()) {
         return given_up;
       }
     }
@@ -140,44 +194,33 @@ class Tuner {
 
   bool confirm(const Changes& changes) {
     const std::size_t seeds = fresh_seeds(options_);
-    tuning_.fresh_before.resize(seeds);
-    tuning_.fresh_after.resize(seeds);
+    Outcomes untuned(seeds);
+    Outcomes tuned(seeds);
     batch_.for_each(2 * seeds, [&](std::size_t index) {
       const std::int64_t seed = later_seed(tuning_.search_seeds.back(), 1 + index % seeds);
       const bool is_tuned = index >= seeds;
-      (is_tuned ? tuning_.fresh_after : tuning_.fresh_before)[index % seeds] =
-          run_with(is_tuned ? changes : Changes{}, seed).figures;
+      (is_tuned ? tuned : untuned)[index % seeds] =
+          run_with(is_tuned ? changes : Changes{}, seed, true);
     });
+    tuning_.fresh_before = figures_of(untuned);
+    tuning_.fresh_after = figures_of(tuned);
+    enter_readings(untuned, &Limit::before);
+    enter_readings(tuned, &Limit::after);
     const std::vector<double> before = times_us(tuning_.fresh_before);
     tuning_.gain_us = paired_difference(before, times_us(tuning_.fresh_after));
     note_unfinished(tuning_.fresh_before, "untuned");
     if (note_unfinished(tuning_.fresh_after, "tuned") || !tuning_.gain_us.is_positive() ||
-        tuning_.gain_us.mean < kLeastGain * mean_of(before)) {
+        tuning_.gain_us.mean < kLeastGain * mean_of(before) ||
+        !std::ranges::all_of(tuning_.limits, &Limit::holds)) {
       return false;
     }
-    const Outcome tuned = run_with(changes, tuning_.scenario->seed);
+    tuning_.after = run_with(changes, tuning_.scenario->seed).figures;
     tuning_.changes = changes;
-    tuning_.after = tuned.figures;
-    note_side_effects(untuned_[0], tuned);
+    note_side_effects(tuning_.before.counters, tuning_.after.counters);
     return true;
   }
 
-  void note_side_effects(const Outcome& before, const Outcome& after) {
-    constexpr double kNoticeable = 1.05;
-    const std::vector<Job>& jobs = tuning_.scenario->jobs;
-    for (std::size_t index = 0; index < jobs.size(); ++index) {
-      const double ratio = after.job_times[index] / before.job_times[index];
-      if (index == tuning_.job || jobs[index].background || !(ratio > kNoticeable)) continue;
-      tuning_.notes.push_back(fmt::format("Job {} takes {:.0f}% longer under these settings.",
-                                          in_quotes(jobs[index].name), 100 * (ratio - 1)));
-    }
-    const Counters& was = before.figures.counters;
-    const Counters& is = after.figures.counters;
-    const double latency = after.figures.p99_packet_us / before.figures.p99_packet_us;
-    if (latency > 2) {
-      tuning_.notes.push_back(fmt::format(
-          "The gain comes with longer queues: {:.1f} times the tail latency.", latency));
-    }
+  void note_side_effects(const Counters& was, const Counters& is) {
     if (is.pfc_pauses > was.pfc_pauses || is.drops > was.drops) {
       tuning_.notes.emplace_back(
           "These settings bring more pauses or drops, which can hurt traffic that the scenario "
@@ -189,7 +232,7 @@ class Tuner {
   const ScenarioLoader& load_;
   const TuneOptions& options_;
   Batch& batch_;
-  std::vector<Outcome> untuned_;
+  Outcomes untuned_;
   Merit untuned_merit_;
   std::optional<Search> search_;
   Time until_;
@@ -199,7 +242,19 @@ class Tuner {
 
 double Tuning::saving_per_day() const {
   if (verdict != Verdict::improved) return 0;
-  return rates.per_day(gain_us.mean / mean_of(times_us(fresh_after)));
+  constexpr auto kRecurring = &JobFigures::recurring_us;
+  const double ratio =
+      mean_of(samples_of(fresh_before, kRecurring)) / mean_of(samples_of(fresh_after, kRecurring));
+  return rates.per_day(ratio - 1);
+}
+
+double Tuning::saving_once() const {
+  if (verdict != Verdict::improved) return 0;
+  const auto lost_us = [](const std::vector<JobFigures>& seeds) {
+    return mean_of(samples_of(seeds, &JobFigures::once_us)) +
+           mean_of(samples_of(seeds, &JobFigures::onset_us));
+  };
+  return rates.for_delay(lost_us(fresh_before) - lost_us(fresh_after));
 }
 
 Tuning plan_tuning(const ScenarioLoader& load, const TuneOptions& options) {
@@ -219,6 +274,7 @@ Tuning plan_tuning(const ScenarioLoader& load, const TuneOptions& options) {
   tuning.job = choose_job(*tuning.scenario, options.job);
   tuning.rates = cost_rates(*tuning.scenario, tuning.job);
   tuning.space = search_space(*tuning.scenario, tuning.job);
+  tuning.limits = make_limits(*tuning.scenario, tuning.job, options.limits);
   tuning.notes = tuning.space.notes;
   return tuning;
 }

@@ -7,7 +7,8 @@
 #include "analysis/batch.hpp"
 #include "analysis/job_figures.hpp"
 #include "analysis/statistics.hpp"
-#include "analysis/tune/knobs.hpp"
+#include "analysis/tune/limits.hpp"
+#include "analysis/tune/search.hpp"
 
 namespace weft {
 
@@ -15,6 +16,7 @@ struct TuneOptions {
   std::size_t budget = 200;               ///< runs in all, those that confirm included
   std::optional<std::size_t> seeds = {};  ///< on which the winner is confirmed
   std::string job = {};
+  LimitTexts limits = {};
 };
 
 /// A smaller gain is not worth a change to a fabric.
@@ -24,7 +26,7 @@ struct Tuning {
   enum class Verdict {
     improved,
     nothing_better,
-    not_confirmed,    ///< the winner of the search did not win on the fresh seeds
+    not_confirmed,    ///< the winner of the search lost, or broke a limit, on the fresh seeds
     nothing_to_tune,  ///< the job has no congestion control, and can have none
     unfinished,       ///< the scenario does not finish as it is
     interrupted,
@@ -38,8 +40,8 @@ struct Tuning {
   std::size_t runs = 0;
 
   std::vector<std::int64_t> search_seeds;
-  double untuned_us = 0;          ///< the mean over those seeds
-  std::vector<double> trials_us;  ///< the same for each trial
+  double untuned_us = 0;  ///< the mean over those seeds
+  std::vector<Merit> trials;
 
   KnobValues values;                    ///< the winner's, or the best so far if it was interrupted
   std::optional<double> best_trial_us;  ///< only if it was interrupted, and they had gained
@@ -50,10 +52,14 @@ struct Tuning {
   std::vector<JobFigures> fresh_before;
   std::vector<JobFigures> fresh_after;
   Estimate gain_us;  ///< on the fresh seeds
+  /// Their figures are means over the fresh seeds if there was a winner, or else the search's.
+  Limits limits;
   std::vector<std::string> notes;
 
-  /// The untuned job's slowdown against the tuned one on the fresh seeds, in dollars a day.
+  /// The untuned job's recurring slowdown against the tuned one on the fresh seeds, in dollars.
   double saving_per_day() const;
+  /// How many dollars less the faults with an end, and the onset of the others, cost.
+  double saving_once() const;
 };
 
 /// Loads and checks, so that bad input is refused before anything runs.

@@ -44,7 +44,7 @@ DeviceSettings device_settings(const SearchSpace& space, const KnobValues& value
     }
   }
   if (!settings.nvue.empty()) {
-    settings.nvue += nvue_class + " ecn enable\nnv config apply\n";
+    settings.nvue += nvue_class + " ecn enabled\nnv config apply\n";
     settings.sonic = dump({{"WRED_PROFILE", {{"AZURE_LOSSLESS", profile}}}});
   }
   if (!settings.mlx5.empty() && !space.switched_on.empty()) {
@@ -52,6 +52,12 @@ DeviceSettings device_settings(const SearchSpace& space, const KnobValues& value
       settings.mlx5 +=
           fmt::format("echo 1 > /sys/class/net/$DEV/ecn/{}/enable/{}\n", point, space.priority);
     }
+  }
+  if (!settings.mlx5.empty()) {
+    settings.mlx5.insert(
+        0,
+        fmt::format("# These files come with NVIDIA's {}, not with the upstream kernel's driver.\n",
+                    kSysfsDriver));
   }
   return settings;
 }

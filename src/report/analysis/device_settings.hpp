@@ -6,6 +6,9 @@
 
 namespace weft {
 
+/// The kernel's own mlx5 has no `ecn` folder in sysfs.
+inline constexpr const char* kSysfsDriver = "MLNX_OFED or DOCA-OFED";
+
 /// Tuned values in the forms that equipment takes. Each is empty where it has none of them.
 struct DeviceSettings {
   std::string nvue;   ///< commands for Cumulus Linux

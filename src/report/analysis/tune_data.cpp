@@ -18,6 +18,21 @@ Json confirmation_json(const Tuning& tuning) {
           {"margin_us", tuning.gain_us.margin}};
 }
 
+Json limits_json(const Tuning& tuning) {
+  constexpr std::array kNames = {"p99_packet_us", "peak_queue_bytes", "slowdown"};
+  Json all = Json::array();
+  for (const Limit& limit : tuning.limits) {
+    const bool is_queue = limit.kind == Limit::Kind::queue;
+    all.push_back({{"name", kNames.at(static_cast<std::size_t>(limit.kind))},
+                   {"job", is_queue ? Json() : Json(tuning.scenario->jobs[limit.job].name)},
+                   {"before", limit.shown(limit.before)},
+                   {"limit", limit.shown(limit.most())},
+                   {"after", limit.after ? Json(limit.shown(*limit.after)) : Json()},
+                   {"held", limit.holds()}});
+  }
+  return all;
+}
+
 }  // namespace
 
 std::string tune_json(const Tuning& tuning) {
@@ -38,6 +53,8 @@ std::string tune_json(const Tuning& tuning) {
                {"ideal_us", tuning.before.ideal_us},
                {"set", changes_json(tuning.changes)},
                {"saving_per_day", tuning.saving_per_day()},
+               {"saving_once", tuning.saving_once()},
+               {"limits", tuning.trials.empty() ? Json::array() : limits_json(tuning)},
                {"cost", rates_json(tuning.rates)},
                {"communication_share", tuning.before.communication_share},
                {"runs", tuning.runs},
@@ -46,6 +63,7 @@ std::string tune_json(const Tuning& tuning) {
                {"nvue", text_or_null(devices.nvue)},
                {"sonic", devices.sonic.empty() ? Json() : Json::parse(devices.sonic)},
                {"mlx5", text_or_null(devices.mlx5)},
+               {"mlx5_driver", devices.mlx5.empty() ? Json() : Json(kSysfsDriver)},
                {"notes", tuning.notes}});
   if (!tuning.before.failure.empty()) json["reason"] = tuning.before.failure;
   if (tuning.best_trial_us) {

@@ -3,7 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
+#include <array>
+#include <cmath>
 
 #include "core/quantity_text.hpp"
 #include "core/spelling.hpp"
@@ -15,7 +16,8 @@
 namespace weft {
 namespace {
 
-constexpr const char* kNvueTitle = "Cumulus Linux (NVUE)";
+constexpr const char* kNvueTitle =
+    "Cumulus Linux 5.15 and later (NVUE); up to 5.14, \"enabled\" is \"enable\"";
 
 bool has_improved(const Tuning& tuning) { return tuning.verdict == Tuning::Verdict::improved; }
 
@@ -39,21 +41,30 @@ std::string fresh_seeds_text(const Tuning& tuning) {
 html::Verdict improvement_verdict(const Tuning& tuning) {
   const std::string gain =
       percent_text(tuning.gain_us.mean / mean_of(times_us(tuning.fresh_before)));
-  const std::string saving = dollars_text(tuning.saving_per_day());
-  return {
+  const double saving = tuning.saving_per_day();
+  html::Verdict verdict{
       html::Tone::good,
-      fmt::format("Tuning cuts the job's time by {}, which saves {} a day", gain, saving),
+      fmt::format("Tuning cuts the job's time by {}, which {} {} a day", gain,
+                  saving < 0 ? "holds only under the faults: it otherwise costs" : "saves",
+                  dollars_text(std::abs(saving))),
       {fresh_seeds_text(tuning), cost_basis_text(tuning.rates, tuning.before.communication_share)},
       {{"Before", microseconds_text(mean_of(times_us(tuning.fresh_before)))},
        {"After", microseconds_text(mean_of(times_us(tuning.fresh_after)))},
        {"Ideal", microseconds_text(tuning.before.ideal_us)},
-       {"Saving a day", saving, fmt::format("on {} GPUs", with_commas(tuning.rates.gpus))}}};
+       {saving < 0 ? "Cost a day" : "Saving a day", dollars_text(std::abs(saving)),
+        fmt::format("on {} GPUs", with_commas(tuning.rates.gpus))}}};
+  if (saving < 0) verdict.tone = html::Tone::warning;
+  if (const double once = tuning.saving_once(); rounded_dollars(std::abs(once)) > 0) {
+    verdict.paragraphs.push_back(
+        fmt::format("That is the price of what recurs. What the faults cost once {} by {}.",
+                    once < 0 ? "rises" : "falls", dollars_text(std::abs(once))));
+  }
+  return verdict;
 }
 
 html::Verdict interrupted_verdict(const Tuning& tuning) {
-  html::Verdict verdict{
-      html::Tone::warning,
-      fmt::format("Nothing is confirmed after {}", count_of(tuning.trials_us.size(), "trial"))};
+  html::Verdict verdict{html::Tone::warning, fmt::format("Nothing is confirmed after {}",
+                                                         count_of(tuning.trials.size(), "trial"))};
   if (!tuning.best_trial_us) return verdict;
   std::vector<std::string> settings;
   for (const Change& change : tuning.space.changes_for(tuning.values)) {
@@ -64,6 +75,21 @@ html::Verdict interrupted_verdict(const Tuning& tuning) {
                   microseconds_text(*tuning.best_trial_us), microseconds_text(tuning.untuned_us),
                   fmt::join(settings, ", ")));
   return verdict;
+}
+
+/// Empty unless the limits ruled out a trial that was clearly faster than any within them.
+std::string forgone_gain_text(const Tuning& tuning) {
+  double within = tuning.untuned_us;
+  double beyond = tuning.untuned_us;
+  for (const Merit& trial : tuning.trials) {
+    double& least = trial.excess > 0 ? beyond : within;
+    least = std::min(least, trial.time_us);
+  }
+  if (beyond > within * (1 - kLeastGain)) return "";
+  return fmt::format(
+      "A trial that did not keep the limits cut the time by {}. To allow more, raise "
+      "--max-latency, --max-queue or --max-slowdown.",
+      percent_text(1 - beyond / tuning.untuned_us));
 }
 
 html::Verdict standstill_verdict(const Tuning& tuning) {
@@ -77,13 +103,22 @@ html::Verdict standstill_verdict(const Tuning& tuning) {
   }
   html::Verdict verdict{html::Tone::plain,
                         "Nothing better was found: keep the settings as they are"};
+  if (!forgone_gain_text(tuning).empty()) {
+    verdict.tone = html::Tone::warning;
+    verdict.headline = "Nothing better was found within the limits";
+  }
   if (tuning.verdict == nothing_to_tune) {
     verdict.headline = "There is nothing to tune: the job has no congestion control to adjust";
   } else if (tuning.verdict == not_confirmed) {
-    verdict.paragraphs.push_back("The best trial's gain did not hold. " + fresh_seeds_text(tuning));
+    verdict.paragraphs.push_back(fmt::format("The best trial{}. {}",
+                                             std::ranges::all_of(tuning.limits, &Limit::holds)
+                                                 ? "'s gain did not hold"
+                                                 : " broke a limit on fresh seeds",
+                                             fresh_seeds_text(tuning)));
   } else {
-    verdict.paragraphs.push_back(fmt::format("None of {} trials was {:.0f}% faster.",
-                                             tuning.trials_us.size(), 100 * kLeastGain));
+    verdict.paragraphs.push_back(
+        fmt::format("None of {} trials was {:.0f}% faster within the limits.", tuning.trials.size(),
+                    100 * kLeastGain));
   }
   const double ratio = tuning.before.time_us / tuning.before.ideal_us;
   verdict.paragraphs.push_back(fmt::format(
@@ -100,6 +135,9 @@ html::Verdict tuning_verdict(const Tuning& tuning) {
   html::Verdict verdict =
       has_improved(tuning) ? improvement_verdict(tuning) : standstill_verdict(tuning);
   verdict.points = tuning.notes;
+  if (const std::string forgone = forgone_gain_text(tuning); !forgone.empty()) {
+    verdict.points.push_back(forgone);
+  }
   const bool changes_control = std::ranges::any_of(tuning.changes, [](const Change& change) {
     return change.key.find(".cc") != std::string::npos;
   });
@@ -137,6 +175,32 @@ html::Table effects_table(const Tuning& tuning) {
   return table;
 }
 
+std::string limit_figure_text(const Limit& limit, double figure) {
+  if (!std::isfinite(figure)) return "-";
+  if (limit.kind == Limit::Kind::slowdown) return percent_text(limit.shown(figure));
+  // Larger figures would overflow a time or a size.
+  figure = std::min(figure, 1e12);
+  return limit.kind == Limit::Kind::latency ? microseconds_text(figure)
+                                            : rounded(Bytes(std::llround(figure)));
+}
+
+html::Table limits_table(const Tuning& tuning) {
+  constexpr std::array kNames = {"p99 latency of ", "peak queue", "slowdown of "};
+  html::Table table{{tuning.fresh_before.empty() ? "Limit" : "Limit, on the fresh seeds", "Before",
+                     "At most", "After", "Set by"}};
+  for (const Limit& limit : tuning.limits) {
+    const bool is_queue = limit.kind == Limit::Kind::queue;
+    const auto text = [&limit](double figure) { return limit_figure_text(limit, figure); };
+    const html::Tone tone = limit.holds() ? html::Tone::plain : html::Tone::bad;
+    table.rows.push_back(
+        {kNames.at(static_cast<std::size_t>(limit.kind)) +
+             (is_queue ? "" : tuning.scenario->jobs[limit.job].name),
+         html::Cell(text(limit.before), limit.after ? html::Tone::plain : tone), text(limit.most()),
+         limit.after ? html::Cell(text(*limit.after), tone) : html::Cell("-"), limit.flag()});
+  }
+  return table;
+}
+
 /// In single quotes, unless a shell would leave it alone.
 std::string shell_word(const std::string& word) {
   const auto is_plain = [](char c) {
@@ -163,14 +227,20 @@ std::vector<html::Code> settings_to_copy(const Tuning& tuning) {
 }
 
 html::Chart search_chart(const Tuning& tuning) {
-  html::Curve trials{"Trial", std::vector<double>(tuning.trials_us.size()), tuning.trials_us};
-  std::iota(trials.x.begin(), trials.x.end(), 1);
+  std::vector<html::Curve> curves = {{"Within the limits"}, {"Past a limit"}};
+  double number = 0;
+  for (const Merit& trial : tuning.trials) {
+    html::Curve& curve = curves[trial.excess > 0 ? 1 : 0];
+    curve.x.push_back(++number);
+    curve.y.push_back(trial.time_us);
+  }
+  std::erase_if(curves, [](const html::Curve& curve) { return curve.x.empty(); });
   return {
       .kind = html::Chart::Kind::scatter,
       .title = "The search",
       .x = {"Trial"},
       .y = {.label = "Job time", .unit = "us", .min = tuning.before.ideal_us * 0.9},
-      .curves = {trials},
+      .curves = curves,
       .y_marks = {{"untuned", tuning.untuned_us}, {"ideal", tuning.before.ideal_us}},
       .note = "Each point is one set of values. Those at twice the untuned time were given up."};
 }
@@ -225,6 +295,7 @@ std::string tune_text(const Tuning& tuning) {
   std::string text =
       fmt::format("{}: {}\n\n{}", printable(tuning.scenario->name),
                   printable(tuning_subtitle(tuning)), verdict_text(tuning_verdict(tuning)));
+  if (!tuning.trials.empty()) text += '\n' + table_text(limits_table(tuning));
   if (!has_improved(tuning)) return text;
   text += fmt::format("\n{}\n{}", table_text(changed_settings_table(tuning)),
                       table_text(effects_table(tuning)));
@@ -236,12 +307,13 @@ std::string tune_text(const Tuning& tuning) {
 
 html::Page tune_page(const Tuning& tuning) {
   html::Page page{"tune", tuning.scenario->name, tuning_subtitle(tuning), tuning_verdict(tuning)};
+  if (!tuning.trials.empty()) page.sections.push_back({"Limits", {limits_table(tuning)}});
   if (has_improved(tuning)) {
     page.sections.push_back(
         {"What changes", {changed_settings_table(tuning), effects_table(tuning)}});
     page.sections.push_back(settings_section(tuning));
   }
-  if (tuning.trials_us.empty()) return page;
+  if (tuning.trials.empty()) return page;
   html::Section evidence{"Evidence", {search_chart(tuning)}};
   if (!tuning.fresh_before.empty()) evidence.blocks.emplace_back(confirmation_chart(tuning));
   evidence.blocks.emplace_back(searched_table(tuning));
