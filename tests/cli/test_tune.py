@@ -64,7 +64,7 @@ class Tune(WeftTest):
         self.assertIn("MLNX_OFED", tuned["mlx5"])
         # A bare number in a scenario has the unit that it has under sysfs.
         lines = re.findall(r"echo (\d+) > /sys/class/net/\$DEV/ecn/roce_rp/(\w+)", tuned["mlx5"])
-        self.assertEqual(len(lines), 6)
+        self.assertEqual(len(lines) + tuned["mlx5"].count("as auto"), 6)
         sysfs = [word for number, name in lines for word in ("--set", f"nic.cc.{name}={number}")]
         typed = json.loads(self.weft("check", "s.yaml", *sysfs, "--json").stdout)["scenario"]
         self.assertEqual(typed["nic"]["cc"], keys["nic"]["cc"])

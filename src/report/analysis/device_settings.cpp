@@ -16,6 +16,9 @@ std::int64_t sysfs_number(const Value& value) {
 }
 
 std::string sysfs_line(const std::string& name, const Value& value) {
+  if (value.text() == "auto") {
+    return fmt::format("# {} was simulated as auto, which weft scales to the link.\n", name);
+  }
   return fmt::format("echo {} > /sys/class/net/$DEV/ecn/{}/{}\n", sysfs_number(value),
                      name == "min_time_between_cnps" ? "roce_np" : "roce_rp", name);
 }
