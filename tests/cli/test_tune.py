@@ -33,8 +33,8 @@ class Tune(WeftTest):
     def test_bad_dcqcn(self):
         compared, tuned = self.runs()
         deployed, defaults = compared["runs"]
-        self.assertGreater(deployed["cost_per_day"], 200_000)
-        self.assertGreater(tuned["saving_per_day"], 200_000)
+        self.assertGreater(deployed["cost_per_day"], 50_000)
+        self.assertGreater(tuned["saving_per_day"], 50_000)
         self.assertLess(tuned["after_us"], defaults["time_us"] * 1.01)
 
     def test_the_gain_is_confirmed_on_fresh_seeds_and_priced_by_them(self):

@@ -66,6 +66,7 @@ Merit Search::measure(KnobValues& values, Record& record) const {
   if (is_new) {
     entry->second = objective_(changes);
     record.history.push_back(entry->second);
+    if (entry->second.excess == 0) record.within_limits.push_back({values, entry->second});
   }
   if (entry->second.beats(record.best.merit)) record.best = {values, entry->second};
   return entry->second;
@@ -111,6 +112,7 @@ void Search::descend_from_each(const std::vector<KnobValues>& starts,
   });
   for (Record& record : records) {
     record_.known.merge(record.known);
+    std::ranges::move(record.within_limits, std::back_inserter(record_.within_limits));
     record_.history.insert(record_.history.end(), record.history.begin(), record.history.end());
     if (record.best.merit.beats(record_.best.merit)) record_.best = record.best;
   }
@@ -141,6 +143,15 @@ Candidate Search::simplified(Candidate best) {
     if (merit.excess == 0 && merit.score() <= limit) best = {values, merit};
   }
   return best;
+}
+
+std::optional<Candidate> Search::most_cautious(double most_time_us) const {
+  std::optional<Candidate> found;
+  for (const Candidate& trial : record_.within_limits) {
+    if (trial.merit.time_us > most_time_us) continue;
+    if (!found || trial.merit.latency_us < found->merit.latency_us) found = trial;
+  }
+  return found;
 }
 
 Candidate Search::run(Batch& batch) {

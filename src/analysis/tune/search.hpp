@@ -42,12 +42,16 @@ class Search {
   /// Both hold what was measured before an interruption, too.
   const Candidate& best() const { return record_.best; }
 
+  /// Of the trials within the limits that took at most so long, the one with the least latency.
+  std::optional<Candidate> most_cautious(double most_time_us) const;
+
  private:
   /// The trials of one line of search.
   struct Record {
     std::map<std::string, Merit> known;
     std::vector<Merit> history;
     Candidate best;
+    std::vector<Candidate> within_limits = {};
   };
 
   Merit measure(KnobValues& values, Record& record) const;

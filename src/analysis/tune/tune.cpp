@@ -87,15 +87,21 @@ class Tuner {
     if (tuning_.space.knobs.empty()) return nothing_to_tune;
 
     const std::size_t seeds = tuning_.search_seeds.size();
-    const std::size_t set_aside = seeds + measure_standard() + 2 * fresh_seeds(options_) + 1;
+    const std::size_t fresh = fresh_seeds(options_);
+    std::size_t set_aside = seeds + measure_standard() + 2 * fresh + 1;
+    const bool affords_second = options_.budget - set_aside >= fresh + kLeastSearchRuns;
+    if (affords_second) set_aside += fresh;
     Search& search = search_.emplace(
         tuning_.space, [this](const Changes& changes) { return trial(changes); },
         (options_.budget - set_aside) / seeds, untuned_merit_);
     const Candidate winner = search.run(batch_);
     tuning_.trials = search.history();
     if (!gains(winner.merit)) return nothing_better;
-    tuning_.values = winner.values;
-    return confirm(tuning_.space.changes_for(winner.values)) ? improved : not_confirmed;
+    if (confirm(winner.values)) return improved;
+    if (!affords_second || std::ranges::all_of(tuning_.limits, &Limit::holds)) return not_confirmed;
+    // The winner kept the limits by its seed's luck. One with half of its gain has more room.
+    const auto second = search.most_cautious((tuning_.untuned_us + winner.merit.time_us) / 2);
+    return second && confirm(second->values) ? improved : not_confirmed;
   }
 
   void keep_best_trial() {
@@ -192,23 +198,28 @@ class Tuner {
     return true;
   }
 
-  bool confirm(const Changes& changes) {
-    const std::size_t seeds = fresh_seeds(options_);
-    Outcomes untuned(seeds);
-    Outcomes tuned(seeds);
-    batch_.for_each(2 * seeds, [&](std::size_t index) {
-      const std::int64_t seed = later_seed(tuning_.search_seeds.back(), 1 + index % seeds);
-      const bool is_tuned = index >= seeds;
-      (is_tuned ? tuned : untuned)[index % seeds] =
-          run_with(is_tuned ? changes : Changes{}, seed, true);
+  Outcomes run_on_fresh_seeds(const Changes& changes) {
+    Outcomes runs(fresh_seeds(options_));
+    batch_.for_each(runs.size(), [&](std::size_t index) {
+      runs[index] = run_with(changes, later_seed(tuning_.search_seeds.back(), 1 + index), true);
     });
-    tuning_.fresh_before = figures_of(untuned);
+    return runs;
+  }
+
+  bool confirm(const KnobValues& values) {
+    tuning_.values = values;
+    if (tuning_.fresh_before.empty()) {
+      const Outcomes untuned = run_on_fresh_seeds({});
+      tuning_.fresh_before = figures_of(untuned);
+      enter_readings(untuned, &Limit::before);
+      note_unfinished(tuning_.fresh_before, "untuned");
+    }
+    const Changes changes = tuning_.space.changes_for(values);
+    const Outcomes tuned = run_on_fresh_seeds(changes);
     tuning_.fresh_after = figures_of(tuned);
-    enter_readings(untuned, &Limit::before);
     enter_readings(tuned, &Limit::after);
     const std::vector<double> before = times_us(tuning_.fresh_before);
     tuning_.gain_us = paired_difference(before, times_us(tuning_.fresh_after));
-    note_unfinished(tuning_.fresh_before, "untuned");
     if (note_unfinished(tuning_.fresh_after, "tuned") || !tuning_.gain_us.is_positive() ||
         tuning_.gain_us.mean < kLeastGain * mean_of(before) ||
         !std::ranges::all_of(tuning_.limits, &Limit::holds)) {
