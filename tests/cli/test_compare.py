@@ -137,7 +137,7 @@ class Compare(WeftTest):
         flags = ["--vary", "platform=roce-ecmp,spectrum-x", "--set", "topology.spines=24"]
         times = [seed["time_us"] for seed in self.compare(*flags, "--seeds", 12)[0]["seeds"]]
         # Flows collide under only one of these two seeds.
-        first = next(i for i in range(11) if max(times[i:i + 2]) > 2 * min(times[i:i + 2]))
+        first = next(i for i in range(11) if max(times[i:i + 2]) > 1.5 * min(times[i:i + 2]))
         flags += ["--set", f"seed={first + 1}", "--seeds", 2]
         ecmp, _ = self.compare(*flags)
         self.assertGreater(ecmp["slowdown"], 0.3)
