@@ -10,6 +10,7 @@ jobs:
   - {name: train, kind: training, placement: random, layers: 2, forward: 1ms, dp_size: 32MiB}
 variants:
   roce-ecmp: {platform: roce-ecmp}
+  roce-tuned: {platform: roce-ecmp, jobs.train.qps: 4}  # as with NCCL_IB_QPS_PER_CONNECTION=4
   spectrum-x: {platform: spectrum-x}
   spectrum-x-flowlet: {platform: spectrum-x-flowlet}
   mrc: {platform: mrc}

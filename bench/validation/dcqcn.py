@@ -17,6 +17,8 @@ TESTBED: Json = {
     + [[f"leaf{leaf}", f"spine{spine}"] for leaf in range(4) for spine in (0, 1)]}
 RECEIVER = 31
 SETTLED_MS, END_MS = 100, 200
+# The victim's rate jumps with the draw of paths, so five draws give no steady median.
+VICTIM_SEEDS = range(1, 16)
 
 
 def steady_gbps(weft: Weft, topology: Json, control: str, pairs: list[tuple[int, int]],
@@ -47,13 +49,14 @@ def unfairness(weft: Weft) -> Iterator[Row]:
 def victim(weft: Weft) -> Iterator[Row]:
     def rate(control: str, senders: list[int]) -> float:
         pairs = [(4, 8)] + [(host, RECEIVER) for host in senders]
-        return median(steady_gbps(weft, TESTBED, control, pairs, seed)[0] for seed in SEEDS)
+        return median(steady_gbps(weft, TESTBED, control, pairs, seed)[0] for seed in VICTIM_SEEDS)
 
     four, six = [0, 1, 2, 3], [0, 1, 2, 3, 16, 17]
     yield Row("A victim beside a 4:1 incast, PFC alone", near(10, "Gb/s", RATE), rate("none", four))
     yield Row("The same, with two more senders in another rack", near(4.5, "Gb/s", RATE),
               rate("none", six),
-              "The five draws of paths give 3.3 to 39.2 Gb/s, so their median is coarse")
+              "It depends on which links the two share with the others, and the testbed's hash is "
+              "not known")
     yield Row("The same, DCQCN: the share that those two leave it",
               at_least(100 * (1 - RATE), "%", "unchanged"),
               100 * rate("dcqcn-paper", six) / rate("dcqcn-paper", four))
@@ -81,8 +84,8 @@ def incast(weft: Weft) -> Iterator[Row]:
     kb_per_us = 5
     yield Row("The same: the longest queue", at_most(100, "KB"),
               (max(map(longest_wait_us, degrees)) - longest_wait_us(0)) * kb_per_us,
-              "Marking 1% at most does not hold the senders, so the queue rises to 200 KB, where "
-              "every packet is marked")
+              "Under the published law, marking 1% at most does not hold more than a few senders. "
+              "The queue rises to 200 KB, where every packet is marked")
 
 
 def rows(weft: Weft) -> Iterator[Row]:
@@ -100,4 +103,4 @@ SECTION = Section(
         "Endless flows stand for the repeated messages. Rates are taken from 100 to 200 ms, and "
         "the queue from the delay of 200 samples after 100 ms.",
         "Seeds 1 to 5 stand for the repeated runs, which draw new ECMP paths. A row that names no "
-        "extreme gives their median."])
+        "extreme gives their median, and the victim's rows take 15 seeds."])

@@ -41,21 +41,24 @@ def capacity_bound(run: Run, fabric: Json) -> float:
 
 
 def lost_links(weft: Weft) -> Iterator[Row]:
-    for fabric in (FABRIC, WIDE_FABRIC):
+    at_random = [{"kind": "link-down", "links": {"share": 0.1}}]
+    evenly = [{"name": f"cut{leaf}{spine}", "kind": "link-down", "index": 0,
+               "link": [f"leaf{leaf}", f"spine{spine}"]} for leaf in range(2) for spine in range(6)]
+    cases: list[tuple[str, Json, list[Json]]] = [
+        ("6 of each leaf's 64 uplinks down", WIDE_FABRIC, evenly),
+        ("10% of fabric links down at random, 64 uplinks a leaf", WIDE_FABRIC, at_random),
+        ("The same with 8 uplinks a leaf", FABRIC, at_random)]
+    for name, fabric, faults in cases:
         hosts = fabric["leaves"] * fabric["hosts_per_leaf"]
-        run = weft.run(SPECTRUM_X, topology=fabric,
-                       jobs=[BISECTION | {"by": hosts // 2, "start": CONVERGED}],
-                       faults=[{"kind": "link-down", "links": {"share": 0.1}}])
+        run = weft.run(SPECTRUM_X, topology=fabric, faults=faults,
+                       jobs=[BISECTION | {"by": hosts // 2, "start": CONVERGED}])
         goodput, bound = run.job["goodput_gbps"], capacity_bound(run, fabric)
-        yield Row(f"10% of fabric links down, {fabric['hosts_per_leaf']} uplinks a leaf: p01 "
-                  "bandwidth", near(335.31, "Gb/s", BANDWIDTH), goodput["p01"],
-                  f"The paths left between the worst pair of leaves allow {bound:.0f} Gb/s a host, "
-                  f"and weft's p01 is {goodput['p01'] / bound:.0%} of that. The mean of all flows "
-                  f"is {goodput['mean']:.0f} Gb/s")
+        yield Row(f"{name}: p01 bandwidth", near(335.31, "Gb/s", BANDWIDTH), goodput["p01"],
+                  "No routing could reach it: the paths left between the worst pair of leaves "
+                  f"allow {bound:.0f} Gb/s a host, and weft's p01 is {goodput['p01'] / bound:.0%} "
+                  "of that")
         yield Row("The same: p99 latency", near(15.96, "us", LATENCY),
-                  run.job["packet_latency_us"]["p99"],
-                  "weft's rate law keeps longer queues on the overloaded links, and shares them "
-                  "unevenly. `switch-rate` gives 12.6 us, and a p01 of 308 Gb/s")
+                  run.job["packet_latency_us"]["p99"])
 
 
 def part_load(weft: Weft) -> Iterator[Row]:
@@ -65,7 +68,9 @@ def part_load(weft: Weft) -> Iterator[Row]:
         weft.run(platform, jobs=[BISECTION], faults=limits).job["packet_latency_us"]["p99"]
         for platform in (SPECTRUM_X, BASELINE))
     yield Row("300 Gb/s offered: p99 latency", between(8, 9, "us", LATENCY), adaptive)
-    yield Row("The same, baseline", between(13, 22, "us", LATENCY), baseline)
+    yield Row("The same, baseline", between(13, 22, "us", LATENCY), baseline,
+              "Colliding flows keep their queues near DCQCN's upper threshold of 1.5 MB, or 30 us. "
+              "The testbed's thresholds are not known")
 
 
 def all_to_all(weft: Weft) -> Iterator[Row]:
@@ -76,8 +81,8 @@ def all_to_all(weft: Weft) -> Iterator[Row]:
     yield Row("All-to-all on a quiet fabric", near(49.3, "GB/s", BANDWIDTH),
               bus_bandwidth(SPECTRUM_X, everyone))
     yield Row("The same, baseline", near(43, "GB/s", BANDWIDTH), bus_bandwidth(BASELINE, everyone),
-              "DCQCN at mlx5's defaults cuts too far: with `cc: none` weft gives 42.2 GB/s. The "
-              "testbed's tuning is not known")
+              "DCQCN still leaves links idle after it cuts. With `cc: none` weft gives 42.2 GB/s, "
+              "and the testbed's tuning is not known")
 
     victim = {"name": "victim", "kind": "alltoall", "hosts": "0-63/4", "size": "128MiB"}
     noise = {"name": "noise", "kind": "alltoall", "size": "16GiB", "background": True,
@@ -86,7 +91,9 @@ def all_to_all(weft: Weft) -> Iterator[Row]:
               at_least(95, "%", "almost no loss"),
               100 * bus_bandwidth(SPECTRUM_X, victim, noise) / bus_bandwidth(SPECTRUM_X, victim))
     yield Row("The same, baseline: bandwidth", at_most(10.9, "GB/s"),
-              bus_bandwidth(BASELINE, victim, noise))
+              bus_bandwidth(BASELINE, victim, noise),
+              "The victims lose over half of their rate in weft, and three quarters on the testbed, "
+              "whose placement and noise are not known")
 
 
 def lost_plane(weft: Weft) -> Iterator[Row]:
@@ -129,7 +136,8 @@ SECTION = Section(
         "Latency is one way, from NIC to NIC. Sprayed packets carry 16 B more header.",
         "Traffic over the spines is one 100 MB flow from each host to the host 32 further on. It "
         "is held to 300 Gb/s by slowing each host's link in the sending direction.",
-        "Failed links are a seeded sample, and traffic starts after routes have converged. The "
+        "The source does not say which links failed, so we try an even loss and a seeded sample. "
+        "Traffic starts after routes have converged. The "
         "fabric with 64 uplinks a leaf has two leaves of 64 hosts, each with 8 links to each of 8 "
         "spines, and each host sends to the other leaf.",
         "Victims and noise are both all-to-alls, with two victims on each leaf. Every connection "
