@@ -43,7 +43,7 @@ void Delivery::save(bool partial) {
     spares_earlier_ = true;
   }
   folder_->save();
-  if (saved_in(folder_->path() / kPartialFolder) == Saved::partial) {
+  if (saved_in(folder_->path() / kPartialFolder) != Saved::whole) {
     folder_->clear_subfolder(kPartialFolder);
   }
 }

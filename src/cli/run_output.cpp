@@ -39,8 +39,9 @@ void write_carried_files(const Scenario& scenario, const Results& results) {
     const std::filesystem::path to = scenario.jobs[id].workload->destination();
     const JobResult& job = results.jobs[id];
     if (to.empty() || !job.completed || results.corrupt > 0_B) continue;
-    Replacement replacement;
-    replacement.add(weakly_canonical(to), [&job](std::ostream& out) {
+    const std::filesystem::path target = weakly_canonical(absolute(to));
+    Replacement replacement(target.parent_path());
+    replacement.add(target, [&job](std::ostream& out) {
       out.write(reinterpret_cast<const char*>(job.delivered.data()), std::ssize(job.delivered));
     });
     replacement.commit();
@@ -94,7 +95,12 @@ void RunOutput::deliver(Results results, const Scenario* as_run) {
   std::string answer =
       flags_.json ? results_json(scenario_, results_, !saves) : summary_text(scenario_, results_);
   if (!flags_.json && !saves) answer += journeys_text(scenario_.graph, results_);
-  write_carried_files(scenario_, results_);
+  try {
+    write_carried_files(scenario_, results_);
+  } catch (...) {
+    delivery_.hand_over(answer, results_.interrupted);
+    throw;
+  }
   delivery_.hand_over(answer, results_.interrupted);
   if (flags_.quiet) return;
   warn_of_probes(results_, saves || flags_.json);

@@ -4,9 +4,11 @@
 
 #include <boost/crc.hpp>
 #include <fstream>
+#include <optional>
 #include <sstream>
 
 #include "core/spelling.hpp"
+#include "formats/file_switch.hpp"
 #include "formats/replacement.hpp"
 
 namespace weft {
@@ -88,6 +90,7 @@ void write_content(std::ostream& out, const OutputFile& file) {
 
 OutputFolder::OutputFolder(fs::path path, std::vector<OutputFile> files)
     : path_(std::move(path)), files_(std::move(files)) {
+  const FolderLock lock(path_);
   check();
 }
 
@@ -105,26 +108,40 @@ void OutputFolder::check() const {
 }
 
 void OutputFolder::save() const {
-  Replacement replacement;
+  std::optional<FolderLock> lock(path_);
+  std::vector<const OutputFile*> changed;
   for (const OutputFile& file : files_) {
-    const fs::path path = path_ / file.name;
-    if (is_original(path, file)) continue;
-    const auto write = [&file](std::ostream& out) { write_content(out, file); };
-    if (file.write && replacement.add(path, write)) continue;
-    if (is_wefts(path, file)) replacement.remove(path);
+    if (!is_original(path_ / file.name, file)) changed.push_back(&file);
+  }
+  lock.reset();  // the drafts may take long
+
+  Replacement replacement(path_);
+  std::vector<const OutputFile*> absent;
+  for (const OutputFile* file : changed) {
+    const auto write = [file](std::ostream& out) { write_content(out, *file); };
+    if (!file->write || !replacement.add(path_ / file->name, write)) absent.push_back(file);
+  }
+  lock.emplace(path_);
+  for (const OutputFile* file : absent) {
+    if (is_wefts(path_ / file->name, *file)) replacement.remove(path_ / file->name);
   }
   check();  // again, as the run may have taken hours
   replacement.commit();
 }
 
 void OutputFolder::clear_subfolder(const std::string& name) const {
-  if (!is_wefts(path_ / name / files_.back().name, files_.back())) return;
-  std::error_code stays;
+  const fs::path folder = path_ / name;
+  const FolderLock lock(folder);
+  if (!is_wefts(folder / files_.back().name, files_.back()) || access(folder.c_str(), W_OK) != 0) {
+    return;
+  }
+  Replacement replacement(folder);
   for (const OutputFile& file : files_) {
-    const fs::path path = path_ / name / file.name;
-    if (!is_wefts(path, file)) continue;
-    fs::remove(path, stays);
-    rmdir(path.parent_path().c_str());  // only if it is empty
+    if (is_wefts(folder / file.name, file)) replacement.remove(folder / file.name);
+  }
+  replacement.commit();
+  for (const OutputFile& file : files_) {
+    rmdir((folder / file.name).parent_path().c_str());  // only if it is empty
   }
 }
 

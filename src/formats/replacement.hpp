@@ -11,7 +11,8 @@ namespace weft {
 /// Changes several files, all or none. The new ones are hidden drafts until `commit`.
 class Replacement {
  public:
-  Replacement() = default;
+  /// The files lie in or under `folder`.
+  explicit Replacement(std::filesystem::path folder) : folder_(std::move(folder)) {}
   Replacement(const Replacement&) = delete;
   Replacement& operator=(const Replacement&) = delete;
   /// Removes the drafts that were not committed, and the folders that were made for them.
@@ -21,21 +22,19 @@ class Replacement {
   bool add(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
   void remove(const std::filesystem::path& path);
 
-  /// The last file to be added is the first to go and the last to come, so old and new never mix,
-  /// and with that file the others are there. Only SIGKILL can come between these renames.
+  /// Wherever a kill comes, readers find all the earlier files or all the new ones. For more than
+  /// one file, the caller holds a `FolderLock`.
   void commit();
 
  private:
-  struct Change {
-    std::filesystem::path path;
-    std::filesystem::path draft;  ///< empty for a removal
-  };
-
   void make_folder(const std::filesystem::path& folder);
-  void swap_files() const;
+  /// For file systems without links. The last file to be added is the first to go and the last to
+  /// come, so old and new never mix, and with that file the others are there.
+  void rename_in_turn() const;
 
-  std::vector<Change> changes_;
-  std::set<std::filesystem::path> folders_;
+  std::filesystem::path folder_;
+  std::vector<std::filesystem::path> changes_;
+  std::set<std::filesystem::path> subfolders_;
   std::vector<std::filesystem::path> made_;
 };
 

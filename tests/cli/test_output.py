@@ -1,9 +1,10 @@
 """Whatever goes wrong, `--out` leaves earlier results whole and the user's files alone."""
+import collections
 import os
 import resource
 import shutil
+import signal
 import subprocess
-import time
 import unittest
 
 from support import ROOT, WEFT, WeftTest
@@ -68,22 +69,6 @@ class Failures(Output):
             warned = self.call(*RUN, "--set", "switch.trimming=true", stderr=full)
             self.assertEqual(warned.returncode, 0)
 
-    def test_a_kill_while_it_writes_leaves_one_runs_files(self):
-        large = [*RUN, "--set", "topology.hosts=2000",
-                 "--set", "telemetry={interval: 1us, samples: 100}"]
-        self.weft(*large, "--out", "large")
-        self.weft(*RUN, "--out", "out")
-        before = self.contents("out")
-        with subprocess.Popen([WEFT, *large, "--out", "out", "--quiet"], cwd=self.folder,
-                              stdout=subprocess.DEVNULL) as process:
-            while process.poll() is None and not any(self.folder.glob("out/*/.weft-*")):
-                time.sleep(0.001)
-            process.kill()
-        shown = {name: data for name, data in self.contents("out").items() if ".weft-" not in name}
-        self.assertTrue(shown in (before, self.contents("large")))
-        self.weft(*RUN, "--out", "out")
-        self.assertTrue(self.contents("out") == before)
-
     def test_commands_that_save_at_once_leave_one_runs_files(self):
         sizes = [["--set", f"jobs.job.size={size}"] for size in (1, 2, 3, 4)]
         for process in [subprocess.Popen([WEFT, *RUN, *size, "--out", "out", "--quiet"],
@@ -100,12 +85,117 @@ class Failures(Output):
         (self.folder / "to").symlink_to("target")
         copy = [*RUN, "--set", "jobs=[{kind: file, src: 0, dst: 1, path: from, to: to}]"]
         before = self.contents(".")
-        self.assertEqual(self.call(*copy, room=1000).returncode, 2)
+        failed = self.call(*copy, room=1000)
+        self.assertEqual(failed.returncode, 2)
+        self.assertIn("ideal", failed.stdout)
         self.assertEqual(self.contents("."), before)
         self.weft(*copy)
         self.assertEqual(target.read_bytes(), before["from"])
         self.assertEqual(target.stat().st_mode & 0o777, 0o600)
         self.assertTrue((self.folder / "to").is_symlink())
+
+
+class Kills(Output):
+    """strace kills weft, or fails a call, at each call that changes the file system."""
+    CHANGES = "/^(open|creat|write|rename|link|symlink|unlink|mkdir|rmdir|f?chmod)"
+    MINE = {"notes.txt": b"a", "telemetry/notes.txt": b"b", "plots/one.svg": b"c"}
+
+    def traced(self, command, *options):
+        return subprocess.run(["strace", "-o", "calls", *options, WEFT, *command, "--out", "out"],
+                              cwd=self.folder, capture_output=True, text=True, timeout=200)
+
+    def shown(self):
+        return {name: data for name, data in self.contents("out").items() if ".weft-" not in name}
+
+    def restore(self, files):
+        shutil.rmtree(self.folder / "out", ignore_errors=True)
+        for name, content in files.items():
+            (self.folder / "out" / name).parent.mkdir(parents=True, exist_ok=True)
+            self.write(f"out/{name}", content)
+
+    def each_change(self, command, earlier):
+        """The files of an undisturbed save, and its calls, numbered as strace does."""
+        self.restore(earlier)
+        self.assertEqual(self.traced(command, "-e", f"trace={self.CHANGES}").returncode, 0)
+        counts, calls = collections.Counter(), []
+        for line in (self.folder / "calls").read_text().splitlines():
+            name = line.partition("(")[0]
+            counts[name] += 1
+            changes = name.isidentifier() and "O_RDONLY" not in line and ") = -1 " not in line
+            if changes and (calls or '"out' in line):
+                calls.append((name, counts[name]))
+        return self.contents("out"), calls
+
+    def disturb(self, command, name, number, how):
+        return self.traced(command, "-e", f"trace={name}", "-e",
+                           f"inject={name}:{how}:when={number}")
+
+    def earlier_files(self, command):
+        self.restore(self.MINE)
+        self.weft(*command, "--out", "out")
+        return self.contents("out")
+
+    def assert_whole_after_any_kill(self, command, earlier, mends_every=5):
+        new, calls = self.each_change(command, earlier)
+        self.assertNotEqual(new, earlier)
+        found = set()
+        for index, call in enumerate(calls):
+            self.restore(earlier)
+            killed = self.disturb(command, *call, "signal=KILL")
+            self.assertEqual(killed.returncode, -signal.SIGKILL, call)
+            self.assertTrue(self.shown() in (earlier, new), call)
+            found.add(self.shown() == new)
+            if index % mends_every == 0:
+                self.weft(*command, "--out", "out")
+                self.assertTrue(self.contents("out") == new, call)
+                self.assertFalse(any(map(os.path.islink, self.folder.glob("out/**/*"))), call)
+        self.assertIn(False, found)
+
+    def test_a_run_that_adds_replaces_and_removes_files(self):
+        earlier = self.earlier_files([*RUN, "--capture", "leaf0,host2"])
+        self.assert_whole_after_any_kill(
+            [*RUN, "--set", "jobs.job.size=30KB", "--trace", "job"], earlier)
+
+    def test_every_other_command(self):
+        for command in WRITERS[2:]:
+            with self.subTest(command[0]):
+                earlier = {name: data if name in self.MINE else data + b"\n"
+                           for name, data in self.earlier_files(command).items()}
+                if command[0] == "import":
+                    earlier = self.earlier_files([*command, "--set", "seed=2"])
+                self.assert_whole_after_any_kill(command, earlier)
+
+    def test_a_new_folder(self):
+        self.assert_whole_after_any_kill(WRITERS[2], {})
+
+    def test_what_a_kill_leaves_can_be_read_moved_and_added_to(self):
+        earlier = self.earlier_files([*RUN, "--set", "seed=2"])
+        renames = [call for call in self.each_change(RUN, earlier)[1] if "rename" in call[0]]
+        for call in renames[::3]:
+            self.restore(earlier)
+            self.disturb(RUN, *call, "signal=KILL")
+            shown = self.shown()
+            (self.folder / "out").rename(self.folder / "moved")
+            self.weft("diagnose", "moved")
+            self.weft("metrics", "moved", "--out", "moved")
+            (self.folder / "moved").rename(self.folder / "out")
+            self.assertTrue(shown.items() < self.shown().items(), call)
+
+    def test_a_call_that_fails_leaves_one_runs_files(self):
+        earlier = self.earlier_files([*WRITERS[2], "--set", "jobs.job.size=30KB"])
+        new, calls = self.each_change(WRITERS[2], earlier)
+        for call in calls:
+            if call[0].startswith(("rename", "link", "symlink", "mkdir")):
+                self.restore(earlier)
+                failed = self.disturb(WRITERS[2], *call, "error=ENOSPC").returncode
+                self.assertTrue(self.shown() == (earlier if failed else new), call)
+
+    def test_a_file_system_without_links(self):
+        earlier = self.earlier_files([*RUN, "--set", "seed=2", "--trace", "job"])
+        new = self.each_change(RUN, earlier)[0]
+        self.restore(earlier)
+        self.assertEqual(self.traced(RUN, "-e", "inject=/^(sym)?link:error=EPERM").returncode, 0)
+        self.assertTrue(self.contents("out") == new)
 
 
 class Ownership(Output):
