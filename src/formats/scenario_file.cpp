@@ -53,6 +53,7 @@ class DiskJobFiles final : public JobFiles {
              printable(path.text()));
     }
     TrafficFile file = is_matrix ? read_htsim_traffic(source) : read_ns3_flows(source);
+    warn(path, file.ignored);
     for (std::size_t index = 0; index < file.lines.size(); ++index) {
       Flow& flow = file.traffic.flows[index];
       if (flow.src == flow.dst) {

@@ -337,5 +337,16 @@ class Workloads(ImportTest):
             self.assertEqual(job["bytes"], 200)
 
 
+class FlowFiles(WeftTest):
+    def test_a_run_says_what_it_leaves_out_of_a_file(self):
+        self.write("s.yaml", "topology: {kind: star, hosts: 2}\njobs: [{kind: trace, path: f}]\n")
+        for text, remark in (
+                ("1\n0 1 3 100 1000 0\n1 0 3 100 1000 0\n", "declares 1 flows"),
+                ("Nodes 2\nConnections 1\nFailures 1\n0->1 start 0 size 1000\n"
+                 "failure switch_type AGG switch_id 0 link_id 0\n", "failure lines are ignored")):
+            self.write("f", text)
+            self.assertIn(remark, self.weft("run", "s.yaml").stderr)
+
+
 if __name__ == "__main__":
     unittest.main()
