@@ -25,7 +25,18 @@ class LongJobs(WeftTest):
     def assert_close(self, value, expected):
         self.assertAlmostEqual(value, expected, delta=0.01 * expected)
 
+    def assert_within_margins(self, full, quick):
+        record = quick["extrapolation"]
+        times = full["jobs"][record["job"]]["iterations_us"]
+        if not record["stretches"]:
+            self.assertEqual(quick["jobs"], full["jobs"])
+        for stretch in record["stretches"]:
+            same = times[stretch["first_iteration"]:][:stretch["iterations"]]
+            mean = stretch["time_us"] / stretch["iterations"]
+            self.assertAlmostEqual(sum(same) / len(same) / mean, 1, delta=stretch["margin"])
+
     def assert_agree(self, full, quick, stretches):
+        self.assert_within_margins(full, quick)
         record = quick["extrapolation"]
         self.assertEqual(len(record["stretches"]), stretches, record)
         for name, job in quick["jobs"].items():
@@ -105,6 +116,17 @@ class LongJobs(WeftTest):
             f"faults: [{{kind: ber, {LINK}, ber: 1e-6, at: 100ms, ramp: 30ms}}]"))
         self.assert_agree(full, quick, stretches=2)
         self.assertGreater(quick["extrapolation"]["stretches"][1]["start_us"], 130_000)
+
+    def test_the_margin_holds_where_dcqcn_wanders(self):
+        for seed, job in ((1, "kind: allreduce, algorithm: halving-doubling, size: 4MiB"),
+                          (2, "kind: incast, to: 0, size: 2MiB"),
+                          (3, "kind: alltoall, size: 2MiB"), (4, "kind: shift, by: 4, size: 1MiB")):
+            path = self.write("long.yaml", f"""
+                platform: roce-ecmp
+                seed: {seed}
+                topology: {{kind: leaf-spine, leaves: 2, spines: 2, hosts_per_leaf: 4}}
+                jobs: [{{name: train, {job}, compute: 300us, iterations: 300}}]""")
+            self.assert_within_margins(*self.both(path))
 
     def test_times_that_do_not_settle_are_simulated(self):
         self.assert_falls_back("did not settle", self.scenario(

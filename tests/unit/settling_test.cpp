@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include <cmath>
+
 #include "analysis/long_jobs/cuts.hpp"
 
 namespace weft {
@@ -14,26 +16,49 @@ std::vector<Time> iterations_of(std::int64_t count, TimeOf time_of) {
   return times;
 }
 
-TEST(Settling, TakesTheLaterHalfOfSixteenOrMore) {
-  const auto warms_up = [](std::int64_t index) { return index < 8 ? 300_us : 100_us; };
-  EXPECT_FALSE(settled_time(iterations_of(15, warms_up)));
-  const SettledTime settled = settled_time(iterations_of(16, warms_up)).value_or(SettledTime{});
-  EXPECT_EQ(settled.mean_ps, (100_us).real());
-  EXPECT_EQ(settled.margin, 0);
-  EXPECT_EQ(settled.samples, 8);
+SettledTime settled(const std::vector<Time>& times, std::int64_t total, bool wanders = false) {
+  return settled_time(times, total, wanders).value_or(SettledTime{});
 }
 
-TEST(Settling, RefusesADriftThatIsWithinTheMargin) {
-  const auto drifts = [](std::int64_t index) { return 100_us - 10_ns * index; };
-  EXPECT_FALSE(settled_time(iterations_of(16, drifts)));
-  EXPECT_FALSE(settled_time(iterations_of(64, drifts)));
+TEST(Settling, TakesTheLaterHalfOfSixteenOrMore) {
+  const auto warms_up = [](std::int64_t index) { return index < 4 ? 300_us : 100_us; };
+  EXPECT_EQ(settled(iterations_of(15, warms_up), 1000).samples, 0);
+  const SettledTime time = settled(iterations_of(16, warms_up), 1000);
+  EXPECT_EQ(time.mean_ps, (100_us).real());
+  EXPECT_EQ(time.margin, 0.0025);
+  EXPECT_EQ(time.samples, 8);
+}
+
+TEST(Settling, RefusesAPlateauThatHasOnlyJustBegun) {
+  const auto steps_down = [](std::int64_t index) { return index < 32 ? 103_us : 100_us; };
+  EXPECT_EQ(settled(iterations_of(64, steps_down), 1000).samples, 0);
+}
+
+TEST(Settling, TheMarginCoversADriftThatSlowsWithAge) {
+  int settled_count = 0;
+  for (const double slope : {1e-4, 3e-4, 1e-3, 3e-3, 1e-2}) {
+    const auto drifts = [slope](std::int64_t index) {
+      return (100_us).scaled(1 + slope * std::log2(static_cast<double>(index + 1)));
+    };
+    const SettledTime time = settled(iterations_of(32, drifts), 100'000);
+    if (time.samples == 0) continue;
+    ++settled_count;
+    EXPECT_LT(drifts(100'000).real() / time.mean_ps - 1, time.margin) << slope;
+  }
+  EXPECT_EQ(settled_count, 2);
+}
+
+TEST(Settling, AsksMoreOfRatesThatWander) {
+  const auto sways = [](std::int64_t index) { return 100_us + 300_ns * (index % 2); };
+  EXPECT_GT(settled(iterations_of(16, sways), 1000).samples, 0);
+  EXPECT_EQ(settled(iterations_of(16, sways), 1000, true).samples, 0);
+  EXPECT_EQ(settled(iterations_of(32, sways), 1000, true).margin, 0.01);
 }
 
 TEST(Settling, NeedsLongerBatchesToAverageOutACycle) {
   const auto alternates = [](std::int64_t index) { return index % 2 == 0 ? 90_us : 110_us; };
-  EXPECT_FALSE(settled_time(iterations_of(16, alternates)));
-  EXPECT_EQ(settled_time(iterations_of(32, alternates)).value_or(SettledTime{}).mean_ps,
-            (100_us).real());
+  EXPECT_EQ(settled(iterations_of(16, alternates), 1000).samples, 0);
+  EXPECT_EQ(settled(iterations_of(32, alternates), 1000).mean_ps, (100_us).real());
 }
 
 TEST(Cuts, RelateTheTwoClocks) {

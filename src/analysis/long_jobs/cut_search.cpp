@@ -14,6 +14,10 @@ namespace {
 /// Iterations that are simulated between a cut and what follows it, as some ranks run ahead.
 constexpr std::int64_t kRunUp = 2;
 
+/// After a cut, a disturbance meets its iteration at another point than in the full run, and may
+/// leave the ranks in a rhythm that differs by this share.
+constexpr double kOtherRhythm = 0.01;
+
 class CutSearch {
  public:
   CutSearch(const Scenario& full, const ScenarioLoader& load, JobId job, const RunOptions& options)
@@ -126,7 +130,8 @@ class CutSearch {
       more = std::max(more, iterations_in(watch.length - watched));
     }
     if (more <= 0) {
-      if (const std::optional<SettledTime> settled = settled_time(calm)) return cut(*settled, next);
+      const bool wanders = rates_wander(full_.jobs[job_], trial_);
+      if (const auto settled = settled_time(calm, total(), wanders)) return cut(*settled, next);
       found_.reason = "the times of its iterations did not settle";
       more = std::ssize(calm);
     }
@@ -155,8 +160,9 @@ class CutSearch {
     }
     Time now = trial_.now;
     if (count > 0) {
+      const double margin = settled.margin + (found_.cuts.stretches.empty() ? 0 : kOtherRhythm);
       found_.cuts.stretches.push_back(
-          {done + found_.cuts.iterations(), count, now, length, settled.samples, settled.margin});
+          {done + found_.cuts.iterations(), count, now, length, settled.samples, margin});
       now += length;
     }
     if (is_last) return std::nullopt;

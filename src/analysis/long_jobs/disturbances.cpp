@@ -139,9 +139,21 @@ std::vector<Disturbance> find_disturbances(const Scenario& full, JobId repeating
   return list;
 }
 
+bool rates_wander(const Job& job, const TrialRun& trial) {
+  return std::ranges::any_of(job.nics, [&trial](const auto& nic) {
+    const std::string& name = nic->control_name;
+    // These two forget within a few round trips. TIMELY acts on delay, which no counter shows.
+    if (name == "none" || name == "spectrum-x" || name == "nscc") return false;
+    return trial.was_congested || name == "timely";
+  });
+}
+
 Watch needed_watch(const Scenario& full, JobId repeating, const TrialRun& trial, Time from) {
   // The later half is what counts, and it must outlast the timers of congestion control.
   Watch watch{2_ms, "its iterations are too short for the fabric's timers to have shown"};
+  if (rates_wander(full.jobs[repeating], trial)) {
+    watch = {50_ms, "its congestion control changes rates over tens of milliseconds"};
+  }
   if (full.manager() && full.manager()->rebalance != kNever) {
     const Time cycle = full.manager()->rebalance + full.manager()->reaction;
     watch = {std::max(watch.length, cycle * 2), "the subnet manager may yet rebalance its routes"};

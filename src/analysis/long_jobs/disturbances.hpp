@@ -24,4 +24,7 @@ struct Watch {
 /// For iterations that begin at `from`, with nothing to disturb them.
 Watch needed_watch(const Scenario& full, JobId repeating, const TrialRun& trial, Time from);
 
+/// Whether the job's congestion control is at work, and of a kind that recovers slowly.
+bool rates_wander(const Job& job, const TrialRun& trial);
+
 }  // namespace weft

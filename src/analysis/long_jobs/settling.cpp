@@ -1,35 +1,58 @@
 #include "analysis/long_jobs/settling.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
 #include "analysis/statistics.hpp"
 
 namespace weft {
+namespace {
 
-// By the means of batches, as neighbouring iterations are not independent.
-std::optional<SettledTime> settled_time(std::span<const Time> iterations) {
-  constexpr std::size_t kBatches = kFewestToSettle / 2;
-  constexpr double kWidestMargin = 0.005;
-  constexpr double kHarmlessDrift = 1e-5;
-  const std::size_t size = iterations.size() / 2 / kBatches;
+/// A margin is `unseen`, plus `factor` times what the samples show. Set from full runs.
+struct Caution {
+  double unseen = 0;
+  double factor = 1;
+  double widest = 0;
+};
+constexpr Caution kUsual{0.0025, 1, 0.01};
+constexpr Caution kWandering{0.01, 3, 0.015};
+
+}  // namespace
+
+// By the means of batches, as neighbouring iterations are not independent. A confidence interval
+// alone is too narrow, since it knows nothing of changes that are slower than the samples.
+std::optional<SettledTime> settled_time(std::span<const Time> iterations, std::int64_t total,
+                                        bool wanders) {
+  constexpr std::size_t kBatches = kFewestToSettle;
+  constexpr std::size_t kQuarter = kBatches / 4;
+  const std::size_t size = iterations.size() / kBatches;
   if (size == 0) return std::nullopt;
-  const std::span<const Time> later = iterations.last(size * kBatches);
-  std::vector<double> means;
-  for (std::size_t batch = 0; batch < kBatches; ++batch) {
-    const std::span<const Time> members = later.subspan(batch * size, size);
-    means.push_back(std::accumulate(members.begin(), members.end(), Time{}).real() /
-                    static_cast<double>(size));
+  const auto mean_of_batches = [&](std::size_t first, std::size_t count) {
+    const auto members = iterations.last(size * kBatches).subspan(first * size, count * size);
+    return std::accumulate(members.begin(), members.end(), Time{}).real() /
+           static_cast<double>(members.size());
+  };
+  std::vector<double> later;
+  for (std::size_t batch = kBatches / 2; batch < kBatches; ++batch) {
+    later.push_back(mean_of_batches(batch, 1));
   }
-  const Estimate level = paired_difference(means, std::vector<double>(kBatches));
-  if (level.mean <= 0 || level.margin > kWidestMargin * level.mean) return std::nullopt;
+  const Estimate level = paired_difference(later, std::vector<double>(later.size()));
+  if (level.mean <= 0) return std::nullopt;
 
-  const auto middle = means.begin() + kBatches / 2;
-  const Estimate drift = paired_difference({middle, means.end()}, {means.begin(), middle});
-  if (std::abs(drift.mean) > std::max(drift.margin, kHarmlessDrift * level.mean)) {
-    return std::nullopt;
-  }
-  return SettledTime{level.mean, level.margin / level.mean, std::ssize(later)};
+  // What the last three quarters differ by may come again each time that the job's age doubles.
+  const auto [lowest, highest] =
+      std::minmax({mean_of_batches(kQuarter, kQuarter), mean_of_batches(2 * kQuarter, kQuarter),
+                   mean_of_batches(3 * kQuarter, kQuarter)});
+  const double doublings =
+      std::log2(static_cast<double>(total) / static_cast<double>(size * kBatches));
+  const double seen =
+      (2 * level.margin + (highest - lowest) * std::max(doublings, 1.0)) / level.mean;
+
+  const Caution caution = wanders ? kWandering : kUsual;
+  const double margin = caution.unseen + caution.factor * seen;
+  if (margin > caution.widest) return std::nullopt;
+  return SettledTime{level.mean, margin, static_cast<std::int64_t>(size * later.size())};
 }
 
 }  // namespace weft

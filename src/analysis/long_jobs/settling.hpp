@@ -12,11 +12,14 @@ inline constexpr std::int64_t kFewestToSettle = 16;
 
 struct SettledTime {
   double mean_ps = 0;
-  double margin = 0;  ///< half of the mean's 95% confidence interval, as a share of it
+  double margin = 0;  ///< how far the mean of those to come may be from it, as a share of it
   std::int64_t samples = 0;
 };
 
-/// The mean of the later half of `iterations`, if it is known to 0.5% and they do not drift.
-std::optional<SettledTime> settled_time(std::span<const Time> iterations);
+/// The mean of the later half of `iterations`, if it can stand for those that follow up to `total`.
+/// `wanders` says that a congestion control is at work whose rates change over tens of
+/// milliseconds.
+std::optional<SettledTime> settled_time(std::span<const Time> iterations, std::int64_t total,
+                                        bool wanders);
 
 }  // namespace weft

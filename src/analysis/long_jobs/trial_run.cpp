@@ -28,6 +28,10 @@ TrialRun run_trial(const Scenario& full, const ScenarioLoader& load, const Cuts&
   trial.jobs = all_gather(options.processes, std::move(trial.jobs));
   trial.iterations = all_gather(options.processes, std::move(trial.iterations));
   trial.drains = all_gather(options.processes, results.drains);
+  const Counters& counters = results.counters;
+  const bool was_congested = counters.ecn_marks + counters.cnps + counters.drops > 0;
+  trial.was_congested =
+      !all_gather(options.processes, std::vector<char>(was_congested ? 1 : 0)).empty();
 
   for (DrainResult& drain : trial.drains) drain.at = cuts.expanded(drain.at);
   if (!trial.iterations.empty()) trial.iterations.pop_back();

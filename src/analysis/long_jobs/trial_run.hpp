@@ -21,7 +21,8 @@ struct TrialRun {
   /// Without the last, which no later one overlaps as it would in the full run.
   std::vector<Time> iterations;
   std::vector<DrainResult> drains;
-  Time now;  ///< when those had ended
+  bool was_congested = false;  ///< some packet was marked or dropped
+  Time now;                    ///< when those had ended
   /// If it was interrupted, the trial stands for the run, and nothing above is set.
   std::optional<ExtrapolatedRun> interrupted;
 };
