@@ -12,7 +12,12 @@ namespace {
 std::string check_text(const Scenario& scenario) {
   std::string text = fmt::format("# Valid: {}.\n", fabric_text(scenario.graph));
   if (!scenario.jobs.empty()) {
-    text += fmt::format("# A run takes {}.\n", estimate_text(estimate_run(scenario)));
+    const RunEstimate estimate = estimate_run(scenario);
+    text += "# A run takes " + estimate_text(estimate);
+    if (estimate.memory_bytes_with_out > 1.2 * estimate.memory_bytes) {
+      text += fmt::format(", or {:.0f} MB with --out", estimate.memory_bytes_with_out / 1e6);
+    }
+    text += ".\n";
   }
   return text + to_yaml(scenario.settings);
 }

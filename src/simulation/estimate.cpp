@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/quantity_text.hpp"
 #include "scenario/subnet.hpp"
+#include "simulation/backlog.hpp"
 #include "simulation/simulation.hpp"
 
 namespace weft {
@@ -13,65 +15,133 @@ namespace {
 constexpr double kSecondsPerHop = 0.08e-6;
 constexpr double kSecondsPerMessage = 0.3e-6;
 constexpr double kSecondsPerPort = 3e-6;
-constexpr double kFixedBytes = 12e6;
-constexpr double kBytesPerPort = 900;
-constexpr double kBytesPerHost = 1500;
-constexpr double kBytesPerConnection = 1600;
-constexpr double kBytesPerFlowRecord = 400;
-constexpr double kBytesPerPacketInFlight = 110;
-constexpr double kSureShare = 0.6;
-
 /// Past this many ports the nodes no longer fit the processor's caches.
 constexpr double kPortsInCache = 6000;
 
+// Fitted to the peak memory of runs like those in tests/cli/test_scale.py.
+constexpr double kFixedBytes = 17e6;
+constexpr double kBytesPerPort = 900;
+constexpr double kBytesPerHost = 1500;
+constexpr double kBytesPerSetting = 500;
+constexpr double kBytesPerJob = 80e3;
+constexpr double kBytesPerTask = 250;
+constexpr double kBytesPerIteration = 100;
+constexpr double kBytesPerConnection = 1800;
+constexpr double kBytesPerPath = 300;
+constexpr double kBytesPerSprayedPath = 600;
+constexpr double kBytesPerEntropy = 12;
+constexpr double kBytesPerFlowRecord = 480;
+constexpr double kBytesPerQueuedPacket = 125;
+constexpr double kBytesPerPacketOnLink = 140;
+constexpr double kBytesPerTrackedPacket = 80;
+constexpr double kBytesPerPortSample = 120;
+constexpr double kBytesPerSavedPort = 1000;
+constexpr double kSureShare = 0.6;
+
 /// The links on a longest path, if the fabric is a tree.
 double hops(const Graph& graph) { return 2.0 * std::max(std::ranges::max(graph.heights()), 1); }
+
+double ports_of(const Graph& graph) { return 2.0 * static_cast<double>(graph.links().size()); }
+
+double count_settings(const Value& value) {
+  double count = 1;
+  if (value.is<Value::List>()) {
+    for (const Value& item : value.items()) count += count_settings(item);
+  } else if (value.is<Value::Map>()) {
+    for (const Value::Entry& entry : value.entries()) count += count_settings(entry.value);
+  }
+  return count;
+}
+
+/// A connection has a path for each plane that it uses.
+double connection_bytes(const Scenario& scenario, const JobLoad& load) {
+  const HostId host = load.job->workload->hosts()[0];
+  const Transport& transport = scenario.nic_config(*load.job, host).transport;
+  const auto paths = static_cast<double>(scenario.graph.ports(host).size());
+  return load.connections * (kBytesPerConnection +
+                             paths * (transport.make_spray ? kBytesPerSprayedPath : kBytesPerPath));
+}
+
+/// A spraying connection keeps a state for each entropy value once a packet has met congestion,
+/// as most do that send more than a few.
+double entropy_bytes(const Scenario& scenario, const JobLoad& load) {
+  constexpr double kPacketsToMeetCongestion = 8;
+  const HostId host = load.job->workload->hosts()[0];
+  if (!scenario.nic_config(*load.job, host).transport.make_spray) return 0;
+  const Value& own =
+      scenario.settings["jobs"].items()[static_cast<std::size_t>(load.job - scenario.jobs.data())]
+                                       ["transport"]["entropies"];
+  const Value& nics =
+      scenario.nics.variants[scenario.nics.variant_of[host]].keys["transport"]["entropies"];
+  const Value& entropies = own.given() ? own : nics;
+  const std::int64_t values = entropies.given() ? parse_integer(entropies.text()) : 256;
+  return std::min(load.connections, load.packets / kPacketsToMeetCongestion) *
+         static_cast<double>(values) * kBytesPerEntropy;
+}
+
+double job_bytes(const Scenario& scenario, const JobLoad& load) {
+  const Workload& workload = *load.job->workload;
+  const Volume volume = workload.volume();
+  double bytes = kBytesPerJob + volume.tasks * kBytesPerTask +
+                 load.iterations * kBytesPerIteration + connection_bytes(scenario, load) +
+                 entropy_bytes(scenario, load);
+  if (!workload.is_collective()) {
+    bytes += volume.messages * std::ceil(load.iterations) * kBytesPerFlowRecord;
+  }
+  if (scenario.verify) return bytes + volume.verify_memory;
+  return workload.carries_bytes() ? bytes + 3 * volume.bytes : bytes;
+}
+
+/// As docs/telemetry.md gives the number of samples.
+double telemetry_bytes(const Scenario& scenario, double seconds) {
+  const Sampling& sampling = scenario.sampling;
+  const double ports = ports_of(scenario.graph);
+  double packets = 0;
+  for (const Job& job : scenario.jobs) packets += expected_packets(scenario, job);
+  double most = sampling.interval
+                    ? std::clamp(4e6 / ports, 4., 2000.)
+                    : std::clamp(std::clamp(packets / 16, 5e4, 1e6) / ports, 4., 200.);
+  if (sampling.samples) most = static_cast<double>(*sampling.samples);
+  const double samples = std::min(most, 2 + seconds / (sampling.interval.value_or(5_us) / 1_s));
+  return ports * (kBytesPerSavedPort + samples * kBytesPerPortSample);
+}
 
 }  // namespace
 
 RunEstimate estimate_run(const Scenario& scenario) {
   const Graph& graph = scenario.graph;
-  const double ports = 2.0 * static_cast<double>(graph.links().size());
+  const double ports = ports_of(graph);
+  const double fabric = kFixedBytes + 2.0 * static_cast<double>(route_entries(scenario)) +
+                        ports * kBytesPerPort + graph.hosts() * kBytesPerHost;
+  RunEstimate estimate{
+      .memory_bytes = fabric + count_settings(scenario.settings) * kBytesPerSetting,
+      .least_memory_bytes = kSureShare * fabric};
+  const std::vector<JobLoad> loads = job_loads(scenario);
   const double path = hops(graph);
-  RunEstimate estimate;
-  double messages = 0;
-  double connections = 0;
-  double sure_connections = 0;
-  double in_flight = 0;
-  for (const Job& job : scenario.jobs) {
-    const Volume volume = job.workload->volume();
-    const auto iterations = static_cast<double>(job.repetition.iterations);
-    const double packets = expected_packets(scenario, job);
-    const std::vector<HostId>& hosts = job.workload->hosts();
-    double on_paths = 0;
-    for (const Graph::End& end : graph.ports(hosts[0])) {
-      const Cable& cable = graph.cable(end);
-      on_paths += bytes_in(cable.delay + 500_ns, cable.rate) / scenario.largest_frame * path;
+  double work = 0;
+  double end = 0;
+  for (const JobLoad& load : loads) {
+    estimate.packets += load.packets;
+    // Each message draws at least one ACK.
+    work += (load.packets + load.messages) * path * kSecondsPerHop +
+            (load.messages + load.nvlink_messages) * kSecondsPerMessage;
+    end = std::max(end, load.end_seconds);
+    estimate.memory_bytes += job_bytes(scenario, load);
+    if (scenario.until == kNever && !load.job->background) {
+      estimate.least_memory_bytes += kSureShare * connection_bytes(scenario, load);
     }
-    estimate.packets += packets;
-    messages += volume.messages * iterations;
-    connections += volume.connections * job.queue_pairs;
-    if (scenario.until == kNever && !job.background) {
-      sure_connections += volume.connections * job.queue_pairs;
-    }
-    in_flight += std::min(on_paths * static_cast<double>(hosts.size()), packets / iterations);
-    if (!job.workload->is_collective()) {
-      estimate.memory_bytes +=
-          volume.messages * (job.background ? 1 : iterations) * kBytesPerFlowRecord;
-    }
-    if (scenario.verify) estimate.memory_bytes += volume.verify_memory;
   }
   const double cache_penalty = 1 + 0.1 * std::max(std::log2(ports / kPortsInCache), 0.0);
-  // Each message draws at least one ACK.
-  const double work =
-      (estimate.packets + messages) * path * kSecondsPerHop + messages * kSecondsPerMessage;
   estimate.seconds = work * cache_penalty + ports * kSecondsPerPort;
-  const double route_table = 2.0 * static_cast<double>(route_entries(scenario));
-  const double fabric =
-      kFixedBytes + route_table + ports * kBytesPerPort + graph.hosts() * kBytesPerHost;
-  estimate.memory_bytes +=
-      fabric + connections * kBytesPerConnection + in_flight * kBytesPerPacketInFlight;
-  estimate.least_memory_bytes = kSureShare * (fabric + sure_connections * kBytesPerConnection);
+
+  const Backlog backlog = expected_backlog(scenario, loads);
+  estimate.memory_bytes += backlog.queued * kBytesPerQueuedPacket +
+                           backlog.on_links * kBytesPerPacketOnLink +
+                           backlog.tracked * kBytesPerTrackedPacket;
+  estimate.memory_bytes_with_out = estimate.memory_bytes + telemetry_bytes(scenario, end);
+  if (scenario.sampling.interval || scenario.sampling.samples) {
+    estimate.memory_bytes = estimate.memory_bytes_with_out;
+  }
   return estimate;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/fifo.hpp"
+#include "workload/step_sample.hpp"
 
 namespace weft {
 
@@ -128,6 +129,19 @@ void Collective::for_each_pair(const std::function<void(HostId, HostId)>& visit)
   for (Rank rank = 0; rank < spec_.ranks; ++rank) {
     for (const Rank peer : schedule_->peers(rank)) visit(hosts_[rank], hosts_[peer]);
   }
+}
+
+void Collective::for_each_message(const std::function<void(const Messages&)>& visit) const {
+  const Steps* const steps = schedule_.get();
+  for (const SampledSend& send : sample_sends({&steps, 1}, spec_.ranks, kSampledSends)) {
+    visit({hosts_[send.from], hosts_[send.to], send.size, send.count});
+  }
+}
+
+void Collective::for_each_burst(const std::function<void(const Burst&)>& visit) const {
+  const Volume all = volume();
+  const Bytes size = usual_burst(*schedule_, spec_.ranks, all.connections, all.messages);
+  for_each_pair([&](HostId from, HostId to) { visit({from, to, size}); });
 }
 
 Time Collective::ideal(const IdealNetwork& network) const {

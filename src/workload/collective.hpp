@@ -20,6 +20,8 @@ class Collective final : public Workload {
   Volume volume() const override;
   BandwidthBasis bandwidth_basis() const override { return {spec_.size, spec_.bus_factor()}; }
   void for_each_pair(const std::function<void(HostId, HostId)>& visit) const override;
+  void for_each_message(const std::function<void(const Messages&)>& visit) const override;
+  void for_each_burst(const std::function<void(const Burst&)>& visit) const override;
   Time ideal(const IdealNetwork& network) const override;
 
  private:

@@ -34,6 +34,12 @@ class FileTransfer final : public Workload {
   void for_each_pair(const std::function<void(HostId, HostId)>& visit) const override {
     visit(hosts_[0], hosts_[1]);
   }
+  void for_each_message(const std::function<void(const Messages&)>& visit) const override {
+    visit({hosts_[0], hosts_[1], size()});
+  }
+  void for_each_burst(const std::function<void(const Burst&)>& visit) const override {
+    visit({hosts_[0], hosts_[1], size()});
+  }
   Time ideal(const IdealNetwork& network) const override {
     const Time once = repetition_.compute + network.completion(hosts_[0], hosts_[1], size());
     return (once + repetition_.barrier) * repetition_.iterations - repetition_.barrier;

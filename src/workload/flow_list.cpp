@@ -174,6 +174,20 @@ void FlowList::for_each_pair(const std::function<void(HostId, HostId)>& visit) c
   for (const Flow& flow : traffic_.flows) visit(flow.src, flow.dst);
 }
 
+void FlowList::for_each_message(const std::function<void(const Messages&)>& visit) const {
+  for (const Flow& flow : traffic_.flows) visit({flow.src, flow.dst, flow.size});
+}
+
+void FlowList::for_each_burst(const std::function<void(const Burst&)>& visit) const {
+  for (std::uint32_t index = 0; index < traffic_.flows.size(); ++index) {
+    const Flow& flow = traffic_.flows[index];
+    const bool connects = flow.shares_with == Flow::kOwnConnection || flow.shares_with == index;
+    // One that waits for a trigger takes the place of a flow that has ended.
+    const Bytes size = flow.waits_for == kNoTrigger ? flow.size : 0_B;
+    visit({flow.src, flow.dst, size, connects ? 1U : 0U, flow.start});
+  }
+}
+
 Time FlowList::ideal(const IdealNetwork& network) const {
   return (repetition_.compute + ideal_iteration(network) + repetition_.barrier) *
              repetition_.iterations -

@@ -44,6 +44,24 @@ struct Volume {
   double connections = 0;
   double verify_memory = 0;
   double streams = 0;  ///< above every stream's number, where that may exceed the connections
+  double tasks = 0;    ///< that it keeps in memory
+};
+
+/// Messages of one size, with the protocol's flags.
+struct Messages {
+  HostId from = 0;
+  HostId to = 0;
+  Bytes size;
+  double count = 1;
+};
+
+/// What a host posts to another without waiting for anything.
+struct Burst {
+  HostId from = 0;
+  HostId to = 0;
+  Bytes size;
+  std::uint32_t connections = 1;  ///< 0 if it uses that of an earlier burst
+  Time start = {};
 };
 
 /// algbw is `size` over an iteration's time, and busbw is algbw times `factor`.
@@ -89,6 +107,10 @@ class Workload {
   virtual Volume volume() const = 0;
   virtual BandwidthBasis bandwidth_basis() const = 0;
   virtual void for_each_pair(const std::function<void(HostId, HostId)>& visit) const = 0;
+  /// One iteration's. Where they are many, a sample's counts stand for them all.
+  virtual void for_each_message(const std::function<void(const Messages&)>& visit) const = 0;
+  /// One for each flow, or for each connection of a collective.
+  virtual void for_each_burst(const std::function<void(const Burst&)>& visit) const = 0;
   /// A lower bound on the time of all iterations.
   virtual Time ideal(const IdealNetwork& network) const = 0;
   /// From the times of the finished iterations, and each rank's outcome.

@@ -69,6 +69,7 @@ const Procedure* TaskJob::procedure(Rank rank, const Task& collective) const {
 void TaskJob::add_volume(const TaskGraph& graph, Rank example, double copies) {
   std::set<std::uint64_t> connections;
   std::map<std::uint32_t, double> buffers;  // a family runs one collective at a time
+  volume_.tasks += static_cast<double>(graph.tasks().size());
   double held = 0;
   double tags = 0;
   for (const Task& task : graph.tasks()) {

@@ -34,6 +34,8 @@ class TaskJob : public Workload {
   Volume volume() const override { return volume_; }
   BandwidthBasis bandwidth_basis() const override;
   void for_each_pair(const std::function<void(HostId, HostId)>& visit) const override;
+  void for_each_message(const std::function<void(const Messages&)>& visit) const override;
+  void for_each_burst(const std::function<void(const Burst&)>& visit) const override;
   Time ideal(const IdealNetwork& network) const override;
 
   const TaskPlan& plan() const { return plan_; }

@@ -1,0 +1,34 @@
+// What each job will ask of the fabric, worked out without running it.
+#pragma once
+
+#include <vector>
+
+#include "scenario/scenario.hpp"
+
+namespace weft {
+
+/// Over the whole run, so as far as `until` and the other jobs let it come.
+struct JobLoad {
+  const Job* job = nullptr;
+  double iterations = 0;
+  double packets = 0;  ///< of data, without resends. NVLink has none
+  double messages = 0;
+  double nvlink_messages = 0;
+  double connections = 0;  ///< between NICs
+  double burst_bytes = 0;  ///< of all connections together, in one iteration
+  /// If every NIC sent at its full rate.
+  double start_seconds = 0;
+  double end_seconds = 0;
+};
+
+/// By job.
+std::vector<JobLoad> job_loads(const Scenario& scenario);
+
+/// Whether what one sends to the other passes no NIC.
+inline bool share_server(const Graph& graph, HostId a, HostId b) {
+  return graph.servers().server_of(a) == graph.servers().server_of(b);
+}
+
+inline double bytes_per_second(Rate rate) { return rate.real() / 8; }
+
+}  // namespace weft
