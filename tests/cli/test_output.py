@@ -19,7 +19,7 @@ WRITERS = [[*RUN, "--capture", "leaf0,host2", "--trace", "job"], ["live", "s.yam
            ["compare", "s.yaml", "--seeds", "2"], ["lab", "reordering", "--fabric", "s.yaml"],
            ["tune", "s.yaml", "--budget", "16"], ["import", SAVED / "answers/import/cables.dot"],
            ["replay", SAVED / "answers/replay/nccl.log", "--fabric", "s.yaml"],
-           ["diagnose", SAVED / "telemetry"], ["metrics", SAVED / "telemetry"]]
+           ["diagnose", SAVED / "telemetry"], ["metrics", SAVED / "telemetry", "--start", "0"]]
 
 
 class Output(WeftTest):

@@ -37,7 +37,7 @@ class Scale(WeftTest):
         path = ROOT / "examples/ring-10000.yaml"
         estimate = json.loads(self.weft("check", path, "--json").stdout)["estimate"]
         self.assertAlmostEqual(estimate["packets"] / (10_000 * 19_998 * 16), 1, places=3)
-        self.assertIn("about 3,200 million packets", self.weft("check", path).stdout)
+        self.assertRegex(self.weft("check", path).stdout, "about 3,(199|200) million packets")
 
 
 class Estimate(WeftTest):

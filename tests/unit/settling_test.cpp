@@ -49,10 +49,10 @@ TEST(Settling, TheMarginCoversADriftThatSlowsWithAge) {
 }
 
 TEST(Settling, AsksMoreOfRatesThatWander) {
-  const auto sways = [](std::int64_t index) { return 100_us + 300_ns * (index % 2); };
-  EXPECT_GT(settled(iterations_of(16, sways), 1000).samples, 0);
-  EXPECT_EQ(settled(iterations_of(16, sways), 1000, true).samples, 0);
-  EXPECT_EQ(settled(iterations_of(32, sways), 1000, true).margin, 0.01);
+  const auto sways = [](std::int64_t index) { return 100_us + 300_ns * (index / 2 % 2); };
+  EXPECT_GT(settled(iterations_of(32, sways), 1000).samples, 0);
+  EXPECT_EQ(settled(iterations_of(32, sways), 1000, true).samples, 0);
+  EXPECT_EQ(settled(iterations_of(64, sways), 1000, true).margin, 0.01);
 }
 
 TEST(Settling, NeedsLongerBatchesToAverageOutACycle) {

@@ -14,9 +14,9 @@ namespace {
 /// Iterations that are simulated between a cut and what follows it, as some ranks run ahead.
 constexpr std::int64_t kRunUp = 2;
 
-/// After a cut, a disturbance meets its iteration at another point than in the full run, and may
-/// leave the ranks in a rhythm that differs by this share.
-constexpr double kOtherRhythm = 0.01;
+/// Ranks can fall into another lasting rhythm, which differs by up to this share: by chance where
+/// iterations vary, or because a disturbance after a cut meets its iteration at another point.
+constexpr double kOtherRhythm = 0.02;
 
 class CutSearch {
  public:
@@ -160,7 +160,8 @@ class CutSearch {
     }
     Time now = trial_.now;
     if (count > 0) {
-      const double margin = settled.margin + (found_.cuts.stretches.empty() ? 0 : kOtherRhythm);
+      const bool keeps_rhythm = !settled.varies && found_.cuts.stretches.empty();
+      const double margin = settled.margin + (keeps_rhythm ? 0 : kOtherRhythm);
       found_.cuts.stretches.push_back(
           {done + found_.cuts.iterations(), count, now, length, settled.samples, margin});
       now += length;

@@ -142,8 +142,8 @@ std::vector<Disturbance> find_disturbances(const Scenario& full, JobId repeating
 bool rates_wander(const Job& job, const TrialRun& trial) {
   return std::ranges::any_of(job.nics, [&trial](const auto& nic) {
     const std::string& name = nic->control_name;
-    // These two forget within a few round trips. TIMELY acts on delay, which no counter shows.
-    if (name == "none" || name == "spectrum-x" || name == "nscc") return false;
+    // Spectrum-X's forgets within a few round trips. TIMELY acts on delay, which no counter shows.
+    if (name == "none" || name == "spectrum-x") return false;
     return trial.was_congested || name == "timely";
   });
 }

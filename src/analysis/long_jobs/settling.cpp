@@ -40,19 +40,24 @@ std::optional<SettledTime> settled_time(std::span<const Time> iterations, std::i
   const Estimate level = paired_difference(later, std::vector<double>(later.size()));
   if (level.mean <= 0) return std::nullopt;
 
-  // What the last three quarters differ by may come again each time that the job's age doubles.
+  // What the last three quarters differ by, beyond noise, may come again whenever the job's age
+  // doubles.
   const auto [lowest, highest] =
       std::minmax({mean_of_batches(kQuarter, kQuarter), mean_of_batches(2 * kQuarter, kQuarter),
                    mean_of_batches(3 * kQuarter, kQuarter)});
   const double doublings =
       std::log2(static_cast<double>(total) / static_cast<double>(size * kBatches));
-  const double seen =
-      (2 * level.margin + (highest - lowest) * std::max(doublings, 1.0)) / level.mean;
+  const double drift = std::max(highest - lowest - level.margin, 0.0) * std::max(doublings, 1.0);
+  const double seen = (2 * level.margin + drift) / level.mean;
+  constexpr double kAlike = 0.002;
+  if (size == 1 && seen > kAlike) return std::nullopt;  // so few cannot measure their noise
 
   const Caution caution = wanders ? kWandering : kUsual;
   const double margin = caution.unseen + caution.factor * seen;
   if (margin > caution.widest) return std::nullopt;
-  return SettledTime{level.mean, margin, static_cast<std::int64_t>(size * later.size())};
+  constexpr double kRepeating = 1e-4;
+  return SettledTime{level.mean, margin, static_cast<std::int64_t>(size * later.size()),
+                     seen > kRepeating};
 }
 
 }  // namespace weft

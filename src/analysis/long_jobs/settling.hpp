@@ -14,6 +14,7 @@ struct SettledTime {
   double mean_ps = 0;
   double margin = 0;  ///< how far the mean of those to come may be from it, as a share of it
   std::int64_t samples = 0;
+  bool varies = false;  ///< the iterations do not simply repeat
 };
 
 /// The mean of the later half of `iterations`, if it can stand for those that follow up to `total`.
