@@ -5,6 +5,7 @@
 
 #include "core/limits.hpp"
 #include "frames/layout.hpp"
+#include "frames/mrc_headers.hpp"
 
 namespace weft {
 namespace {
@@ -139,8 +140,9 @@ class DatagramReader {
     if ((in_.get<1>() & layout::kBackwardNotification) != 0) packet_.set(Packet::kMarked);
     packet_.connection = in_.get<3>() - layout::kFirstQueuePair;
     if ((in_.get<1>() & layout::kAckRequested) != 0) packet_.set(Packet::kAckRequest);
-    packet_.psn = (packet_.psn | in_.get<3>()) + layout::psn_offset(packet_);
-    if (layout::has_sack(packet_)) packet_.set_sack({in_.get<2>(), in_.get<8, std::uint64_t>()});
+    std::uint32_t psn = in_.get<3>();
+    if (layout::has_sack(packet_)) psn = read_sack_header(in_, packet_);
+    packet_.psn = (packet_.psn | psn) + layout::psn_offset(packet_);
     if (!layout::is_write(packet_)) return {};
 
     const unsigned position = opcode & ~unsigned{layout::kMrc};
@@ -160,6 +162,10 @@ class DatagramReader {
   Arrival& arrival_;
   Packet& packet_;
 };
+
+bool are_possible(const SackCounts& counts) {
+  return counts.out_of_order >= 0 && counts.received >= 0_B && counts.received < Bytes::max() / 2;
+}
 
 bool lies_in_its_message(const Extension& extension) {
   const auto& [message, offset, size] = extension.address;
@@ -205,9 +211,13 @@ bool DatagramCodec::is_possible(const Arrival& arrival, Bytes payload) const {
     return false;
   }
   if (!packet.end_to_end()) return !arrival.extension;
-  return packet.src < hosts_ && packet.dst < hosts_ && packet.connection < limits::kFlows &&
-         (!packet.is_request() || packet.job < jobs_) &&
-         (!arrival.extension || lies_in_its_message(*arrival.extension));
+  if (packet.src >= hosts_ || packet.dst >= hosts_ || packet.connection >= limits::kFlows ||
+      (packet.is_request() && packet.job >= jobs_)) {
+    return false;
+  }
+  if (!arrival.extension) return true;
+  return layout::has_sack(packet) ? are_possible(SackCounts::from(arrival.extension->address))
+                                  : lies_in_its_message(*arrival.extension);
 }
 
 }  // namespace weft

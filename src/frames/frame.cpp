@@ -6,6 +6,7 @@
 #include <array>
 
 #include "frames/layout.hpp"
+#include "frames/mrc_headers.hpp"
 
 namespace weft {
 namespace {
@@ -21,7 +22,8 @@ constexpr unsigned kVxlanPort = 4789;
 constexpr unsigned kHopLimit = 64;
 
 /// RFC 1071.
-unsigned internet_checksum(std::span<const std::byte> bytes, std::uint64_t sum = 0) {
+unsigned internet_checksum(std::span<const std::byte> bytes) {
+  std::uint64_t sum = 0;
   for (std::size_t i = 0; i < bytes.size(); ++i) {
     sum += static_cast<std::uint64_t>(bytes[i]) << (i % 2 == 0 ? 8 : 0);
   }
@@ -128,7 +130,7 @@ class FrameWriter {
   /// All but the destination.
   std::size_t begin_ipv6(unsigned next_header) {
     const std::size_t start = out_.size();
-    out_.put<4>(6U << 28 | traffic_class() << 20 | packet_.entropy >> layout::kSourcePortBits);
+    out_.put<4>(6U << 28 | traffic_class() << 20 | layout::flow_label(packet_.entropy));
     out_.zeros(2);
     out_.put<1>(next_header);
     out_.put<1>(kHopLimit);
@@ -146,7 +148,7 @@ class FrameWriter {
 
   std::size_t begin_udp(unsigned port) {
     const std::size_t start = out_.size();
-    out_.put<2>(layout::kFirstSourcePort | packet_.entropy);
+    out_.put<2>(layout::source_port(packet_.entropy));
     out_.put<2>(port);
     out_.zeros(4);
     return start;
@@ -178,33 +180,38 @@ class FrameWriter {
     end_ipv6(outer);
     end_ipv6(ip);
     seal(ip, udp);
-    // The two addresses lie just before the UDP header, and so stand for the pseudo-header.
-    const unsigned sum = internet_checksum(out_.from(ip + 8), kUdpProtocol + out_.size() - udp);
-    out_.patch<2>(udp + 6, sum == 0 ? 0xffff : sum);
   }
 
   /// From the UDP header to the room for the ICRC.
   std::size_t transport() {
-    constexpr unsigned kMigrated = 0x40;
-    constexpr unsigned kDefaultPartition = 0xffff;
     const std::size_t udp = begin_udp(kRocePort);
     const auto payload = static_cast<std::size_t>(content_.payload.count());
     const std::size_t padding = (4 - payload % 4) % 4;
-    const bool notifies =
-        packet_.kind == PacketKind::cnp || (!packet_.is_request() && packet_.has(Packet::kMarked));
-    out_.put<1>(opcode());
-    out_.put<1>(packet_.kind == PacketKind::cnp ? 0 : kMigrated | padding << 4);
-    out_.put<2>(kDefaultPartition);
-    out_.put<1>(notifies ? layout::kBackwardNotification : 0);
-    out_.put<3>(layout::kFirstQueuePair + packet_.connection);
-    out_.put<1>(packet_.has(Packet::kAckRequest) ? layout::kAckRequested : 0);
-    out_.put<3>(packet_.kind == PacketKind::cnp ? 0 : packet_.psn - layout::psn_offset(packet_));
+    bth(padding);
     extended_headers();
     const std::size_t end = out_.size() + payload + padding + layout::kIcrc;
     if (content_.extension != nullptr) out_.append(content_.extension->payload);
     out_.zeros(end - out_.size());
     out_.patch<2>(udp + 4, out_.size() - udp);
     return udp;
+  }
+
+  void bth(std::size_t padding) {
+    constexpr unsigned kMigrated = 0x40;
+    constexpr unsigned kDefaultPartition = 0xffff;
+    const bool cnp = packet_.kind == PacketKind::cnp;
+    const bool mrc_control = layout::is_mrc_control(packet_);
+    const bool echoes_mark = !packet_.is_request() && !mrc_control && packet_.has(Packet::kMarked);
+    const bool resent = layout::is_mrc(packet_) && !cnp && packet_.has(Packet::kResent);
+    const bool has_psn = !cnp && !(layout::has_sack(packet_) && packet_.has(Packet::kEmpty));
+    out_.put<1>(opcode());
+    out_.put<1>(cnp || mrc_control ? 0 : kMigrated | padding << 4);
+    out_.put<2>(kDefaultPartition);
+    out_.put<1>(cnp || echoes_mark ? layout::kBackwardNotification : 0);
+    out_.put<3>(layout::kFirstQueuePair + packet_.connection);
+    out_.put<1>((packet_.has(Packet::kAckRequest) ? layout::kAckRequested : 0) |
+                (resent ? layout::kRetransmitted : 0));
+    out_.put<3>(has_psn ? packet_.psn - layout::psn_offset(packet_) : 0);
   }
 
   Address address() const {
@@ -245,14 +252,17 @@ class FrameWriter {
       case layout::kCnp:
         return out_.zeros(layout::kCnpPadding);
       case layout::kMrcSack:
-        return sack();
+        return write_sack_header(out_, packet_,
+                                 content_.extension == nullptr
+                                     ? SackCounts{}
+                                     : SackCounts::from(content_.extension->address));
       case layout::kMrcNack:
-        return nack();
+        return write_nack_header(out_, packet_);
       case layout::kMrcProbe:
-        echo();
-        return out_.zeros(layout::kProbe - 8);
+        return write_probe_header(out_, packet_);
       default:
-        out_.put<layout::kMeth>(address().message);
+        out_.zeros(2);  // the METH's RQMSN counts only writes with immediate data
+        out_.put<2>(address().message);
         return reth();
     }
   }
@@ -261,26 +271,6 @@ class FrameWriter {
     out_.put<8>(address().offset.count());
     out_.put<4>(packet_.stream);
     out_.put<4>(std::min<std::int64_t>(address().message_size.count(), 0xffffffff));
-  }
-
-  /// The entropy value and the time of the packet that is, or will be, answered.
-  void echo() {
-    constexpr Time kTick = 128_ns;
-    out_.put<4>(packet_.is_request() ? packet_.entropy : ~packet_.entropy);
-    out_.put<4>(packet_.sent_at.count() / kTick.count());
-  }
-  void sack() {
-    out_.put<2>(packet_.sack().offset);
-    out_.put<8>(packet_.sack().bits);
-    out_.zeros(2);
-    echo();
-    out_.zeros(layout::kSack - 20);
-  }
-  void nack() {
-    out_.put<1>(packet_.has(Packet::kLastHop) ? 2 : 1);
-    out_.zeros(3);
-    echo();
-    out_.zeros(layout::kNack - 12);
   }
 
   /// The ICRC covers all that no switch may change: those fields count as ones, and so do eight

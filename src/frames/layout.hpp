@@ -14,9 +14,6 @@ inline constexpr std::size_t kReth = 16;
 inline constexpr std::size_t kMeth = 4;
 inline constexpr std::size_t kAeth = 4;
 inline constexpr std::size_t kCnpPadding = 16;
-inline constexpr std::size_t kSack = 36;
-inline constexpr std::size_t kNack = 20;
-inline constexpr std::size_t kProbe = 16;
 inline constexpr std::size_t kIcrc = 4;
 inline constexpr std::size_t kShortestFrame = 60;
 
@@ -29,9 +26,18 @@ inline constexpr std::uint32_t kFirstQueuePair = 0x100;
 inline constexpr std::uint32_t kFirstSourcePort = 0xc000;
 inline constexpr int kSourcePortBits = 14;
 
+inline std::uint32_t source_port(std::uint32_t entropy) {
+  return (kFirstSourcePort | entropy) & 0xffff;
+}
+/// MRC uses the low 16 of its 20 bits.
+inline std::uint32_t flow_label(std::uint32_t entropy) {
+  return entropy >> kSourcePortBits & 0xffff;
+}
+
 inline constexpr unsigned kCongestionExperienced = 3;
 inline constexpr unsigned kBackwardNotification = 0x40;
 inline constexpr unsigned kAckRequested = 0x80;
+inline constexpr unsigned kRetransmitted = 0x20;
 
 /// MRC's are RoCE's with the top two bits set.
 enum Opcode : std::uint8_t {
@@ -57,14 +63,20 @@ inline bool has_sack(const Packet& packet) {
   return packet.kind == PacketKind::ack && is_mrc(packet);
 }
 
-/// weft's ACK names the first packet that is missing, and RoCE's the last that arrived.
-inline std::uint32_t psn_offset(const Packet& packet) {
-  return packet.kind == PacketKind::ack && !is_mrc(packet) ? 1 : 0;
+/// A SACK, NACK or reliability probe.
+inline bool is_mrc_control(const Packet& packet) {
+  return is_mrc(packet) && !is_write(packet) && packet.kind != PacketKind::cnp;
 }
 
-/// The flags that the standard headers of this packet hold.
+/// weft's ACK names the first packet that is missing, and a frame the last that arrived in order.
+inline std::uint32_t psn_offset(const Packet& packet) {
+  return packet.kind == PacketKind::ack ? 1 : 0;
+}
+
+/// The flags that a reader takes from the IP header and the BTH.
 inline std::uint16_t flags_in_frame(const Packet& packet) {
   if (!packet.end_to_end()) return 0;
+  if (is_mrc_control(packet) && !packet.is_request()) return Packet::kAckRequest;
   return Packet::kAckRequest | Packet::kMarked | (is_write(packet) ? Packet::kLast : 0);
 }
 

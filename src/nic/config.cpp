@@ -51,10 +51,13 @@ Params nic_params(const Catalog& catalog) {
       param::time("timeout", "auto", "The retransmission timeout. `auto` is the transport's own")
           .range(1_ns, 3600_s)
           .or_word("auto"),
-      param::integer("retries", "7",
-                     "Timeouts in a row, without progress, that a connection survives. Where the "
-                     "timeout starts short and doubles, it survives this many of the longest")
-          .range(0, 1e6)};
+      param::integer(
+          "retries", "auto",
+          "Timeouts in a row, without progress, that a connection survives. Where the "
+          "timeout starts short and doubles, it survives this many of the longest. `auto` "
+          "is 7; under `mrc`, where trims count too, it is as many as fit in 30 s")
+          .range(0, 1e6)
+          .or_word("auto")};
 }
 
 NicConfig make_nic_config(const Value& keys, const Catalog& catalog) {
@@ -63,7 +66,8 @@ NicConfig make_nic_config(const Value& keys, const Catalog& catalog) {
       .framing = {keys["mtu"].bytes(), keys["header"].bytes()},
       .ack_every = keys["ack_every"].integer(),
       .timeout = keys["timeout"].is<Time>() ? std::optional(keys["timeout"].time()) : std::nullopt,
-      .retries = keys["retries"].integer(),
+      .retries = keys["retries"].is<std::int64_t>() ? std::optional(keys["retries"].integer())
+                                                    : std::nullopt,
       .planes = read_plane_policy(keys),
       .transport = catalog.transports.make(keys["transport"]),
       .control = catalog.controls.make(keys["cc"]),
@@ -73,6 +77,7 @@ NicConfig make_nic_config(const Value& keys, const Catalog& catalog) {
   for (const auto& [key, value] : keys["cc"].entries()) {
     config.control_settings += value.text() + ' ';
   }
+  config.framing.ack_beyond_header = config.transport.ack_beyond_header;
   config.framing.header += std::clamp(config.control.header.value_or(0_B), 0_B, 1_KB);
   if (config.control.reads_acks && !config.transport.has_acks()) {
     refuse(keys["transport"].where(),

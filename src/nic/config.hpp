@@ -12,9 +12,10 @@ namespace weft {
 struct Framing {
   Bytes mtu;
   Bytes header;
+  Bytes ack_beyond_header = kAethSize;
 
   Bytes frame() const { return mtu + header; }
-  Bytes ack() const { return header + 4_B; }
+  Bytes ack() const { return header + ack_beyond_header; }
   Bytes cnp() const { return header + 16_B; }
   /// An empty message still takes a packet.
   std::int64_t packets(Bytes message) const {
@@ -37,8 +38,8 @@ struct NicConfig {
   Time latency;
   Framing framing;
   std::int64_t ack_every = 1;
-  std::optional<Time> timeout;  ///< the transport's own where absent
-  std::int64_t retries = 0;
+  std::optional<Time> timeout;          ///< the transport's own where absent
+  std::optional<std::int64_t> retries;  ///< likewise
   PlanePolicy planes;
   Transport transport;
   CongestionScheme control;

@@ -34,6 +34,7 @@ struct Agreement {
 struct PathPlan {
   PortId port = 0;
   PathFacts facts;
+  QueueBounds queues = {};
 };
 
 /// Stands in for connection management, which takes no simulated time.

@@ -130,9 +130,9 @@ void Nic::check_progress(Outbound& outbound) {
   };
   const Sender& sender = queue_pair.sender();
   if (sender.deadline() <= now_) {
-    if (sender.doubt() != Sender::Doubt::proven) ++counters_.timeouts;
+    if (sender.deadline_is_timeout()) ++counters_.timeouts;
     if (!outbound.on_timeout(now_)) {
-      return give_up(fmt::format("its {} retries are spent", outbound.agreement().retry.retries));
+      return give_up(fmt::format("its {} retries are spent", sender.retries_spent()));
     }
     offer_all(outbound);
   }

@@ -13,6 +13,7 @@
 #include "nic/intake.hpp"
 #include "nic/outbound.hpp"
 #include "nic/responder.hpp"
+#include "nic/sack_tally.hpp"
 
 namespace weft {
 
@@ -99,6 +100,7 @@ class Nic {
   struct Inbound {
     Responder responder;
     ArrivalStatistics& statistics;
+    SackTally tally;
   };
   struct SlowHost {
     Intake intake;

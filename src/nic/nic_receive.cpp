@@ -80,7 +80,8 @@ Nic::Inbound& Nic::inbound_for(const Packet& packet) {
   std::unique_ptr<Inbound>& inbound = inbound_[pair_key(packet.src, packet.connection)];
   if (!inbound) {
     const Agreement agreement = directory_.agree({packet.src, host_, packet.job, packet.stream});
-    inbound.reset(new Inbound{Responder(agreement), client_.statistics(packet.job)});
+    inbound.reset(new Inbound{Responder(agreement), client_.statistics(packet.job),
+                              SackTally(agreement.framing.header)});
   }
   last_key_ = key;
   last_inbound_ = inbound.get();
@@ -104,6 +105,9 @@ void Nic::receive_request(const Packet& packet) {
   if (reception.distance > 0) {
     ++counters_.out_of_order;
     inbound.statistics.reorder_distance.add(reception.distance);
+  }
+  if (packet.extension != 0 && packet.has(Packet::kTrimmable)) [[unlikely]] {
+    inbound.tally.count(packet, reception, reply, context_);
   }
   if (reception.replies) send_reply(packet.port, reply);
   for (int done = 0; done < reception.messages_completed; ++done) {

@@ -47,6 +47,7 @@ Outbound::Outbound(const ConnectionId& id, std::uint32_t number, Lane lane,
       path.next_probe = Time{};
     }
   }
+  if (agreement().transport->make_spray && plans.size() > 1) latest_echo_.resize(plans.size());
   turn_ = home_ = static_cast<std::uint8_t>(pick(mix(queue_pair_.header().entropy), plans.size()));
   rebalance();
 }
@@ -80,7 +81,7 @@ void Outbound::make_data(Time now, Path& path, Packet& packet, Context& context)
   }
   if (packet.has(Packet::kAckRequest)) path.requested = path.sent;
   packet.count = static_cast<std::uint32_t>(path.sent.count());
-  path.last_send = now;
+  path.last_send = std::max(path.last_send, now);  // a pause may have put it ahead
   path.last_size = packet.size();
   if (trouble_ && trouble_->suspicion) [[unlikely]] {
     trouble_->suspicion->on_send(queue_pair_.sender().next(), path.index, now);
@@ -100,11 +101,17 @@ void Outbound::make_probe(Time now, Path& path, Packet& packet, Context& context
   packet.sent_at = now;
   packet.path = path.index;
   packet.count = static_cast<std::uint32_t>(path.sent.count());
-  packet.resize(agreement().framing.ack());
-  if (agreement().control->header) packet.extension = context.extensions().acquire();
+  packet.resize(
+      std::max(agreement().framing.header + agreement().transport->probe_beyond_header, 1_B));
+  if (agreement().addressed) packet.extension = context.extensions().acquire();
   packet.set(Packet::kEmpty);
   if (std::exchange(path.probe_due, false)) {
-    if (path.spray) packet.entropy = path.spray->next();
+    if (path.spray) {
+      // Probes and resends that took strict turns could leave every resend the dead one of two
+      // ways.
+      if (mix(static_cast<std::uint64_t>(now.count())) % 2 == 0) path.spray->next();
+      packet.entropy = path.spray->next();
+    }
     flag_as_probe(now, path, packet);
     path.requested = path.sent;
   } else {
@@ -133,6 +140,9 @@ void Outbound::hear_from(Time now, Path& path, const Packet& reply) {
   path.silent_at = path.probe_sent == kNever ? kNever : now + agreement().planes.probe_timeout;
   path.losses = 0;
   if (path.spray) {
+    if (!latest_echo_.empty()) {
+      latest_echo_[path.index] = std::max(latest_echo_[path.index], reply.sent_at);
+    }
     if (is_dead(path)) path.spray->forget();
     path.spray->on_echo(~reply.entropy, echo_of(reply));
   }
@@ -185,10 +195,17 @@ void Outbound::on_lost(const Transmission& transmission, Loss how) {
   path.control->on_loss(now_, how, Bytes(transmission.wire_bytes), path.in_flight());
   if (how == Loss::trimmed || !path.spray) return;
   path.spray->on_lost(now_, transmission.entropy);
-  if (++path.losses != kLossesToFail || paths_.size() == 1) return;
+  // A plane that has delivered a later packet has lost a path, and is not gone itself.
+  if (paths_.size() == 1 || transmission.sent_at < latest_echo_[path.index]) return;
+  if (++path.losses != kLossesToFail) return;
   path.silences = std::max(path.silences, agreement().planes.probes_to_fail);
   path.probe_due = path.link_up;
   rebalance();
+}
+
+/// Pacing counts from a path's last packet.
+void Outbound::pause_until(Time time) {
+  for (Path& path : paths_) path.last_send = std::max(path.last_send, time);
 }
 
 bool Outbound::on_timeout(Time now) {

@@ -66,6 +66,7 @@ class Outbound final : private Settlement {
 
   void on_delivered(const Transmission& transmission) override;
   void on_lost(const Transmission& transmission, Loss how) override;
+  void pause_until(Time time) override;
 
   void flag_as_probe(Time now, Path& path, Packet& packet) const;
   void hear_from(Time now, Path& path, const Packet& reply);
@@ -79,6 +80,7 @@ class Outbound final : private Settlement {
 
   QueuePair queue_pair_;
   std::vector<Path> paths_;
+  std::vector<Time> latest_echo_;  // by path, if it sprays over several
   Time now_;
   std::unique_ptr<Trouble> trouble_;
   std::uint32_t usable_ = 0;  // paths, as bits

@@ -8,6 +8,7 @@ RoundTrip round_trip_of(std::span<const PathPlan> paths) {
   RoundTrip trip;
   for (const PathPlan& path : paths) trip.time = std::max(trip.time, path.facts.base_rtt);
   for (const PathPlan& path : paths) {
+    trip.queues = path.queues;
     trip.packets +=
         divide_up(bytes_in(trip.time, path.facts.line_rate).count(), path.facts.frame.count());
   }

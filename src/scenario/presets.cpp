@@ -15,13 +15,13 @@ const std::vector<Platform>& platforms() {
          switch: {routing: flowlet, flow_control: pfc},
          nic: {transport: go-back-n, cc: dcqcn}})"},
       {"mrc", "Multipath Reliable Connection over source routes, with trimming and no PFC", R"({
-         switch: {routing: source, flow_control: none, trimming: true, ecn: {min: auto, max: auto}},
-         nic: {transport: mrc, cc: nscc, header: 162, retries: 20}})"},
+         switch: {routing: source, flow_control: none, trimming: true, trim_to: 162,
+                  ecn: {min: auto, max: auto, last_hop: false}},
+         nic: {transport: mrc, cc: nscc, header: 162}})"},
       {"uet", "htsim's Ultra Ethernet baseline: the same parts, with hashed spraying", R"({
          switch: {routing: ecmp, flow_control: none, trimming: true, ecn: {min: auto, max: auto}},
-         nic: {transport: {kind: mrc, spray: mixed, entropies: 64, psn_window: 16384,
-                           loss_rtts: off, linear_retries: 1000000},
-               cc: nscc, header: 64, timeout: 90us, retries: 20}})"},
+         nic: {transport: {kind: mrc, variant: htsim, spray: mixed, entropies: 64, loss_rtts: off},
+               cc: nscc, header: 64}})"},
       {"infiniband", "Credits, and static routes from a subnet manager", R"({
          switch: {routing: subnet-manager, flow_control: credit, ecn: none, latency: 200ns},
          nic: {transport: go-back-n, cc: none, header: 26}})"},

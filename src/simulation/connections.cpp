@@ -2,10 +2,13 @@
 
 #include <map>
 
+#include "simulation/queue_bounds.hpp"
+
 namespace weft {
 namespace {
 
 constexpr std::size_t kMostHooks = 200;
+constexpr std::int64_t kUsualRetries = 7;
 
 FabricFacts facts_of(const Scenario& scenario, const PathCosts& costs) {
   FabricFacts facts;
@@ -40,6 +43,9 @@ Connections::Connections(const Scenario& scenario, const PathCosts& costs,
   std::map<std::string, std::uint8_t> by_settings;
   for (const Job& job : scenario.jobs) {
     for (const auto& nic : job.nics) {
+      if (nic->transport.make_spray && !queues_) {
+        queues_ = queue_bounds(scenario, costs, fabric_.longest_rtt);
+      }
       if (!nic->control.make_switch_hook) continue;
       const auto [entry, added] = by_settings.emplace(nic->control_settings, hooks_.size());
       if (added) hooks_.push_back(&nic->control);
@@ -66,9 +72,10 @@ Agreement Connections::agree(const ConnectionId& id) const {
   Agreement agreement{
       .transport = &transport,
       .control = &sender.control,
-      .framing = {std::min(sender.framing.mtu, receiver.framing.mtu), sender.framing.header},
-      .retry = {sender.timeout.value_or(transport.default_timeout), sender.retries,
-                !sender.timeout},
+      .framing = {std::min(sender.framing.mtu, receiver.framing.mtu), sender.framing.header,
+                  transport.ack_beyond_header},
+      .retry = {sender.timeout.value_or(transport.default_timeout),
+                sender.retries.value_or(kUsualRetries), !sender.timeout, !sender.retries},
       .cnp_gap = receiver.control_name == sender.control_name ? receiver.control.cnp_gap
                                                               : sender.control.cnp_gap,
       .ack_every = sender.ack_every,
@@ -104,7 +111,8 @@ std::vector<PathPlan> Connections::paths(const ConnectionId& id, const Agreement
       const Time base_rtt = cost->of(framing.frame()) + cost->of(framing.ack()) + pipelines;
       usable.push_back({static_cast<PortId>(port),
                         {scenario_.graph.cable(ports[port]).rate, base_rtt, framing.frame(), fabric,
-                         framing.mtu}});
+                         framing.mtu},
+                        queues_.value_or(QueueBounds{})});
     }
   }
   return usable;

@@ -29,6 +29,7 @@ class Connections final : public Directory {
   std::optional<JobId> traced_job_;
   bool address_all_;
   FabricFacts fabric_;
+  std::optional<QueueBounds> queues_;  // if any job sprays
   std::vector<const CongestionScheme*> hooks_;
   std::unordered_map<const NicConfig*, std::uint8_t> hook_of_;
 };

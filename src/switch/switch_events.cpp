@@ -96,11 +96,12 @@ void Switch::return_credit(const Packet& packet) {
   ports_[packet.port].link.return_credit(context_, now_, arrival_lane(packet), packet.size());
 }
 
-/// At a queue's gate. False if the packet may ask the buffer for room after all.
+/// At a queue's gate. False if the packet may ask the buffer for room after all, as a probe may:
+/// it has no payload to cut.
 [[gnu::noinline]] bool Switch::turns_away(Packet& packet, PortId out) {
   if (buffer_.lossless(packet.lane)) {
     drop(packet, out);
-  } else if (packet.has(Packet::kTrimmable)) {
+  } else if (packet.has(Packet::kTrimmable) && packet.kind == PacketKind::data) {
     overflow(packet, out);
   } else {
     return false;

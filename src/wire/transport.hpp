@@ -13,12 +13,19 @@ struct RetryPolicy {
   Time timeout;
   std::int64_t retries = 0;
   bool is_automatic = false;  ///< the user left the timeout to the transport
+  bool has_automatic_retries = false;
 };
 
-/// Through empty queues.
+/// What full queues can add to a round trip. Known only to multipath transports.
+struct QueueBounds {
+  Time longest;  ///< of one port
+  Time skew;     ///< by how much one packet of a connection can fall behind another
+};
+
 struct RoundTrip {
-  Time time;
+  Time time;                 ///< through empty queues
   std::int64_t packets = 0;  ///< that the connection can send meanwhile
+  QueueBounds queues = {};
 };
 
 /// `timeout`, doubled so many times but not past `most`.
@@ -42,6 +49,8 @@ class Settlement {
 
   virtual void on_delivered(const Transmission& transmission) = 0;
   virtual void on_lost(const Transmission& transmission, Loss how) = 0;
+  /// The connection is to send no data before this.
+  virtual void pause_until(Time /*time*/) {}
 };
 
 /// Decides which packet of a connection goes next, and when all before some point have arrived.
@@ -60,6 +69,11 @@ class Sender {
   virtual bool on_timeout(Time now, Settlement& settlement) = 0;
   /// While it is probing, every path in use has answered, the slowest after `rtt`.
   virtual void on_probes_answered(Time /*now*/, Time /*rtt*/) {}
+
+  /// False where the deadline only ends a wait, or asks for an early probe.
+  virtual bool deadline_is_timeout() const { return doubt_ != Doubt::proven; }
+  /// Once it has given up.
+  virtual std::int64_t retries_spent() const { return policy_.retries; }
 
   /// Starts the timer though nothing has left, as when the link is down.
   void expect_progress(Time now) { deadline_ = std::min(deadline_, now + policy_.timeout); }
@@ -122,6 +136,9 @@ class Spray {
   Time next_test_ = kNever;
 };
 
+/// What an ACK has after its BTH.
+inline constexpr Bytes kAethSize = 4_B;
+
 struct Transport {
   enum class Feedback { none, cumulative, selective };
 
@@ -136,6 +153,9 @@ struct Transport {
   Rate max_rate = Rate::max();
   /// For a multipath transport, whose packets may also be trimmed. It is given the number of paths.
   std::function<std::unique_ptr<Spray>(Seed, std::size_t)> make_spray = {};
+  /// What an ACK and a probe without data cost on the wire, beyond a data packet's header.
+  Bytes ack_beyond_header = kAethSize;
+  Bytes probe_beyond_header = kAethSize;
 
   bool has_acks() const { return feedback != Feedback::none; }
 };

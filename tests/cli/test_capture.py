@@ -43,7 +43,8 @@ class Capture(WeftTest):
     def dissect(self, *fields):
         """Each frame's fields. None may be malformed, or have a wrong checksum."""
         command = ["tshark", "-r", self.file, "-n", "-T", "fields", "-E", "occurrence=l",
-                   "-o", "ip.check_checksum:TRUE", "-o", "udp.check_checksum:TRUE"]
+                   "-o", "ip.check_checksum:TRUE", "-o", "udp.check_checksum:TRUE",
+                   "-o", "udp.ignore_ipv6_zero_checksum:TRUE"]
         for field in "_ws.expert.message", *fields:
             command += ["-e", field]
         lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout
@@ -101,6 +102,41 @@ class Capture(WeftTest):
         self.assertEqual(seen[0xdd, 162], results["counters"]["trims"])
         for frame in frames_of(self.file):
             self.assertEqual(frame[-4:], icrc(frame[14 + 40:-4]))
+        charged = sum(int(self.port(*ends)["tx_bytes"])
+                      for ends in (("leaf1", "host3"), ("host3", "leaf1")))
+        self.assertEqual(sum(size * count for (_, size), count in seen.items()),
+                         charged + 3 * 2 * 3, "each message is padded by 3 B")
+
+    def test_an_mrc_sack_reports_what_the_capture_shows_to_have_arrived(self):
+        self.capture("--capture", "leaf1,host1", scenario="""
+            platform: mrc
+            nic: {latency: 0}
+            topology: {kind: leaf-spine, leaves: 2, spines: 2, hosts_per_leaf: 1}
+            faults: [{kind: loss, link: [leaf0, spine0], one_way: true, probability: 0.05}]
+            jobs: [{kind: flows, flows: [{src: 0, dst: 1, size: 2MiB}]}]""")
+        udp = 14 + 40 + 40
+        order, entropy, most_out_of_order = [], {}, 0
+        for frame in frames_of(self.file):
+            opcode, psn = frame[udp + 8], int.from_bytes(frame[udp + 17:udp + 20], "big")
+            self.assertEqual(frame[udp + 6:udp + 8], bytes(2), "MRC has no UDP checksum")
+            if opcode <= 0xca:
+                order.append(psn)
+                entropy[psn] = frame[udp - 38:udp - 36] + frame[udp:udp + 2]
+            if opcode != 0xdc or frame[udp + 21] & 2:
+                continue
+            trigger, echo, cumulative, offset, bitmap, out_of_order, received = struct.unpack_from(
+                "!2xh4s4xI2xhQ2xHI", frame, udp + 20)
+            self.assertEqual(cumulative, psn)
+            cumulative = (cumulative + 1) % 2**24 - 1
+            arrived = set(order[:order.index(cumulative + trigger) + 1])
+            self.assertEqual(echo, entropy[cumulative + trigger])
+            self.assertEqual(cumulative + 1, min(set(range(513)) - arrived))
+            self.assertEqual(bitmap, sum(1 << bit for bit in range(64)
+                                         if cumulative + offset + bit in arrived))
+            self.assertEqual(out_of_order, len(arrived) - cumulative - 1)
+            self.assertEqual(received, -(-len(arrived) * (4096 + 84) // 256))
+            most_out_of_order = max(most_out_of_order, out_of_order)
+        self.assertGreater(most_out_of_order, 64)
 
     def test_a_tenants_frames_are_in_vxlan_between_switches(self):
         self.capture("--capture", "leaf0,spine0", "--set", "tenants={red: 0-3}")

@@ -1,5 +1,6 @@
 #include "frames/datagram.hpp"
 #include "support.hpp"
+#include "wire/sack.hpp"
 
 namespace weft {
 namespace {
@@ -88,6 +89,56 @@ auto fields_of(const std::optional<Extension>& given) {
 void mend_crc(ByteString& datagram) {
   const std::size_t covered = datagram.size() - 4;
   OctetWriter(datagram).patch<4>(covered, frame_crc(std::span(datagram).first(covered)));
+}
+
+/// An MRC frame from its BTH up to its ICRC, in words of four bytes.
+std::string mrc_words(Packet packet, const Address& address = {}) {
+  constexpr std::size_t kBeforeBth = 14 + 40 + 8;
+  packet.set(Packet::kTrimmable);
+  packet.connection = 5;
+  packet.entropy = packet.is_request() ? 0x12345678 : ~0x12345678U;
+  packet.sent_at = 128_ns * 0x1abcd;
+  const Extension extension{address, {}, {}};
+  ByteString frame;
+  write_frame(frame, {packet, &extension, 0_B}, kSomeHop, {{3}, false});
+  OctetReader in(frame);
+  in.take(kBeforeBth);
+  std::vector<std::uint32_t> words((frame.size() - kBeforeBth) / 4 - 1);
+  for (std::uint32_t& word : words) word = in.get<4>();
+  return fmt::format("{:08x}", fmt::join(words, " "));
+}
+
+// These follow tables 6-9 and 7-11 to 7-19 of the OCP MRC specification 1.0.
+TEST(MrcFrame, ASackHasTheSpecifiedFields) {
+  Packet sack;
+  sack.kind = PacketKind::ack;
+  sack.flags = Packet::kMarked | Packet::kResent;
+  sack.psn = 406;  // the specification's example: all up to 405 has arrived, and then 673 and 680
+  write_sack(sack, {673 - 406, 0x81});
+  EXPECT_EQ(mrc_words(sack, SackCounts{680, 2, 1025_B}.as_address()),
+            "dc00ffff 00000105 20000195 "
+            "00200113 48d1d678 01050105 00000195 0000010c 00000000 00000081 "
+            "00000002 00000005");
+  sack.flags = Packet::kEmpty;
+  EXPECT_EQ(mrc_words(sack),
+            "dc00ffff 00000105 00000000 "
+            "0002abcd 48d1d678 01050105 00000195 0000010c 00000000 00000081 "
+            "abcd0000 00000000");
+}
+
+TEST(MrcFrame, ANackAProbeAndAWriteHaveTheSpecifiedFields) {
+  Packet packet;
+  packet.kind = PacketKind::probe;
+  EXPECT_EQ(mrc_words(packet), "de00ffff 00000105 00000000 00000000 abcd0000 01050105 abcd0001");
+  packet.kind = PacketKind::nak;
+  packet.psn = 0x777;
+  packet.flags = Packet::kTrimmed | Packet::kLastHop | Packet::kMarked;
+  EXPECT_EQ(mrc_words(packet),
+            "dd00ffff 00000105 00000777 00000200 48d1d678 01050105 00000777 20000000");
+  packet.kind = PacketKind::data;
+  packet.flags = Packet::kResent | Packet::kAckRequest;
+  EXPECT_EQ(mrc_words(packet, {0x10009, 4096_B, 16_KiB}),
+            "c740ffff 00000105 a0000777 00000009 00000000 00001000 00000000 00004000");
 }
 
 TEST(Datagram, CarriesEveryFieldOfEveryKind) {

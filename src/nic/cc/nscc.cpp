@@ -21,13 +21,20 @@ class Nscc final : public CongestionControl {
         base_(path.fabric.longest_rtt),
         target_(settings.target_delay.value_or(base_.scaled(0.75))),
         scale_(bytes_in(base_, path.line_rate) / bytes_in(kReferenceRtt, 100_Gbps)),
+        calm_delay_(std::max(1_us, base_ / 16)),
         most_(largest_window()),
         window_(most_) {
     publish();
   }
 
   void on_ack(const Ack& ack) override {
-    const bool marked = ack.packet.has(Packet::kMarked);
+    bool marked = ack.packet.has(Packet::kMarked);
+    if (marked) {
+      last_mark_ = ack.now;
+      unmarked_trims_until_ = {};
+    } else if (ack.now < unmarked_trims_until_) {
+      marked = ack.rtt - base_ >= target_;
+    }
     const Time delay = ack.packet.has(Packet::kEmpty) ? Time(static_cast<std::int64_t>(mean_delay_))
                                                       : measure(ack.rtt, marked);
     const double bytes = ack.delivered.real();
@@ -44,6 +51,10 @@ class Nscc final : public CongestionControl {
     if (how == Loss::trimmed) {
       average_in(path().fabric.longest_rtt);
       trimmed_ = true;
+      // A port that trims and never marks, as MRC's last hop, would draw the fair increase. For a
+      // while a long delay stands in for its marks.
+      const Time memory = path().fabric.longest_rtt * kRttsOfTrimMemory;
+      if (last_mark_ == Time{} || now - last_mark_ > memory) unmarked_trims_until_ = now + memory;
     }
     if (how != Loss::trimmed || !adapts_quickly(now, true, size.real(), Time{}, in_flight)) {
       window_ -= size.real();
@@ -53,20 +64,27 @@ class Nscc final : public CongestionControl {
 
  private:
   static constexpr Time kReferenceRtt = 12_us;
+  static constexpr std::int64_t kRttsOfTrimMemory = 16;
 
   double mtu() const { return path().mtu.real(); }
+  /// Where a round trip is only a few frames long, ACKs that wait behind the peer's own frames
+  /// lengthen it by much.
   double largest_window() const {
-    return std::max(settings_.max_window * bytes_in(base_, path().line_rate).real(),
-                    path().frame.real());
+    constexpr double kFewFrames = 10;
+    const double frame = path().frame.real();
+    const double product = bytes_in(base_, path().line_rate).real();
+    const double lengthened = std::max(product, std::min(product * 2, kFewFrames * frame));
+    return std::max(settings_.max_window * lengthened, frame);
   }
   void average_in(Time delay) { mean_delay_ += 0.0125 * (delay.real() - mean_delay_); }
 
   Time measure(Time rtt, bool marked) {
-    if (rtt < base_) {
-      base_ = rtt;
+    // On a slow link a short packet comes back long before a full one could.
+    if (rtt < base_ && base_ > path().base_rtt) {
+      base_ = std::max(rtt, path().base_rtt);
       most_ = largest_window();
     }
-    const Time delay = rtt - base_;
+    const Time delay = std::max(rtt - base_, Time{});
     average_in(!marked && delay > target_ ? base_ / 4 : delay);
     return delay;
   }
@@ -94,12 +112,14 @@ class Nscc final : public CongestionControl {
 
   void react(Time now, bool marked, Time delay, double bytes) {
     if (!marked && delay < target_) {
-      calm_bytes_ = delay < 1_us ? calm_bytes_ + bytes : 0;
-      in_fast_increase_ = delay < 1_us && (in_fast_increase_ || calm_bytes_ > window_);
+      calm_bytes_ = delay < calm_delay_ ? calm_bytes_ + bytes : 0;
+      in_fast_increase_ = delay < calm_delay_ && (in_fast_increase_ || calm_bytes_ > window_);
       if (in_fast_increase_) {
         window_ += 0.25 * scale_ * bytes;
       } else {
-        pending_ += 4 * mtu() * scale_ * bytes * ((target_ - delay) / kReferenceRtt);
+        // `scale_` grows with the round trip already, so a long target must not add to the gain.
+        pending_ +=
+            4 * mtu() * scale_ * bytes * ((target_ - delay) / std::max(target_, kReferenceRtt));
       }
     } else if (!marked) {
       pending_ += 5 * mtu() * scale_ * bytes;
@@ -133,6 +153,7 @@ class Nscc final : public CongestionControl {
   Time base_;
   Time target_;
   double scale_;
+  Time calm_delay_;
   double most_;
   double window_;
   double mean_delay_ = 0;
@@ -144,6 +165,8 @@ class Nscc final : public CongestionControl {
   Time period_ends_;
   Time last_decrease_;
   Time last_step_;
+  Time last_mark_;
+  Time unmarked_trims_until_;
   bool in_fast_increase_ = false;
   bool trimmed_ = false;
 };

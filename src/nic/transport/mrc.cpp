@@ -1,35 +1,17 @@
 #include "nic/algorithms.hpp"
 #include "nic/spray/sprays.hpp"
+#include "nic/transport/mrc_sender.hpp"
 #include "nic/transport/selective_receiver.hpp"
-#include "nic/transport/selective_sender.hpp"
+#include "wire/sack.hpp"
 
 namespace weft {
 namespace {
 
-struct MrcSettings {
-  std::int64_t psn_window = 0;
-  std::optional<double> loss_rtts;
-  std::int64_t linear_retries = 0;
-};
-
-class MrcSender final : public SelectiveSender {
- public:
-  MrcSender(const RetryPolicy& policy, Time base_rtt, const MrcSettings& settings)
-      : SelectiveSender(policy, settings.psn_window),
-        allowance_(settings.loss_rtts ? base_rtt.scaled(*settings.loss_rtts) : policy.timeout),
-        linear_retries_(settings.linear_retries) {}
-
- private:
-  Time reordering_allowance() const override { return allowance_; }
-
-  Time timeout(std::int64_t earlier) const override {
-    constexpr Time kLongest = 1024_ns * (1 << 24);
-    return doubled(policy_.timeout, earlier - linear_retries_, kLongest);
-  }
-
-  Time allowance_;
-  std::int64_t linear_retries_;
-};
+// What follows the BTH in each kind of packet.
+constexpr Bytes kDataHeaders = 20_B;
+constexpr Bytes kSackHeaders = 36_B;
+constexpr Bytes kNackHeader = 20_B;
+constexpr Bytes kProbeHeader = 16_B;
 
 auto spray_maker(const Value& keys) {
   const RetestPolicy retest{keys["probe_period"].time(),
@@ -44,22 +26,38 @@ auto spray_maker(const Value& keys) {
   };
 }
 
+MrcSettings read_mrc_settings(const Value& keys) {
+  const Value& window = keys["psn_window"];
+  const Value& rtts = keys["loss_rtts"];
+  return {.follows_htsim = keys["variant"].text() == "htsim",
+          .psn_window = window.is<std::int64_t>() ? std::optional(window.integer()) : std::nullopt,
+          .loss_rtts = rtts.is<double>() ? std::optional(rtts.number()) : std::nullopt,
+          .detects_loss_early = rtts.is<double>() || rtts.text() == "auto",
+          .linear_retries = keys["linear_retries"].integer()};
+}
+
 Transport configure_mrc(const Value& keys) {
-  const MrcSettings settings{
-      keys["psn_window"].integer(),
-      keys["loss_rtts"].is<double>() ? std::optional(keys["loss_rtts"].number()) : std::nullopt,
-      keys["linear_retries"].integer()};
-  const SackPolicy sacks{settings.psn_window, keys["sack_every"].bytes()};
-  return {.make_sender =
-              [settings](const RetryPolicy& policy, const RoundTrip& trip) {
-                return std::make_unique<MrcSender>(policy, trip.time, settings);
-              },
-          .make_receiver = [sacks] { return std::make_unique<SelectiveReceiver>(sacks); },
-          .feedback = Transport::Feedback::selective,
-          .takes_any_order = true,
-          .default_timeout = 131_us,
-          .default_control = "nscc",
-          .make_spray = spray_maker(keys)};
+  const MrcSettings settings = read_mrc_settings(keys);
+  const SackPolicy sacks{
+      .span = settings.psn_window.value_or(kSackOffsets),
+      .every = keys["sack_every"].bytes(),
+      .nack_shorter_by = settings.follows_htsim ? 0_B : kSackHeaders - kNackHeader};
+  Transport transport{
+      .make_sender =
+          [settings](const RetryPolicy& policy, const RoundTrip& trip) {
+            return std::make_unique<MrcSender>(policy, trip, settings);
+          },
+      .make_receiver = [sacks] { return std::make_unique<SelectiveReceiver>(sacks); },
+      .feedback = Transport::Feedback::selective,
+      .takes_any_order = true,
+      .default_timeout = 131'072_ns,
+      .default_control = "nscc",
+      .make_spray = spray_maker(keys)};
+  if (!settings.follows_htsim) {
+    transport.ack_beyond_header = kSackHeaders - kDataHeaders;
+    transport.probe_beyond_header = kProbeHeader - kDataHeaders;
+  }
+  return transport;
 }
 
 }  // namespace
@@ -68,8 +66,11 @@ void add_mrc(Catalog& catalog) {
   catalog.transports.add(
       {"mrc",
        "Multipath Reliable Connection: it sprays by entropy values, and resends only what is lost. "
-       "Its timeout is 131us",
-       {param::word("spray", "states", {"states", "reps", "mixed", "oblivious"},
+       "Its timeout follows the path",
+       {param::word("variant", "ocp", {"ocp", "htsim"},
+                    "Whose sizes of replies it has, and whose rules for an `auto` timeout and "
+                    "`psn_window`: the MRC specification's, or htsim's"),
+        param::word("spray", "states", {"states", "reps", "mixed", "oblivious"},
                     "How it picks a value: by MRC's states; by recycling unmarked ones; the same "
                     "with penalties for the others; or blindly"),
         param::integer("entropies", "256",
@@ -80,18 +81,23 @@ void add_mrc(Catalog& catalog) {
         param::integer("probes_to_restore", "3",
                        "Under `states`, answers in a row that bring it back")
             .range(1, 100),
-        param::integer(
-            "psn_window", "1024",
-            "How many packets from the first gap on the receiver tracks, and the sender may send")
-            .range(1, 60'000),
+        param::integer("psn_window", "auto",
+                       "How many packets from the first gap on the receiver tracks, and the sender "
+                       "may send. MRC has multiples of 128 up to 32,640. `auto` is at least 1,024, "
+                       "and covers the repair of a loss")
+            .range(1, 60'000)
+            .or_word("auto"),
         param::size("sack_every", "16KiB",
                     "The receiver replies after this much without being asked"),
-        param::number("loss_rtts", "2",
-                      "A packet is lost once one sent this many base RTTs later has arrived. `off` "
-                      "waits the timeout")
+        param::number(
+            "loss_rtts", "auto",
+            "A packet is lost once one sent this many base RTTs later has arrived. `auto` "
+            "is 2, or more where queues can delay it longer. `off` waits the timeout")
             .range(0, 1e4)
+            .or_word("auto")
             .or_word("off"),
-        param::integer("linear_retries", "7", "Retries before the timeout starts to double")
+        param::integer("linear_retries", "7",
+                       "Retries before the timeout starts to double. MRC allows 7 at most")
             .range(0, 1e6)
             .source("the MRC specification")}},
       configure_mrc);

@@ -1,10 +1,13 @@
 #include "nic/transport/selective_receiver.hpp"
 
+#include "wire/sack.hpp"
+
 namespace weft {
 
 Reception SelectiveReceiver::on_data(const Packet& packet, Packet& reply) {
   if (packet.has(Packet::kTrimmed)) {
     reply.kind = PacketKind::nak;
+    reply.resize(std::max(reply.size() - policy_.nack_shorter_by, 1_B));
     return {.replies = true};
   }
   Reception reception = window_.add(packet);
@@ -28,7 +31,7 @@ void SelectiveReceiver::report(Packet& reply) {
   reply.psn = static_cast<std::uint32_t>(expected);
   // With room to spare the bitmap reaches back, which makes up for a lost SACK.
   const Psn first = std::max(std::min(oldest_unreported_, window_.end() - kBitmap), expected);
-  reply.set_sack({first - expected, window_.arrived_from(first)});
+  write_sack(reply, {first - expected, window_.arrived_from(first)});
   unreported_bytes_ = 0_B;
   if (newest_unreported_ >= first + kBitmap) {
     oldest_unreported_ = first + kBitmap;

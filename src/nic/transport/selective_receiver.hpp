@@ -9,6 +9,7 @@ struct SackPolicy {
   std::int64_t span = 0;
   Bytes every = Bytes::max();
   bool on_disorder = false;
+  Bytes nack_shorter_by = {};  ///< than a SACK
 };
 
 /// Takes packets in any order, and reports the first gap and a bitmap of 64 packets beyond it. The

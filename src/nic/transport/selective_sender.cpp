@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "wire/sack.hpp"
+
 namespace weft {
 
 SelectiveSender::SelectiveSender(const RetryPolicy& policy, std::int64_t span)
@@ -27,44 +29,52 @@ void SelectiveSender::on_send(Time now, Packet& packet) {
 }
 
 void SelectiveSender::on_reply(Time now, const Packet& reply, Settlement& settlement) {
+  take_sack(now, reply, settlement);
+}
+
+bool SelectiveSender::take_sack(Time now, const Packet& reply, Settlement& settlement) {
   const Psn named = unwrap(reply.psn, acknowledged_);
   bool progress = false;
-  if (reply.has(Packet::kTrimmed)) {
-    // The path works, however full it is, so this counts as a sign of life.
-    progress = is_out({named, reply.sent_at});
-    if (progress) mark_lost(named, Loss::trimmed, settlement);
-  } else {
-    for (; acknowledged_ < named; ++acknowledged_) {
-      progress |= mark_arrived(acknowledged_, settlement);
-      records_.pop_front();
-    }
-    const Packet::Sack sack = reply.sack();
-    const Bitmap reported{named + sack.offset, sack.bits};
-    for (std::uint64_t bits = news_in(reported); bits != 0; bits &= bits - 1) {
-      const Psn psn = reported.first + std::countr_zero(bits);
-      if (psn >= acknowledged_) progress |= mark_arrived(psn, settlement);
-    }
-    limit_ = acknowledged_ + span_;
+  for (; acknowledged_ < named; ++acknowledged_) {
+    progress |= mark_arrived(acknowledged_, settlement);
+    records_.pop_front();
   }
-  // Trimmed headers overtake queues, and their replies say nothing of other packets.
-  if (!reply.has(Packet::kTrimmed)) {
-    lose_sent_before(reply.sent_at - reordering_allowance(), Loss::gap, settlement);
+  const Packet::Sack sack = read_sack(reply);
+  const Bitmap reported{named + sack.offset, sack.bits};
+  for (std::uint64_t bits = news_in(reported); bits != 0; bits &= bits - 1) {
+    const Psn psn = reported.first + std::countr_zero(bits);
+    if (psn >= acknowledged_) progress |= mark_arrived(psn, settlement);
   }
-  if (progress) timeouts_in_a_row_ = 0;
-  // The timer runs only while an ACK is owed, or a slowly paced sender would time out.
-  if (!departures_.empty() && departures_.front().at <= last_request_) {
-    if (progress) deadline_ = now + timeout(0);
-  } else if (progress) {
-    deadline_ = kNever;
+  limit_ = acknowledged_ + span_;
+  lose_sent_before(reply.sent_at - reordering_allowance(), Loss::gap, settlement);
+  if (progress) {
+    timeouts_in_a_row_ = 0;
+    // The timer runs only while an ACK is owed, or a slowly paced sender would time out.
+    const bool is_owed = !departures_.empty() && departures_.front().at <= last_request_;
+    deadline_ = is_owed ? now + timeout(0) : kNever;
   }
   choose_next();
+  return progress;
+}
+
+/// Trimmed headers overtake queues, so a NACK says nothing of other packets.
+bool SelectiveSender::take_nack(const Packet& reply, Settlement& settlement) {
+  const Psn named = unwrap(reply.psn, acknowledged_);
+  if (!is_out({named, reply.sent_at})) return false;
+  mark_lost(named, Loss::trimmed, settlement);
+  choose_next();
+  return true;
 }
 
 bool SelectiveSender::on_timeout(Time now, Settlement& settlement) {
-  lose_sent_before(kNever, Loss::timeout, settlement);
+  lose_all(settlement);
   deadline_ = now + timeout(++timeouts_in_a_row_);
-  choose_next();
   return timeouts_in_a_row_ <= policy_.retries;
+}
+
+void SelectiveSender::lose_all(Settlement& settlement) {
+  lose_sent_before(kNever, Loss::timeout, settlement);
+  choose_next();
 }
 
 bool SelectiveSender::lose_newest(Time now, Settlement& settlement) {

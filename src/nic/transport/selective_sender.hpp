@@ -27,6 +27,14 @@ class SelectiveSender : public Sender {
 
   /// Gives up the newest packet that is out, without counting a timeout. False if there is none.
   bool lose_newest(Time now, Settlement& settlement);
+  void lose_all(Settlement& settlement);
+  /// True if it reports a packet for the first time, which restarts the timer.
+  bool take_sack(Time now, const Packet& reply, Settlement& settlement);
+  /// True if the packet that it names was still out.
+  bool take_nack(const Packet& reply, Settlement& settlement);
+  bool has_resend() const { return next_ < first_unsent_; }
+
+  std::int64_t timeouts_in_a_row_ = 0;
 
  private:
   enum class State : std::uint8_t { out, lost, arrived };
@@ -59,7 +67,6 @@ class SelectiveSender : public Sender {
   std::priority_queue<Psn, std::vector<Psn>, std::greater<>> to_resend_;
   Bitmap last_reported_;
   Time last_request_;
-  std::int64_t timeouts_in_a_row_ = 0;
 };
 
 }  // namespace weft
