@@ -141,17 +141,16 @@ def collectives(weft: Weft) -> Iterator[Row]:
               bandwidth(ROCE_64, ring) / mrc,
               "Our ring sends all 64 flows over the spines, and runs at the pace of the worst "
               "collision. The testbed's wiring and rank order are not known")
+    large = ring | {"size": "512MiB", "channels": 8}
+    mrc_large = bandwidth(MRC_64, large)
     yield Row("The same, 0.1% loss: what MRC keeps", at_least(90, "%", "barely affected"),
-              100 * bandwidth(MRC_64, ring, 0.001) / mrc,
-              "With one channel the ring waits for each repair. With 8 channels weft gives 43.3 "
-              "GB/s instead of 34.7, and a lone flow keeps its rate. The testbed's channels are "
-              "not known")
+              100 * bandwidth(MRC_64, large, 0.001) / mrc_large)
     yield Row("The same: what RoCE keeps", at_most(50, "%", "poor"),
               100 * bandwidth(ROCE_64, ring | {"qps": 16}, 0.001) / roce)
     yield Row("The same, 1% loss: what MRC keeps", near(33, "%", ROUGH),
-              100 * bandwidth(MRC_64, ring, 0.01) / mrc,
-              "Loss detection is left to the vendor, and weft's rule is its own. Its resends cost "
-              "the NIC no extra time")
+              100 * bandwidth(MRC_64, large, 0.01) / mrc_large,
+              "Other channels fill the link while one waits for a repair, and a resend costs "
+              "weft's NIC no extra time. What limits the real NIC is not published")
     yield Row("The same: what RoCE keeps", at_most(10, "%", "unusable"),
               100 * bandwidth(ROCE_64, ring | {"qps": 16}, 0.01) / roce)
 
@@ -196,7 +195,11 @@ SECTION = Section(
         "The 64 NICs sit on 4 leaves under 16 spines, in four planes of 100G for MRC and one of "
         "400G for RoCE. The all-reduce is of 128 MiB, and every hop of its ring crosses the "
         "spines. Packets are lost on their first link. RoCE has 16 QPs in the ring under loss, "
-        "and 1 in the all-to-all."],
+        "and 1 in the all-to-all.",
+        "MRC's figures under loss are published for large messages, so those two rows reduce "
+        "512 MiB over 8 channels, each with its own QP. The testbed's channels are not known, and "
+        "the result depends on them: a ring of 128 MiB on one channel waits for each repair, and "
+        "keeps only 29 GB/s at 0.1% loss."],
     not_set_up=[
         "NCCL send/receive on 42,000 GPUs (up to 92 GB/s for each NIC), the transceiver that "
         "flapped in a job on 50,000, and the spine that fell silent under 75,000. Their fabrics "
