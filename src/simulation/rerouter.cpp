@@ -13,7 +13,14 @@ Time delay_of(const SwitchConfig& config) {
 }  // namespace
 
 void Rerouter::converge(Time seen, Time delay) {
-  seen_[delay] = seen;
+  std::vector<Rate>& known =
+      known_.try_emplace(delay, healthy_capacity(scenario_.graph)).first->second;
+  const std::vector<Rate> then = states_.capacity(seen);
+  const std::vector<Rate> present = states_.capacity(seen + delay);
+  // News of a repair catches up with that of its outage, so a link that is back is not withdrawn.
+  for (std::size_t link = 0; link < known.size(); ++link) {
+    known[link] = std::max(then[link], std::min(known[link], present[link]));
+  }
   install(delay);
 }
 
@@ -59,9 +66,9 @@ void Rerouter::reroute(Time now) {
 
 void Rerouter::install(Time delay) {
   const Graph& graph = scenario_.graph;
-  const auto seen = seen_.find(delay);
-  const auto routes = routes_for(drains_.for_switches(
-      seen == seen_.end() ? healthy_capacity(graph) : states_.capacity(seen->second)));
+  const auto known = known_.find(delay);
+  const auto routes = routes_for(
+      drains_.for_switches(known == known_.end() ? healthy_capacity(graph) : known->second));
   for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) {
     if (delay_of(scenario_.switch_config(node)) == delay && takes_routes(node)) {
       fabric_.switch_at(node).install(routes);

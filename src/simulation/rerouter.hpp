@@ -48,7 +48,7 @@ class Rerouter final : private Avoidance {
   Wake wake_;
   Drains drains_;
   std::map<std::size_t, NodeId> drained_switches_;
-  std::map<Time, Time> seen_;  // by the delay of convergence
+  std::map<Time, std::vector<Rate>> known_;  // the links' capacities, by the delay of convergence
   std::deque<std::pair<std::vector<Rate>, std::shared_ptr<const Routes>>> recent_;
   std::vector<Rate> senders_capacity_;
   std::shared_ptr<const Routes> senders_routes_;

@@ -85,6 +85,14 @@ TEST(Defaults, ConnectionsAreAsPatientAsNccl) {
   }
 }
 
+TEST(Defaults, AnOutageThatEndsBeforeRoutesConvergeStallsAJobOnce) {
+  const Results results = run(
+      plain("spectrum-x", leaf_spine(2, 1, 1), flow(0, 1, "1KB", "iterations: 200, compute: 1ms")),
+      {"faults=[{kind: link-down, link: [host1, leaf1], at: 5ms, for: 20ms}]"});
+  EXPECT_EQ(
+      std::ranges::count_if(results.jobs[0].iterations, [](Time time) { return time > 2_ms; }), 1);
+}
+
 TEST(Defaults, DcqcnDoesNotCollapseAnAllToAll) {
   for (const char* rate : {"100G", "400G", "800G"}) {
     const std::string yaml =

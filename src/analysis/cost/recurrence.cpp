@@ -102,8 +102,8 @@ class FaultTrials {
     const Faults steady = without_rare_flaps(faults);
     std::map<Time, Faults> outages;
     for (const Fault& fault : faults) {
-      if (is_rare_flap(fault, time_))
-        outages[fault.flapping->period].push_back(first_outage(fault));
+      if (!is_rare_flap(fault, time_)) continue;
+      outages[fault.flapping->period].push_back(first_outage(fault));
     }
     double lost = 0;
     for (const auto& [period, outage] : outages) {
@@ -116,7 +116,7 @@ class FaultTrials {
   /// What `ending` would go on to cost if the job were repeated until the last of them is over.
   double later_loss_us(const Faults& lasting, Faults ending) {
     constexpr std::size_t kMostStretches = 4;
-    double lost = late_rerouting_loss_us(lasting, ending);
+    double lost = 0;
     std::erase_if(ending, [this](const Fault& fault) { return fault.until <= end_; });
     std::ranges::stable_sort(ending, {}, &Fault::until);
     const std::size_t step = (ending.size() + kMostStretches - 1) / kMostStretches;
@@ -139,18 +139,6 @@ class FaultTrials {
   }
 
  private:
-  /// Routes follow an outage only after a delay, so a brief one comes back when a short job is
-  /// over. The same job, begun that much later, meets it.
-  double late_rerouting_loss_us(const Faults& lasting, Faults ending) {
-    const Time delay = rerouting_time(scenario_);
-    const Time over = std::min(end_, end_ - time_ + delay);
-    std::erase_if(ending, [&](const Fault& fault) {
-      return !fault.down || fault.until > over || fault.at + delay < end_;
-    });
-    if (ending.empty()) return 0;
-    return in_us(std::max(run(joined(lasting, ending), delay) - run(lasting, delay), Time{}));
-  }
-
   static std::string key_of(const Faults& faults, Time start) {
     std::string key = std::to_string(start.count());
     for (const Fault& fault : faults) {
