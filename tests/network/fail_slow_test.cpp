@@ -1,4 +1,5 @@
 #include "scenario/presets.hpp"
+#include "simulation/straggler.hpp"
 #include "support.hpp"
 
 namespace weft {
@@ -196,6 +197,29 @@ TEST(Straggler, IsNotNamedInAHealthyRingThatKeepsToItsIdeal) {
           .jobs[0];
   EXPECT_LT(job.time / job.ideal, 1.02);
   EXPECT_FALSE(job.straggler);
+}
+
+TEST(Straggler, CostsWhatTheJobLostAndAHealthyJobHasNone) {
+  const std::string rail = "{kind: rail, servers: 4, gpus_per_server: 4, spines: 4}";
+  for (const std::string& topology : {leaf_spine(4, 4, 4), rail}) {
+    for (const std::string job :
+         {"allreduce, size: 4MiB", "allreduce, algorithm: tree, size: 4MiB, compute: 50us",
+          "alltoall, size: 4MiB", "training, pp: 4, pp_size: 256KiB, dp_size: 1MiB"}) {
+      const std::string yaml = bare(topology, "{kind: " + job + ", iterations: 2}", "roce-ecmp");
+      const Results healthy = run(yaml);
+      EXPECT_FALSE(healthy.jobs[0].straggler) << job;
+      const auto measured = [&](const std::string& fault) {
+        const Scenario scenario = load(yaml, {one_fault(fault)});
+        Results results = simulate(scenario);
+        measure_stragglers(scenario, results, nullptr, [&](Time /*until*/) { return run(yaml); });
+        return results.jobs[0];
+      };
+      const JobResult slowed = measured("kind: host-slow, host: 5, factor: 0.1");
+      EXPECT_EQ(slowed.straggler.value().host, 5) << job;
+      EXPECT_EQ(slowed.straggler.value().delay, slowed.time - healthy.jobs[0].time) << job;
+      EXPECT_FALSE(measured("kind: ber, link: [leaf0, spine0], ber: 1e-6").straggler) << job;
+    }
+  }
 }
 
 TEST(Straggler, IsFoundBehindABriefFaultInALongJob) {
