@@ -12,7 +12,8 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
 
-from diagnosis_cases import Json, Runner, Truth, make_case
+from diagnosis_cases import Json, Runner, Truth, any_case, make_case
+from diagnosis_training import training_case
 
 LEAST_RIGHT = 0.9
 MOST_FALSE_ALARMS = 0.02
@@ -28,11 +29,17 @@ class Outcome:
     folder: Path
     truths: list[Truth]
     findings: list[Json]
+    is_training: bool
+
+    def count(self, cause: str) -> int:
+        return sum(finding["cause"] == cause for finding in self.findings)
 
     @property
     def right(self) -> bool:
         if not self.truths or not self.findings:
             return not self.truths and not self.findings
+        if self.is_training and self.count("slow-host") > 1:
+            return False
         return any(matches(self.findings[0], truth) for truth in self.truths)
 
     @property
@@ -43,7 +50,7 @@ class Outcome:
     @property
     def label(self) -> str:
         if not self.truths:
-            return "healthy"
+            return "healthy training" if self.is_training else "healthy"
         return self.truths[0].label if len(self.truths) == 1 else "two at once"
 
     @property
@@ -55,13 +62,15 @@ class Outcome:
         return f"{cause} elsewhere" if misplaced else cause
 
 
-def try_case(weft: Path, root: Path, seed: int, number: int, faulty: bool) -> Outcome:
+def try_case(weft: Path, root: Path, seed: int, number: int, faulty: bool,
+             training: bool) -> Outcome:
     """Simulates only if the folder does not hold the case already."""
-    folder = root / f"{seed}-{'faulty' if faulty else 'healthy'}-{number}"
+    group = ("faulty" if faulty else "healthy") + ("-training" if training else "")
+    folder = root / f"{seed}-{group}-{number}"
     answer = folder / "truth.json"
     if not answer.exists():
         runner = Runner(weft, folder / "run")
-        truths = make_case(seed, number, faulty, runner)
+        truths = make_case(training_case if training else any_case, seed, number, faulty, runner)
         for name in "telemetry", "input.json":
             (runner.folder / name).rename(folder / name)
         shutil.rmtree(runner.folder)
@@ -69,7 +78,7 @@ def try_case(weft: Path, root: Path, seed: int, number: int, faulty: bool) -> Ou
     printed = subprocess.run([str(weft), "diagnose", str(folder / "telemetry"), "--json"],
                              check=True, stdout=subprocess.PIPE).stdout
     return Outcome(folder, [Truth(**truth) for truth in json.loads(answer.read_text())],
-                   json.loads(printed)["findings"])
+                   json.loads(printed)["findings"], training)
 
 
 def confusion_table(outcomes: list[Outcome]) -> str:
@@ -92,7 +101,6 @@ def report(faulty: list[Outcome], healthy: list[Outcome]) -> bool:
     alarms = sum(not outcome.right for outcome in healthy)
     pairs = [outcome for outcome in faulty if len(outcome.truths) == 2]
     both = sum(outcome.names_all for outcome in pairs)
-    print(confusion_table(faulty + healthy), end="\n\n")
     print(f"The first finding is right in {right} of {len(faulty)} runs with faults "
           f"({right / len(faulty):.1%}).")
     print(f"There are false alarms in {alarms} of {len(healthy)} healthy runs "
@@ -101,12 +109,25 @@ def report(faulty: list[Outcome], healthy: list[Outcome]) -> bool:
     return right >= LEAST_RIGHT * len(faulty) and alarms <= MOST_FALSE_ALARMS * len(healthy)
 
 
+def report_training(slow: list[Outcome], healthy: list[Outcome]) -> bool:
+    right = sum(outcome.right for outcome in slow)
+    alarms = sum(not outcome.right for outcome in healthy)
+    incasts = sum(outcome.count("incast") > 0 for outcome in slow + healthy)
+    print(f"In training, the slow host and no other is named in {right} of {len(slow)} runs, and "
+          f"{alarms} of {len(healthy)} healthy runs have a finding.")
+    print(f"An incast is found in {incasts} of them all.")
+    return (right >= LEAST_RIGHT * len(slow) and alarms <= MOST_FALSE_ALARMS * len(healthy)
+            and incasts == 0)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("weft", type=Path, help="the built program")
     parser.add_argument("--seed", type=int, default=1001, help="tune on seeds up to 1000 only")
     parser.add_argument("--faulty", type=int, default=300, help="runs with faults")
     parser.add_argument("--healthy", type=int, default=150, help="runs without")
+    parser.add_argument("--training", type=int, default=90,
+                        help="training jobs with a slow host, and as many without")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="runs at once")
     parser.add_argument("--keep", type=Path,
                         help="keep the telemetry here, reuse it, and list the misses")
@@ -114,16 +135,20 @@ def main() -> None:
     if min(arguments.faulty, arguments.healthy) < 1:
         parser.error("--faulty and --healthy must be at least 1")
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(arguments.jobs) as pool:
-        def try_cases(count: int, faulty: bool) -> list[Outcome]:
+        def try_cases(count: int, faulty: bool, training: bool = False) -> list[Outcome]:
             attempt = partial(try_case, arguments.weft.resolve(), arguments.keep or Path(scratch),
-                              arguments.seed, faulty=faulty)
+                              arguments.seed, faulty=faulty, training=training)
             return list(pool.map(attempt, range(count)))
 
         faulty, healthy = try_cases(arguments.faulty, True), try_cases(arguments.healthy, False)
-    for outcome in faulty + healthy:
+        slow, training = (try_cases(arguments.training, fault, True) for fault in (True, False))
+    outcomes = faulty + slow + healthy + training
+    for outcome in outcomes:
         if arguments.keep and not outcome.right:
             print(f"{outcome.folder}: {outcome.label} gave {outcome.verdict}", file=sys.stderr)
-    sys.exit(0 if report(faulty, healthy) else "the diagnosis misses its targets")
+    print(confusion_table(outcomes), end="\n\n")
+    met = [report(faulty, healthy), report_training(slow, training)]
+    sys.exit(0 if all(met) else "the diagnosis misses its targets")
 
 
 if __name__ == "__main__":

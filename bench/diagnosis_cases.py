@@ -88,14 +88,16 @@ def draw_job(random: Random) -> Json:
 class Draw:
     """A fabric and a job, run once without faults to learn its length and the links in use."""
 
-    def __init__(self, random: Random, runner: Runner, platforms: list[str]) -> None:
+    def __init__(self, random: Random, runner: Runner, platforms: list[str],
+                 topology: Json | None = None, job: Json | None = None) -> None:
         self.random, self.runner = random, runner
         link = {"rate": random.choice(["200Gbps", "400Gbps", "400Gbps", "800Gbps"]),
                 "delay": random.choice(["500ns", "1us", "2us"])}
         self.scenario: Json = {
             "seed": random.randrange(1, 10**6), "platform": random.choice(platforms),
-            "topology": random.choice(TOPOLOGIES) | {"link": link}, "switch": {},
-            "nic": {"timeout": "300us", "retries": 100}, "jobs": [draw_job(random)], "faults": []}
+            "topology": (topology or random.choice(TOPOLOGIES)) | {"link": link}, "switch": {},
+            "nic": {} if job else {"timeout": "300us", "retries": 100},
+            "jobs": [job or draw_job(random)], "faults": []}
         self.time_us: float = runner.run(self.scenario)["jobs"]["job"]["time_us"]
         with (runner.folder / "ports.csv").open(newline="") as ports:
             self.links = sorted({(row["node"], row["peer"]) for row in csv.DictReader(ports)
@@ -265,13 +267,20 @@ def healthy_case(number: int, random: Random, runner: Runner) -> list[Truth]:
     return []
 
 
-def make_case(seed: int, number: int, faulty: bool, runner: Runner) -> list[Truth]:
+def any_case(number: int, faulty: bool, random: Random, runner: Runner) -> list[Truth]:
+    return (faulty_case if faulty else healthy_case)(number, random, runner)
+
+
+Case = Callable[[int, bool, Random, Runner], list[Truth]]
+
+
+def make_case(case: Case, seed: int, number: int, faulty: bool, runner: Runner) -> list[Truth]:
     """Leaves the run's telemetry in the runner's folder."""
     random = Random(f"{seed} {number} {faulty}")
     problem = ""
     for _ in range(200):
         try:
-            return (faulty_case if faulty else healthy_case)(number, random, runner)
+            return case(number, faulty, random, runner)
         except Unfit as unfit:
             problem = str(unfit) or problem
     raise RuntimeError(f"no draw suits case {number}: {problem}")

@@ -6,10 +6,11 @@ namespace weft {
 
 Diagnosis diagnose(const Telemetry& telemetry) {
   Inquiry inquiry(telemetry);
-  for (const auto rule : {find_outages, find_bit_errors, find_silent_loss, find_slow_links,
-                          find_slow_receivers, find_deadlock, find_late_ranks, find_slow_senders,
-                          find_maintenance, find_reordering, find_incast, find_plane_imbalance,
-                          find_collisions, find_misconfiguration, find_pause_spreading}) {
+  for (const auto rule :
+       {find_outages, find_bit_errors, find_silent_loss, find_slow_links, find_slow_receivers,
+        find_deadlock, find_slow_steps, find_late_ranks, find_slow_senders, find_maintenance,
+        find_reordering, find_incast, find_plane_imbalance, find_collisions, find_misconfiguration,
+        find_pause_spreading}) {
     rule(inquiry);
   }
   std::ranges::stable_sort(inquiry.suspects, {}, [](const Suspect& suspect) {

@@ -81,6 +81,7 @@ void find_silent_loss(Inquiry& inquiry);
 void find_slow_links(Inquiry& inquiry);
 void find_slow_receivers(Inquiry& inquiry);
 void find_deadlock(Inquiry& inquiry);
+void find_slow_steps(Inquiry& inquiry);
 void find_late_ranks(Inquiry& inquiry);
 void find_slow_senders(Inquiry& inquiry);
 void find_maintenance(Inquiry& inquiry);

@@ -99,6 +99,17 @@ std::string Congestion::text() const {
   return listing(parts);
 }
 
+Time least_computing(const FabricView& view) {
+  Time least = kNever;
+  for (const PortIndex port : view.host_ports()) {
+    if (view.total(Metric::tx_bytes, port) == 0) continue;
+    const PortIndex first = view.ports_of(view.port(port).device).front();
+    const auto nanoseconds = static_cast<double>(view.total(Metric::step_compute, first));
+    least = std::min(least, bounded_time(nanoseconds * (1_ns).real()));
+  }
+  return least == kNever ? Time{} : least;
+}
+
 std::int64_t host_packets(const FabricView& view) {
   std::int64_t packets = 0;
   for (const PortIndex port : view.host_ports()) packets += view.total(Metric::tx_packets, port);

@@ -41,6 +41,10 @@ struct Congestion {
 };
 Congestion congestion_at(const FabricView& view, PortIndex port);
 
+/// The least that any sending host computed in its steps. A link that is busy for a small share of
+/// this cannot have cost a job much.
+Time least_computing(const FabricView& view);
+
 /// What all NICs together have sent.
 std::int64_t host_packets(const FabricView& view);
 

@@ -9,14 +9,10 @@
 #include "core/quantity_text.hpp"
 
 namespace weft {
-namespace {
 
-/// Counters from a file can hold anything, and a time must not overflow.
 Time bounded_time(double picoseconds) {
   return Time(static_cast<std::int64_t>(std::clamp(picoseconds, 0., limits::kHorizon.real())));
 }
-
-}  // namespace
 
 FabricView::FabricView(const Telemetry& source)
     : telemetry(source), ports_of_(source.devices.size()) {

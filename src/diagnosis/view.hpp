@@ -79,6 +79,9 @@ class FabricView {
   std::vector<PortIndex> host_ports_;
 };
 
+/// Counters from a file can hold anything, and a time must not overflow.
+Time bounded_time(double picoseconds);
+
 /// The value below which this share of them lies; 0 of none.
 double quantile_of(std::vector<double> values, double share);
 

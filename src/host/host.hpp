@@ -31,6 +31,7 @@ class Host final : public Node, private NicClient {
   const Nic& nic() const { return nic_; }
   Ledger& ledger() { return ledger_; }
   JobRank& rank_in(JobId job) const;
+  const std::vector<std::unique_ptr<JobRank>>& ranks() const { return ranks_; }
 
   // For its ranks.
   std::uint32_t connect(const ConnectionId& id, Lane lane, JobRank& owner,

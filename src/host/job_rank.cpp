@@ -53,6 +53,7 @@ RankRecord JobRank::record(Time end) const {
 }
 
 void JobRank::finish_iteration() {
+  if (record_.computing > step_log_.computing) step_log_ = {step_log_.steps + 1, record_.computing};
   host_.ledger().notices.push_back(
       {now(), Notice::What::iteration, plan_.id, host_.id(), iterations_done_++});
 }

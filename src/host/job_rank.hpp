@@ -43,6 +43,7 @@ class JobRank : public RankContext {
   /// Unfinished flows have the bytes that they have sent so far.
   void append_records(std::vector<FlowRecord>& records) const;
   RankRecord record(Time end) const;
+  const StepLog& step_log() const { return step_log_; }
 
  protected:
   struct Pending {
@@ -104,6 +105,7 @@ class JobRank : public RankContext {
   std::int64_t tasks_ = 0;  // computations, and messages not yet acknowledged
   Time occupied_since_;
   RankRecord record_;
+  StepLog step_log_;
   tsl::robin_map<std::uint64_t, std::uint32_t> stream_index_;
   std::vector<Stream> streams_;
   tsl::robin_map<std::uint64_t, Parts> incoming_;

@@ -39,6 +39,12 @@ struct alignas(64) Ledger {
   CollectiveLog collectives;
 };
 
+/// The iterations that a rank has finished, of those in which it computed.
+struct StepLog {
+  std::int64_t steps = 0;
+  Time computing;
+};
+
 /// How one rank spent its time in one job.
 struct RankRecord {
   Time computing;

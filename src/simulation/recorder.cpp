@@ -53,7 +53,9 @@ void Recorder::sample(Time now, const InFlightLister& for_each_in_flight) {
     for (std::size_t port = 0; port < graph.ports(node).size(); ++port) {
       read_port(node, static_cast<PortId>(port), now);
     }
-    if (graph.is_host(node)) read_nic(node);
+    if (!graph.is_host(node)) continue;
+    read_nic(node);
+    read_steps(node);
   }
   read_fec(now);
   read_in_flight(for_each_in_flight);
@@ -119,6 +121,16 @@ void Recorder::read_nic(HostId host) {
   add(Metric::ack_timeouts, host, 0, counters.timeouts);
   add(Metric::retransmits, host, 0, counters.retransmits);
   add(Metric::failed_connections, host, 0, counters.failures);
+}
+
+void Recorder::read_steps(HostId host) {
+  for (const auto& rank : fabric_.host(host).ranks()) {
+    const StepLog& log = rank->step_log();
+    if (log.steps == 0) continue;
+    add(Metric::steps, host, 0, log.steps);
+    add(Metric::step_compute, host, 0, in_ns(log.computing));
+    add(Sample::kJobs, host, 0, static_cast<std::int64_t>(mix(rank->job() + 1ULL) >> 24) + 1);
+  }
 }
 
 void Recorder::read_fec(Time now) {

@@ -12,7 +12,9 @@ struct Sample {
   /// Beside the metrics: what has been lost on its way to a port, or is still on it.
   static constexpr std::size_t kMissingPackets = kMetrics;
   static constexpr std::size_t kMissingBytes = kMetrics + 1;
-  static constexpr std::size_t kColumns = kMetrics + 2;
+  /// A hash of the jobs whose steps a host has counted.
+  static constexpr std::size_t kJobs = kMetrics + 2;
+  static constexpr std::size_t kColumns = kMetrics + 3;
 
   std::array<std::vector<std::int64_t>, kColumns> columns;
 };
@@ -38,6 +40,7 @@ class Recorder {
  private:
   void read_port(NodeId node, PortId port, Time now);
   void read_nic(HostId host);
+  void read_steps(HostId host);
   void read_fec(Time now);
   void read_in_flight(const InFlightLister& for_each_in_flight);
   /// Of the newest sample.

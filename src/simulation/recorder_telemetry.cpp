@@ -90,6 +90,16 @@ void add_samples(const Recording& recording, Telemetry& telemetry) {
   add_column(recording, Sample::kMissingPackets, Metric::rx_packets, telemetry, false, -1);
 }
 
+void add_jobs(const Recording& recording, Telemetry& telemetry) {
+  const std::vector<std::int64_t>& hashes = recording.samples.back().columns[Sample::kJobs];
+  std::map<std::int64_t, int> numbers;
+  for (std::size_t row = 0; row < hashes.size(); ++row) {
+    if (hashes[row] == 0) continue;
+    telemetry.devices[telemetry.ports[recording.ports[row]].device].job =
+        numbers.try_emplace(hashes[row], static_cast<int>(numbers.size())).first->second;
+  }
+}
+
 void add_nominal_states(Telemetry& telemetry) {
   for (const Metric metric : {Metric::link_up, Metric::speed}) {
     for (const PortIndex port : telemetry[metric].ports()) {
@@ -164,7 +174,11 @@ Telemetry make_telemetry(const Scenario& scenario, std::vector<Recording> record
     add_settings(scenario.settings[device], device, telemetry);
   }
   telemetry.times = recordings.front().times;
-  add_samples(joined(std::move(recordings), telemetry.ports.size()), telemetry);
+  {
+    const Recording whole = joined(std::move(recordings), telemetry.ports.size());
+    add_samples(whole, telemetry);
+    add_jobs(whole, telemetry);
+  }
   add_nominal_states(telemetry);
   add_healthy_errors(scenario.seeds().of("healthy errors"), telemetry);
   for (const Metric metric : all_metrics()) telemetry[metric].covers_all = is_simulated(metric);

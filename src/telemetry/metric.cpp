@@ -39,6 +39,8 @@ const MetricInfo& info(Metric metric) {
       {"local_ack_timeout_err", counter, "Retransmission timeouts"},
       {"roce_adp_retrans", counter, "Packets that the NIC sent again"},
       {"req_cqe_error", counter, "Connections that the NIC gave up"},
+      {"steps", counter, "Iterations that the host has finished, of those in which it computed"},
+      {"step_compute_ns", counter, "How long its GPU computed in those iterations"},
       {"rx_bits_phy", counter, "Bits that the physical layer received, idle or busy"},
       {"symbol_error", counter, "Symbol errors that FEC left"},
       {"link_error_recovery", counter, "Times that the link retrained without going down"},

@@ -9,7 +9,7 @@ namespace weft {
 /// RS(544,514) corrects up to this many symbols of a codeword.
 inline constexpr int kFecBins = 15;
 
-/// What real equipment counts for one port. A NIC's transport counters belong to its first port.
+/// What real equipment counts for one port. A host's own counters belong to its first port.
 enum class Metric : std::uint8_t {
   tx_bytes,
   tx_packets,
@@ -41,6 +41,8 @@ enum class Metric : std::uint8_t {
   ack_timeouts,
   retransmits,
   failed_connections,
+  steps,
+  step_compute,
   // Only real equipment has these five.
   rx_bits,
   symbol_errors,

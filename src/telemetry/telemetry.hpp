@@ -18,6 +18,7 @@ struct Device {
   std::string name;
   int tier = 0;                   ///< hops from the nearest host, so 0 for a host
   std::optional<int> plane = {};  ///< of a switch, in a fabric of several planes
+  std::optional<int> job = {};    ///< the same for hosts that compute for the same jobs
 
   bool is_host() const { return tier == 0; }
 };

@@ -191,9 +191,66 @@ class Causes(DiagnosisTest):
 
     def test_the_benchmark_runs(self):
         done = subprocess.run([sys.executable, "-B", ROOT / "bench/diagnosis.py", WEFT,
-                               "--seed", "1", "--faulty", "2", "--healthy", "1"],
+                               "--seed", "1", "--faulty", "2", "--healthy", "1",
+                               "--training", "1"],
                               capture_output=True, text=True)
         self.assertIn("right in 2 of 2", done.stdout, done.stderr)
+        self.assertIn("named in 1 of 1 runs, and 0 of 1 healthy", done.stdout)
+
+
+class Training(DiagnosisTest):
+    RAIL = {"kind": "rail", "servers": 4, "gpus_per_server": 4, "spines": 4}
+    SLOW = {"kind": "host-slow", "host": 6, "factor": 0.8, "at": 0}
+
+    def train(self, layout, *faults, **keys):
+        job = {"kind": "training", "iterations": 4, "microbatches": 2, "tp_size": "128KiB",
+               "ep_size": "128KiB", "pp_size": "256KiB", "dp_size": "1MiB"} | layout
+        return self.findings(*faults, jobs=[job], until="1s", nic={}, **keys)
+
+    def test_only_the_slow_host_is_named_in_any_layout(self):
+        for topology in FABRIC, self.RAIL:
+            for layout in ({"pp": 2}, {"pp": 4, "overlap": False}, {"pp": 16}, {"tp": 4, "ep": 4},
+                           {"tp": 2, "pp": 2, "ep": 4, "sharded": True}):
+                with self.subTest(topology=topology["kind"], **layout):
+                    self.assertEqual(self.train(layout, topology=topology), [])
+                    found, = self.train(layout, self.SLOW, topology=topology)
+                    self.assert_first([found], "slow-host", ["host6"])
+                    # Two microbatches pass two layers in 200 us, and back in 400 us.
+                    self.assertIn("3 ms in a step, and the job's other ranks for 2.4 ms",
+                                  found["evidence"][0])
+
+    def test_jobs_are_not_compared_with_each_other(self):
+        jobs = [TRAIN | {"hosts": "0-11"},
+                TRAIN | {"name": "heavy", "hosts": "12-15", "compute": "500us"}]
+        self.assertEqual(self.findings(jobs=jobs), [])
+
+    def test_without_step_counters_a_pipeline_is_one_finding(self):
+        def without_steps(layout):
+            self.train(layout, self.SLOW | {"host": 14})
+            path = self.folder / "run/telemetry/devices.csv"
+            path.write_text(path.read_text().replace("plane,job", "plane,other"))
+            return self.diagnosis()["findings"]
+
+        found, = without_steps({"pp": 2, "overlap": False})
+        self.assertEqual(found["where"], ["host6", "host14"])
+        self.assertIn("before you swap", found["advice"])
+        found, = without_steps({"tp": 4, "ep": 4})
+        self.assertEqual(found["where"], ["host14"])
+
+    def test_nics_that_nccl_loads_unevenly_are_no_incast(self):
+        layout = {"tp": 3, "pp": 2, "iterations": 1, "layers": 1, "placement": "random",
+                  "tp_size": "2MiB", "pp_size": "4MiB", "dp_size": "16MiB"}
+        findings = self.train(layout, platform="infiniband-sm",
+                              topology=self.RAIL | {"servers": 6, "gpus_per_server": 8})
+        self.assertNotIn("incast", [finding["cause"] for finding in findings])
+
+    def test_a_collision_that_computing_dwarfs_is_no_finding(self):
+        def findings(compute):
+            return self.findings(platform="roce-ecmp", until="1s",
+                                 jobs=[{"kind": "permutation", "size": "8MB", "compute": compute}])
+
+        self.assert_first(findings("100us"), "hash-collision")
+        self.assertEqual(findings("100ms"), [])
 
 
 class Folder(DiagnosisTest):

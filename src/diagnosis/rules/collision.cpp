@@ -11,11 +11,14 @@ constexpr Time kLongWait = 16_us;
 /// An all-to-all spreads many flows over each link, so it is slow at a far smaller excess.
 constexpr double kMildlyAbove = 1.15;
 constexpr double kStretched = 1.4;
+/// Of the time for which the GPUs compute.
+constexpr double kNegligible = 0.05;
 
 /// What a link is measured against.
 struct Yardstick {
   double host_busy = 0;
   double all_to_all_stretch = 0;
+  double computing = 0;
 };
 
 struct Collision {
@@ -39,8 +42,12 @@ double host_busy_time(const FabricView& view) {
 /// The time of the all-to-alls, from their last rank's start, over what a host's links need for
 /// them. 0 without any. It sends everything at once, so it has no other reason to take longer.
 double all_to_all_stretch(const Inquiry& inquiry) {
-  constexpr Time kRoundTrip = 20_us;
   const FabricView& view = inquiry.view;
+  Time longest_cable;
+  for (const DevicePort& port : view.telemetry.ports)
+    longest_cable = std::max(longest_cable, port.delay);
+  // A path may climb and descend by the longest cable.
+  const double round_trip = std::max((20_us).real(), longest_cable.real() * 4);
   double taken = 0;
   double needed = 0;
   for (const Collective collective : inquiry.collectives) {
@@ -51,7 +58,7 @@ double all_to_all_stretch(const Inquiry& inquiry) {
     taken += (std::ranges::max(collective, {}, &CollectiveRecord::end).end -
               std::ranges::max(collective, {}, &CollectiveRecord::start).start)
                  .real();
-    needed += first.size.real() * 8e12 / rate + kRoundTrip.real();
+    needed += first.size.real() * 8e12 / rate + round_trip;
   }
   return needed > 0 ? taken / needed : 0;
 }
@@ -104,6 +111,7 @@ std::optional<Collision> collision_among(const FabricView& view,
                                  view.total(Metric::rx_pause, port) == 0 &&
                                  least * 4 < bytes(port) && busy > host_busy * 0.9;
     if ((busy <= limit && !wastes_an_equal) || (worst && busy <= worst->busy)) continue;
+    if (busy - std::min(host_busy, busy / 2) < yardstick.computing * kNegligible) continue;
     const Congestion congestion = congestion_at(view, port);
     if (congestion.found() && is_costly(view, port, congestion)) {
       worst = {port,  busy,         all_bytes / static_cast<double>(ports.size()),
@@ -127,8 +135,8 @@ void find_collisions(Inquiry& inquiry) {
     return;
   }
   const bool has_other_cause = sprays || inquiry.has(Standing::deadlock, Standing::incast);
-  const Yardstick yardstick{host_busy_time(view),
-                            has_other_cause ? 0 : all_to_all_stretch(inquiry)};
+  const Yardstick yardstick{host_busy_time(view), has_other_cause ? 0 : all_to_all_stretch(inquiry),
+                            least_computing(view).real()};
   std::vector<Collision> collisions;
   for (DeviceIndex device = 0; device < view.telemetry.devices.size(); ++device) {
     std::vector<PortIndex> up;

@@ -56,6 +56,16 @@ std::optional<PortIndex> congested_on_the_way(const FabricView& view, PortIndex 
   return std::nullopt;
 }
 
+/// GPUs of one server send and receive through each other's NICs, which leaves some with a surplus.
+std::set<DeviceIndex> hosts_that_share_nics(const Telemetry& telemetry) {
+  std::set<DeviceIndex> hosts;
+  for (const CollectiveRecord& record : telemetry.collectives) {
+    const Communicator& group = telemetry.communicators[record.communicator];
+    if (group.servers > 1 && group.servers < group.ranks) hosts.insert(record.host);
+  }
+  return hosts;
+}
+
 }  // namespace
 
 void find_incast(Inquiry& inquiry) {
@@ -76,6 +86,8 @@ void find_incast(Inquiry& inquiry) {
   const bool is_balanced = usual_surplus < usual_received / 50;
   // After a loss, resent packets give some hosts a surplus too.
   const bool has_losses = inquiry.has(Standing::deadlock, Standing::link_down);
+  const std::set<DeviceIndex> sharing = hosts_that_share_nics(view.telemetry);
+  const Time negligible = least_computing(view) / 20;
   for (const Receiver& host : hosts) {
     const double surplus = host.received - host.sent;
     const bool takes_most = host.received > usual_received * 3 && host.received > usual_sent * 1.5;
@@ -84,7 +96,10 @@ void find_incast(Inquiry& inquiry) {
         (is_balanced || (host.queue > usual_queue * 10 && surplus > usual_surplus * 4));
     if (surplus < host.queue / 2 || (!takes_most && !stands_out)) continue;
     const std::optional<PortIndex> port = congested_on_the_way(view, host.last_hop);
-    if (!port) continue;
+    if (!port ||
+        view.wire(host.last_hop, static_cast<std::int64_t>(std::min(surplus, 1e18))) < negligible)
+      continue;
+    if (sharing.contains(host.host) && surplus < host.sent / 2) continue;
     const Congestion congestion = congestion_at(view, *port);
     const auto size = [](double bytes) { return rounded(Bytes(static_cast<std::int64_t>(bytes))); };
     inquiry.add(Standing::incast, surplus,

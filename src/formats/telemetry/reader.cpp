@@ -99,16 +99,19 @@ class FolderReader {
 
   void read_devices() {
     CsvTable rows(folder_ / "devices.csv", {"node", "tier", "plane"});
-    const auto small = [&](std::size_t column) {
-      return static_cast<int>(std::min(rows.count(column), limits::kSwitches));
+    const auto small = [](std::int64_t count) {
+      return static_cast<int>(std::min(count, limits::kSwitches));
     };
-    rows.read([&] {
+    std::optional<std::size_t> job;
+    const auto on_row = [&] {
       if (!devices_.emplace(rows[0], telemetry_.devices.size()).second) {
         throw BadText(in_quotes(rows[0]) + " is listed twice; remove one");
       }
-      telemetry_.devices.push_back({rows[0], small(1)});
-      if (!rows[2].empty()) telemetry_.devices.back().plane = small(2);
-    });
+      telemetry_.devices.push_back({rows[0], small(rows.count(1))});
+      if (!rows[2].empty()) telemetry_.devices.back().plane = small(rows.count(2));
+      if (job && !rows.at(*job).empty()) telemetry_.devices.back().job = small(rows.count_at(*job));
+    };
+    rows.read(on_row, [&] { job = rows.find_column("job"); });
     ports_.resize(telemetry_.devices.size());
   }
 
@@ -142,6 +145,7 @@ class FolderReader {
   }
 
   void read_samples(SampleTable table) {
+    if (table == SampleTable::hosts && !telemetry_[Metric::steps].covers_all) return;
     std::vector<std::string> required = {"time_us", "node", "port"};
     for (const Metric metric : all_metrics()) {
       if (table_of(metric) == table && telemetry_[metric].covers_all) {

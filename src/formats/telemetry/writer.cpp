@@ -62,10 +62,12 @@ void write_manifest(std::ostream& out, const Telemetry& telemetry) {
 
 void write_devices(std::ostream& stream, const Telemetry& telemetry) {
   TextOut out(stream);
-  out.put("node,tier,plane\n");
+  out.put("node,tier,plane,job\n");
   for (const Device& device : telemetry.devices) {
     out.put(cell(device.name), ',', std::int64_t{device.tier}, ',');
     if (device.plane) out.put(std::int64_t{*device.plane});
+    out.put(',');
+    if (device.job) out.put(std::int64_t{*device.job});
     out.put('\n');
   }
 }
@@ -186,11 +188,12 @@ std::vector<OutputFile> telemetry_files(const Telemetry& telemetry) {
         {"telemetry/" + name, signature,
          [&telemetry, write, more...](std::ostream& out) { write(out, telemetry, more...); }});
   };
-  add("devices.csv", "node,tier,plane\n", write_devices);
+  add("devices.csv", "node,tier,plane", write_devices);
   add("cabling.csv", "node,port,rate_bps,delay_ps,peer,peer_port", write_cabling);
   constexpr std::array kStarts = {"time_us,node,port,tx_bytes,tx_packets,rx_bytes,rx_packets,",
                                   "time_us,node,port,np_ecn_marked_roce_packets,np_cnp_sent,",
-                                  "time_us,node,port,pre_fec_ber,post_fec_ber"};
+                                  "time_us,node,port,pre_fec_ber,post_fec_ber",
+                                  "time_us,node,port,steps,step_compute_ns"};
   for (const SampleTable table : kSampleTables) {
     add(file_of(table), kStarts.at(static_cast<std::size_t>(table)), write_samples, table);
   }
