@@ -167,6 +167,12 @@ class Causes(DiagnosisTest):
         self.weft("run", ROOT / "examples/victim-collision.yaml", "--out", "run")
         self.assert_first(self.diagnosis()["findings"], "hash-collision", ["leaf0", "spine1"])
 
+    def test_a_long_link_that_is_short_of_credits_is_no_collision(self):
+        far = FABRIC | {"link": {"rate": "10G"}, "uplink": {"length": "20000m"}}
+        self.assertEqual(self.findings(platform="infiniband", topology=far, until="1s", nic={},
+                                       switch={"flow_control": {"buffer": "128KB"}},
+                                       jobs=[{"kind": "allreduce", "size": "8MiB"}]), [])
+
     def test_a_deadlock_names_its_cycle(self):
         for platform in "infiniband", "roce-ecmp":
             self.weft("run", ROOT / "examples/deadlock.yaml", "--set", f"platform={platform}",

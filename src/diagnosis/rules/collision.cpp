@@ -106,10 +106,10 @@ std::optional<Collision> collision_among(const FabricView& view,
     const double busy = view.wire(port, bytes(port)).real();
     const Time queue = view.wire(port, view.peak(Metric::queue_watermark, port));
     // Among flows that never end, a full link carries no more than its equals; what it lacks
-    // queues.
-    const bool wastes_an_equal = queue >= kLongWait * 4 &&
-                                 view.total(Metric::rx_pause, port) == 0 &&
-                                 least * 4 < bytes(port) && busy > host_busy * 0.9;
+    // queues. A port that is paused or short of credits queues for that reason.
+    const bool wastes_an_equal =
+        queue >= kLongWait * 4 && view.total(Metric::rx_pause, port) == 0 &&
+        view.held_time(port).real() < busy / 2 && least * 4 < bytes(port) && busy > host_busy * 0.9;
     if ((busy <= limit && !wastes_an_equal) || (worst && busy <= worst->busy)) continue;
     if (busy - std::min(host_busy, busy / 2) < yardstick.computing * kNegligible) continue;
     const Congestion congestion = congestion_at(view, port);
