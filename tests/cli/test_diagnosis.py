@@ -124,6 +124,13 @@ class Causes(DiagnosisTest):
                                  jobs=[{"name": "job", "kind": "permutation", "size": "16MB"}])
         self.assert_first(findings, "hash-collision")
 
+    def test_tcps_rate_for_a_connection_is_no_slow_host(self):
+        planes = {"leaves": 2, "spines": 8, "hosts_per_leaf": 8, "planes": 4,
+                  "link": {"rate": "400Gbps", "delay": "1us"}}
+        job = {"name": "job", "kind": "poisson", "load": 0.229, "duration": "600us", "size": "20KB"}
+        self.assertEqual(self.findings(seed=149953, platform="tcp", topology=FABRIC | planes,
+                                       jobs=[job]), [])
+
     def test_a_pause_storm_is_traced_to_its_nic(self):
         storm = {"kind": "receiver-slow", "host": 6, "factor": 0, "at": "20us"}
         for platform in "roce-ecmp", "infiniband":

@@ -118,6 +118,20 @@ std::optional<Plateau> find_plateau(const FabricView& view, DeviceIndex host,
   return longest >= std::max(kSteadyIntervals, last / 16) ? std::optional(best) : std::nullopt;
 }
 
+/// A processor bounds each TCP connection, so a whole number of them is steady on a healthy host.
+bool is_set_by_tcp(const FabricView& view, const Plateau& plateau) {
+  if (view.setting("nic.transport") != "tcp") return false;
+  double line = 0;
+  for (const PortIndex port : view.ports_of(plateau.host)) line += view.port(port).rate.real();
+  try {
+    const double connections =
+        plateau.rate * line / parse_rate(view.setting("nic.transport.rate")).real();
+    return std::abs(connections / std::max(std::round(connections), 1.) - 1) < 0.05;
+  } catch (const BadText&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 void find_slow_senders(Inquiry& inquiry) {
@@ -141,7 +155,7 @@ void find_slow_senders(Inquiry& inquiry) {
   std::ranges::stable_sort(plateaus, std::greater(), &Plateau::backlog);
   const Plateau& worst = plateaus[0];
   const double next = plateaus.size() > 1 ? plateaus[1].backlog : 0;
-  if (worst.backlog < std::max(next * 3, (100_KB).real())) return;
+  if (worst.backlog < std::max(next * 3, (100_KB).real()) || is_set_by_tcp(view, worst)) return;
   inquiry.add(
       Standing::slow_host, 0,
       {"slow-host",
