@@ -123,7 +123,7 @@ def report_training(slow: list[Outcome], healthy: list[Outcome]) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("weft", type=Path, help="the built program")
-    parser.add_argument("--seed", type=int, default=1001, help="tune on seeds up to 1000 only")
+    parser.add_argument("--seed", type=int, default=2001, help="tune on seeds up to 2000 only")
     parser.add_argument("--faulty", type=int, default=300, help="runs with faults")
     parser.add_argument("--healthy", type=int, default=150, help="runs without")
     parser.add_argument("--training", type=int, default=90,

@@ -105,7 +105,9 @@ std::optional<Plateau> find_plateau(const FabricView& view, DeviceIndex host,
     if (!is_free || !is_flat) steady = {};
     if (is_free) steady.extend(cnps > sum(Metric::cnp_handled, i - 1), !fabric.full[i]);
     const std::size_t first = i - steady.length;
-    const bool is_own = cnps == 0 || (fabric.has_all_to_all && steady.outlasts_congestion(last));
+    const bool predates_cnps = sum(Metric::cnp_handled, std::min(first + kSteadyIntervals, i)) == 0;
+    const bool is_own =
+        predates_cnps || (fabric.has_all_to_all && steady.outlasts_congestion(last));
     if (steady.length > longest && is_own &&
         sum(Metric::tx_bytes, i) - sum(Metric::tx_bytes, first) > kLeastSent.real()) {
       longest = steady.length;
