@@ -234,7 +234,8 @@ std::string check_json(const Scenario& scenario) {
                {"estimate",
                 {{"packets", std::round(expected.packets)},
                  {"seconds", std::round(expected.seconds * 100) / 100},
-                 {"memory_bytes", std::round(expected.memory_bytes)}}},
+                 {"memory_bytes", std::round(expected.memory_bytes)},
+                 {"memory_bytes_with_out", std::round(expected.memory_bytes_with_out)}}},
                {"scenario", to_json(scenario.settings)}});
 }
 

@@ -244,6 +244,9 @@ std::vector<std::string> extrapolation_lines(const Extrapolation& record) {
       fmt::format("{}{} of {}, in {}", job, with_commas(record.extrapolated()),
                   count_of(record.extrapolated() + record.simulated, "iteration"),
                   count_of(std::ssize(record.stretches), "stretch"))};
+  const double margin =
+      std::ranges::max(record.stretches, {}, &Extrapolation::Stretch::margin).margin;
+  lines.push_back(fmt::format("their time is known to within {:.2g}%", 100 * margin));
   if (!record.reason.empty()) lines.push_back("no more, as " + record.reason);
   lines.push_back(fmt::format("flows, links, losses and counters cover only the {} simulated",
                               with_commas(record.simulated)));

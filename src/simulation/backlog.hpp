@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "simulation/job_load.hpp"
+#include "scenario/job_load.hpp"
 
 namespace weft {
 

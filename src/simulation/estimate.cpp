@@ -6,7 +6,6 @@
 #include "core/quantity_text.hpp"
 #include "scenario/subnet.hpp"
 #include "simulation/backlog.hpp"
-#include "simulation/simulation.hpp"
 
 namespace weft {
 namespace {
@@ -92,16 +91,10 @@ double job_bytes(const Scenario& scenario, const JobLoad& load) {
   return workload.carries_bytes() ? bytes + 3 * volume.bytes : bytes;
 }
 
-/// As docs/telemetry.md gives the number of samples.
 double telemetry_bytes(const Scenario& scenario, double seconds) {
   const Sampling& sampling = scenario.sampling;
   const double ports = ports_of(scenario.graph);
-  double packets = 0;
-  for (const Job& job : scenario.jobs) packets += expected_packets(scenario, job);
-  double most = sampling.interval
-                    ? std::clamp(4e6 / ports, 4., 2000.)
-                    : std::clamp(std::clamp(packets / 16, 5e4, 1e6) / ports, 4., 200.);
-  if (sampling.samples) most = static_cast<double>(*sampling.samples);
+  const auto most = static_cast<double>(most_samples(scenario));
   const double samples = std::min(most, 2 + seconds / (sampling.interval.value_or(5_us) / 1_s));
   return ports * (kBytesPerSavedPort + samples * kBytesPerPortSample);
 }

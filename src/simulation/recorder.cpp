@@ -2,25 +2,12 @@
 
 #include <algorithm>
 
-#include "simulation/simulation.hpp"
+#include "scenario/job_load.hpp"
 
 namespace weft {
 namespace {
 
 constexpr Time kFinestInterval = 5_us;
-
-/// Left to itself it reads a port once for every eight packets or so, to keep its cost a small
-/// share of the run's.
-std::size_t most_samples(const Scenario& scenario) {
-  if (scenario.sampling.samples) return static_cast<std::size_t>(*scenario.sampling.samples);
-  const auto ports = static_cast<double>(2 * scenario.graph.links().size());
-  if (scenario.sampling.interval) {
-    return static_cast<std::size_t>(std::clamp(4e6 / ports, 4., 2000.));
-  }
-  double packets = 0;
-  for (const Job& job : scenario.jobs) packets += expected_packets(scenario, job);
-  return static_cast<std::size_t>(std::clamp(std::clamp(packets / 16, 5e4, 1e6) / ports, 4., 200.));
-}
 
 std::int64_t in_ns(Time time) { return time.count() / (1_ns).count(); }
 

@@ -204,12 +204,11 @@ class Run {
     constexpr unsigned kWindowsPerLook = 16;
     if (++windows_ % kWindowsPerLook != 0 || Clock::now() < last_report_ + kPeriod) return;
     last_report_ = Clock::now();
-    double expected = 0;
-    for (const Job& job : scenario_.jobs) expected += expected_packets(scenario_, job);
+    if (expected_ == 0) expected_ = std::max(expected_packets(scenario_), 1.0);
     std::int64_t sent = 0;
     for (const Host& host : fabric_.hosts()) sent += host.nic().counters().data_packets;
     options_.on_progress(
-        {engine_.now(), std::min(static_cast<double>(sent) * layout_.processes / expected, 1.0)});
+        {engine_.now(), std::min(static_cast<double>(sent) * layout_.processes / expected_, 1.0)});
   }
 
   const Scenario& scenario_;
@@ -238,6 +237,7 @@ class Run {
   bool interrupted_ = false;
   std::vector<Notice> notices_;
   unsigned windows_ = 0;
+  double expected_ = 0;
   Clock::time_point last_report_ = Clock::now();
 };
 
@@ -253,13 +253,6 @@ void require_jobs(const Scenario& scenario) {
 Results simulate(const Scenario& scenario, const RunOptions& options) {
   require_jobs(scenario);
   return Run(scenario, options).run();
-}
-
-double expected_packets(const Scenario& scenario, const Job& job) {
-  const Volume volume = job.workload->volume();
-  const Bytes mtu = scenario.nic_config(job, job.workload->hosts()[0]).framing.mtu;
-  return std::max(volume.bytes / mtu.real(), volume.messages * job.queue_pairs) *
-         static_cast<double>(job.repetition.iterations);
 }
 
 }  // namespace weft

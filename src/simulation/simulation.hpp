@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "engine/processes.hpp"
-#include "scenario/scenario.hpp"
+#include "scenario/job_load.hpp"
 #include "simulation/results.hpp"
 
 namespace weft {
@@ -36,8 +36,5 @@ void require_jobs(const Scenario& scenario);
 
 /// Throws std::logic_error if the audit finds a fault in weft.
 Results simulate(const Scenario& scenario, const RunOptions& options = {});
-
-/// About how many data packets a job sends.
-double expected_packets(const Scenario& scenario, const Job& job);
 
 }  // namespace weft

@@ -28,7 +28,9 @@ class Compare(WeftTest):
 
     def test_demo(self):
         runs = {run["name"]: run for run in self.runs()[0]["runs"]}
-        self.assertEqual(len(runs), 9)
+        self.assertEqual(len(runs), 10)
+        self.assertLess(runs["roce-tuned"]["slowdown"], 0.05)
+        self.assertEqual(max(runs, key=lambda name: runs[name]["slowdown"]), "tcp")
         self.assertGreater(runs["roce-ecmp"]["cost_per_day"], 500_000)
         for name in "spectrum-x", "mrc", "infiniband-ar":
             self.assertLess(runs[name]["slowdown"], 0.05)

@@ -1,4 +1,4 @@
-#include "simulation/job_load.hpp"
+#include "scenario/job_load.hpp"
 
 #include <tsl/robin_map.h>
 
@@ -89,6 +89,26 @@ std::vector<JobLoad> job_loads(const Scenario& scenario) {
     if (load.iterations == 0) load.connections = load.burst_bytes = 0;
   }
   return loads;
+}
+
+double expected_packets(const Scenario& scenario, const Job& job) {
+  return iteration_of(scenario, job).packets * static_cast<double>(job.repetition.iterations);
+}
+
+double expected_packets(const Scenario& scenario) {
+  double packets = 0;
+  for (const JobLoad& load : job_loads(scenario)) packets += load.packets;
+  return packets;
+}
+
+std::size_t most_samples(const Scenario& scenario) {
+  if (scenario.sampling.samples) return static_cast<std::size_t>(*scenario.sampling.samples);
+  const auto ports = static_cast<double>(2 * scenario.graph.links().size());
+  if (scenario.sampling.interval) {
+    return static_cast<std::size_t>(std::clamp(4e6 / ports, 4., 2000.));
+  }
+  const double packets = expected_packets(scenario);
+  return static_cast<std::size_t>(std::clamp(std::clamp(packets / 16, 5e4, 1e6) / ports, 4., 200.));
 }
 
 }  // namespace weft

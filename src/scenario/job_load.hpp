@@ -24,6 +24,15 @@ struct JobLoad {
 /// By job.
 std::vector<JobLoad> job_loads(const Scenario& scenario);
 
+/// About how many data packets a job sends if it runs to its end.
+double expected_packets(const Scenario& scenario, const Job& job);
+/// About how many the run does.
+double expected_packets(const Scenario& scenario);
+
+/// How many samples the telemetry keeps. Left to itself it reads a port once for every eight
+/// packets or so, to keep its cost a small share of the run's.
+std::size_t most_samples(const Scenario& scenario);
+
 /// Whether what one sends to the other passes no NIC.
 inline bool share_server(const Graph& graph, HostId a, HostId b) {
   return graph.servers().server_of(a) == graph.servers().server_of(b);
