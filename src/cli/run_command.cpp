@@ -14,6 +14,7 @@
 #include "scenario/layers.hpp"
 #include "simulation/estimate.hpp"
 #include "simulation/simulation.hpp"
+#include "simulation/straggler.hpp"
 
 namespace weft {
 namespace {
@@ -107,6 +108,14 @@ struct RunCommand : CommonFlags {
 
   ExtrapolatedRun carry_out(const Scenario& scenario, const ScenarioLoader& load,
                             const RunOptions& options) const {
+    ExtrapolatedRun run = run_once(scenario, load, options);
+    measure_stragglers(scenario, run.results, options.processes,
+                       [&](Time until) { return run_healthy(load, options, until); });
+    return run;
+  }
+
+  ExtrapolatedRun run_once(const Scenario& scenario, const ScenarioLoader& load,
+                           const RunOptions& options) const {
     if (extrapolates) return extrapolate(scenario, load, options);
     return {simulate(scenario, options)};
   }
@@ -118,6 +127,20 @@ struct RunCommand : CommonFlags {
       options.on_progress = [&line](const Progress& progress) { line.show(progress); };
     }
     return carry_out(scenario, load, options);
+  }
+
+  Results run_healthy(const ScenarioLoader& load, const RunOptions& options, Time until) const {
+    const ScenarioLoader load_healthy = [&load](std::vector<std::string> further) {
+      further.emplace_back("faults=[]");
+      return load(further);
+    };
+    Scenario healthy = load_healthy({});
+    healthy.until = until;
+    const RunOptions unobserved{.threads = options.threads,
+                                .processes = options.processes,
+                                .on_progress = options.on_progress,
+                                .interrupted = options.interrupted};
+    return run_once(healthy, load_healthy, unobserved).results;
   }
 };
 

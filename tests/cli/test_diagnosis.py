@@ -266,6 +266,32 @@ class Training(DiagnosisTest):
         self.assertEqual(findings("100ms"), [])
 
 
+class Straggler(DiagnosisTest):
+    def job(self, *faults, flags=(), **keys):
+        scenario = {"platform": "spectrum-x", "topology": FABRIC, "jobs": [TRAIN],
+                    "faults": list(faults)} | keys
+        return self.results(self.write("in.yaml", json.dumps(scenario)), *flags)["jobs"]["train"]
+
+    def test_its_delay_is_what_the_job_lost(self):
+        link = ["host6", "leaf1"]
+        for fault in ({"kind": "host-slow", "host": 6, "factor": 0.3},
+                      {"kind": "host-slow", "host": 6, "factor": 0.01, "for": "300us"},
+                      {"kind": "link-slow", "link": link, "factor": 0.1, "at": "200us"},
+                      {"kind": "link-flap", "link": link, "period": "200us", "for": "1ms"}):
+            with self.subTest(fault):
+                job = self.job(fault)
+                self.assertEqual(job["straggler"]["host"], "host6")
+                self.assertAlmostEqual(job["straggler"]["delay_us"],
+                                       job["time_us"] - self.job()["time_us"], places=3)
+
+    def test_it_counts_the_iterations_that_are_extrapolated(self):
+        slow = {"kind": "host-slow", "host": 6, "factor": 0.5}
+        jobs = [TRAIN | {"iterations": 100, "compute": "1ms"}]
+        lost = self.job(slow, jobs=jobs)["time_us"] - self.job(jobs=jobs)["time_us"]
+        straggler = self.job(slow, flags=["--extrapolate"], jobs=jobs)["straggler"]
+        self.assertAlmostEqual(straggler["delay_us"] / lost, 1, delta=0.02)
+
+
 class Folder(DiagnosisTest):
     def test_it_agrees_with_the_results_and_never_names_a_fault(self):
         self.record({"kind": "loss", "link": LINK, "probability": 0.01})
