@@ -6,7 +6,7 @@ FIRST_SEED ?= 0
 FUZZ_SECONDS ?= 60
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test random sanitize sanitize-address sanitize-thread fuzz lint format docs \
+.PHONY: all demo test random digests sanitize sanitize-address sanitize-thread fuzz lint format docs \
         screenshot install deb check-packages bench bench-growth bench-diagnosis \
         validate validate-live clean
 
@@ -29,6 +29,12 @@ random:
 	@cmake -S . -B $(BUILD) -DWEFT_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
 	@cmake --build $(BUILD) --target random_scenarios -j $(JOBS)
 	@$(BUILD)/tests/random_scenarios $(FIRST_SEED) $(or $(SCENARIOS),10000) $(BUILD)/random
+
+digests:
+	@scripts/setup build test
+	@cmake -S . -B $(BUILD) -DWEFT_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
+	@cmake --build $(BUILD) --target weft random_scenarios -j $(JOBS)
+	@WEFT=$(BUILD)/weft /usr/bin/python3 -B tests/cli/test_digests.py --renew
 
 sanitize: sanitize-address sanitize-thread
 

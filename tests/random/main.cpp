@@ -1,7 +1,8 @@
-// random_scenarios FIRST_SEED COUNT FOLDER
+// random_scenarios [--draw] FIRST_SEED COUNT FOLDER
 //
 // Checks each scenario in a process of its own, so that a crash or a hang is one more finding. The
-// files of one that fails, or of the only one, stay in FOLDER/SEED.
+// files of one that fails, or of the only one, stay in FOLDER/SEED. With --draw, the scenarios are
+// only written there.
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -118,12 +119,28 @@ int check_seeds(std::uint64_t first, std::uint64_t count, const std::filesystem:
   return failed == 0 && mostly_ran ? 0 : 1;
 }
 
+int draw_seeds(std::uint64_t first, std::uint64_t count, const std::filesystem::path& folders) {
+  for (std::uint64_t seed = first; seed < first + count; ++seed) {
+    try {
+      Draw(seed, folders / std::to_string(seed)).load();
+    } catch (const InputError&) {
+      // It has been saved, and weft will refuse it too.
+    }
+  }
+  return 0;
+}
+
 }  // namespace
 }  // namespace weft
 
 int main(int argc, char** argv) try {
-  if (argc != 4) throw std::invalid_argument("usage: random_scenarios FIRST_SEED COUNT FOLDER");
-  return weft::check_seeds(std::stoull(argv[1]), std::stoull(argv[2]), argv[3]);
+  const bool only_draws = argc > 1 && argv[1] == std::string_view("--draw");
+  if (argc != (only_draws ? 5 : 4)) {
+    throw std::invalid_argument("usage: random_scenarios [--draw] FIRST_SEED COUNT FOLDER");
+  }
+  char** const given = argv + argc - 3;
+  return (only_draws ? weft::draw_seeds : weft::check_seeds)(std::stoull(given[0]),
+                                                             std::stoull(given[1]), given[2]);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());
   return 2;
