@@ -6,6 +6,6 @@
 #   weft run examples/incast.yaml
 name: incast
 topology: {kind: star, hosts: 9}
-switch: {buffer: {size: 16MB}}
+switch: {buffer: {size: 32MB}}
 jobs:
   - {name: gather, kind: incast, to: 8, size: 10MB}

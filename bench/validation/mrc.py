@@ -104,8 +104,8 @@ def incast(weft: Weft) -> Iterator[Row]:
     yield Row("The same, DCQCN, 1 QP: what it loses", near(25, "%", ROUGH), 100 - share_left(DCQCN))
     yield Row("The same, DCQCN, 8 QPs: its deepest dip", near(100, "Gb/s", ROUGH),
               median(min(victim(DCQCN, seven, 8, seed)) for seed in SEEDS),
-              "PFC still pauses the fabric when the victim starts, as DCQCN at mlx5's defaults is "
-              "slow to hold 56 QPs. The victim later recovers to 358 Gb/s or more")
+              "PFC still pauses the fabric when the victim starts, as DCQCN does not hold 56 queue "
+              "pairs. The testbed's tuning and buffers are not known")
     yield Row("The same, PFC alone: its rate", between(30, 100, "Gb/s", BANDWIDTH),
               mean_gbps(PFC_ALONE),
               "It depends on which flows share the victim's links: four draws of paths give 10 to "
@@ -159,8 +159,8 @@ def collectives(weft: Weft) -> Iterator[Row]:
         job = {"kind": "alltoall", "size": size}
         yield Row(f"All-to-all of {size}, 0.1% loss: what RoCE keeps", target,
                   100 * bandwidth(ROCE_64, job, 0.001) / bandwidth(ROCE_64, job),
-                  "A loss at a message's end waits for the 67 ms timeout, and the job needs only "
-                  "6 ms. With `timeout: 1ms` weft gives 41.1 GB/s instead of 3.6")
+                  "A loss at a message's end waits for the first timeout of 1 ms, and the job "
+                  "needs only 6 ms")
 
 
 def rows(weft: Weft) -> Iterator[Row]:

@@ -109,8 +109,9 @@ struct RunCommand : CommonFlags {
   ExtrapolatedRun carry_out(const Scenario& scenario, const ScenarioLoader& load,
                             const RunOptions& options) const {
     ExtrapolatedRun run = run_once(scenario, load, options);
-    measure_stragglers(scenario, run.results, options.processes,
-                       [&](Time until) { return run_healthy(load, options, until); });
+    measure_stragglers(scenario, run.results, options.processes, [&](Time until) {
+      return run_healthy(load, options, until, run.as_run.has_value());
+    });
     return run;
   }
 
@@ -129,7 +130,8 @@ struct RunCommand : CommonFlags {
     return carry_out(scenario, load, options);
   }
 
-  Results run_healthy(const ScenarioLoader& load, const RunOptions& options, Time until) const {
+  Results run_healthy(const ScenarioLoader& load, const RunOptions& options, Time until,
+                      bool was_extrapolated) const {
     const ScenarioLoader load_healthy = [&load](std::vector<std::string> further) {
       further.emplace_back("faults=[]");
       return load(further);
@@ -140,7 +142,8 @@ struct RunCommand : CommonFlags {
                                 .processes = options.processes,
                                 .on_progress = options.on_progress,
                                 .interrupted = options.interrupted};
-    return run_once(healthy, load_healthy, unobserved).results;
+    return was_extrapolated ? extrapolate(healthy, load_healthy, unobserved).results
+                            : simulate(healthy, unobserved);
   }
 };
 

@@ -262,7 +262,7 @@ class PriceOfFaults(WeftTest):
     def test_nor_does_the_time_in_which_senders_learn_of_it(self):
         failure = {"kind": "link-down", "link": ["leaf0", "spine0"]}
         short, long = (self.faulty_row(iterations, failure, platform="mrc")["cost_per_day"]
-                       for iterations in (4, 40))
+                       for iterations in (10, 100))
         self.assertAlmostEqual(short / self.DAY, long / self.DAY, delta=0.002)
 
     def test_a_fault_that_outlasts_the_job_is_priced_to_its_end(self):

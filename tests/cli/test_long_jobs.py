@@ -89,7 +89,7 @@ class LongJobs(WeftTest):
     def test_an_outage_is_simulated_until_routes_converge(self):
         full, quick = self.both(self.scenario(
             f"faults: [{{kind: link-down, {LINK}, at: 100ms}}]"),
-            "--set", "switch.convergence=20ms")
+            "--set", "switch.convergence=20ms", "--set", "nic={timeout: 1ms, retries: 100}")
         self.assert_agree(full, quick, stretches=2)
         self.assertGreater(quick["extrapolation"]["stretches"][1]["start_us"], 120_000)
 

@@ -137,7 +137,8 @@ class Package(WeftTest):
         self.assertEqual(weft.run(checked.scenario).data, weft.run(INCAST).data)
 
     def test_tuned_settings_give_the_tuned_time(self):
-        harsh = {**INCAST, "switch": {"ecn": {"min": "5KB", "max": "10KB"}}}
+        harsh = {**INCAST, "jobs": [{**INCAST["jobs"][0], "size": "4MB"}],
+                 "switch": {"ecn": {"min": "5KB", "max": "10KB"}}}
         tuning = weft.tune(harsh, budget=40, max_queue="30MB")
         self.assertEqual(tuning.limits[1]["limit"], 30e6)
         self.assertTrue(tuning.improved)

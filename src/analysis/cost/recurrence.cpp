@@ -17,7 +17,10 @@ using Faults = std::vector<Fault>;
 
 /// An endless flap has an `until` too, which only bounds the work of simulating it.
 bool has_end(const Scenario& scenario, std::size_t fault) {
-  return scenario.settings["faults"].items()[fault]["for"].given();
+  const Value::List& written = scenario.settings["faults"].items();
+  // A live run adds a fault for each switch that is killed.
+  return fault < written.size() ? written[fault]["for"].given()
+                                : scenario.faults[fault].until != kNever;
 }
 
 /// A job that sees so few of its outages is no fair sample of a day.
