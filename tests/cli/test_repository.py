@@ -37,7 +37,8 @@ class Repository(WeftTest):
         self.assertEqual(set(PAGES[1:]) - {path for path, _ in links(PAGES[0])}, set())
 
     def test_every_example_is_listed(self):
-        listed = re.findall(r"`([\w.-]+)/?`", (ROOT / "docs/examples.md").read_text())
+        page = (ROOT / "docs/mechanisms.md").read_text()
+        listed = re.findall(r"`([\w.-]+)/?`", page.partition("## The examples")[2])
         examples = {path.name for path in (ROOT / "examples").glob("*.yaml")}
         self.assertEqual(examples - set(listed), set())
 
