@@ -173,7 +173,7 @@ class Manual(WeftTest):
         def shape(text):
             return re.sub(r"[\d.]+", "0", " ".join(text.split()))
         (self.folder / "examples").symlink_to(ROOT / "examples")
-        page = (ROOT / "docs/twin.md").read_text()
+        page = (ROOT / "docs/import.md").read_text()
         steps = re.findall(r"```sh\n(.*?)```\n\n```text\n(.*?)```", page, re.S)
         self.assertEqual(len(steps), page.count("```sh"))
         for commands, shown in steps:
