@@ -37,15 +37,14 @@ endif()
 
 # Each folder is one unit of the build.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/src/(cli|mpi)/[^/]+$")
+list(FILTER sources EXCLUDE REGEX "/src/(cli|packet/mpi)/[^/]+$")
 foreach(source IN LISTS sources)
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${source})
   get_filename_component(folder ${folder} DIRECTORY)
   string(MAKE_C_IDENTIFIER ${folder} group)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   # No packet passes through these, and lighter optimisation halves the time to build them.
-  # Telemetry is written by the million cells.
-  if(folder MATCHES "^(analysis|formats|report|scenario|weft)" AND NOT folder STREQUAL formats/telemetry)
+  if(folder MATCHES "^(import|report|scenario|settings|studies|weft|workload/traces|telemetry/(counters|nccl_tests))")
     set_source_files_properties(
       ${PROJECT_BINARY_DIR}/CMakeFiles/weft_lib.dir/Unity/unity_${group}_cxx.cxx
       PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

@@ -27,8 +27,8 @@ install_printed(bash-completion/completions/weft completion bash)
 install_printed(zsh/vendor-completions/_weft completion zsh)
 install_printed(fish/vendor_completions.d/weft.fish completion fish)
 
-# The public headers are weft/run.hpp and wire/. Those of core/ that they include come along.
-file(GLOB unread RELATIVE ${PROJECT_SOURCE_DIR}/src src/weft/*.hpp src/wire/*.hpp)
+# The public headers, and those that they include.
+set(unread weft/run.hpp wire/plugin.hpp wire/header_bytes.hpp)
 set(public_headers "")
 while(unread)
   list(POP_FRONT unread header)

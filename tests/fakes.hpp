@@ -1,7 +1,8 @@
 #pragma once
 
-#include "core/resolve.hpp"
+#include "settings/resolve.hpp"
 #include "support.hpp"
+#include "wire/plugin.hpp"
 
 namespace weft {
 

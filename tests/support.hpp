@@ -4,9 +4,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "core/quantity_text.hpp"
-#include "formats/scenario_file.hpp"
-#include "scenario/yaml.hpp"
+#include "scenario/scenario_file.hpp"
+#include "settings/quantity_text.hpp"
+#include "settings/yaml.hpp"
 #include "simulation/simulation.hpp"
 
 namespace weft {
@@ -30,7 +30,7 @@ inline auto between(double low, double high) {
 
 inline Scenario load(const std::string& yaml, const Sets& sets = {},
                      const Catalog& catalog = builtin_catalog()) {
-  return load_scenario_text(yaml, Where("test.yaml"), {}, sets, true, catalog);
+  return ScenarioSource(yaml, Where("test.yaml"), {}, sets, true, catalog).load();
 }
 
 /// The message with which `action` refuses its input.

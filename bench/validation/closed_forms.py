@@ -32,9 +32,10 @@ def credits(weft: Weft) -> Iterator[Row]:
     two_rooms = {"kind": "leaf-spine", "leaves": 2, "spines": 1, "hosts_per_leaf": 1,
                  "uplink": {"delay": "50us"}}
     run = weft.run({"platform": "infiniband", "topology": two_rooms,
+                    "switch": {"flow_control": {"buffer": "128KiB"}},
                     "jobs": [flows("far", [(0, 1)], "200MB")]})
     frames = 2048 // math.ceil(4122 / 64)
-    yield Row(f"Credits over 50 us between switches: {frames} frames a round trip",
+    yield Row(f"128 KiB of credits over 50 us between switches: {frames} frames a round trip",
               near(frames * 4096 * 8e-3 / 100, "Gb/s", 0.01), run.job["goodput_gbps"]["mean"])
 
 

@@ -27,7 +27,7 @@ def rows(weft: Weft) -> Iterator[Row]:
 SECTION = Section(
     "NCCL",
     '"NCCL test on AKS NDmV4 VM", jingchaozhang.github.io, 2023: two servers of eight A100s with '
-    "eight HDR 200 NICs each. Six more logs have [a page of their own](validation-nccl.md).",
+    "eight HDR 200 NICs each. [Six more logs](#logs-of-nccl-tests) follow below.",
     rows,
     assumptions=[
         "The servers are on a `rail` under `infiniband-ar`, and NCCL chose its own algorithm and "

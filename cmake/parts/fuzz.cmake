@@ -6,7 +6,7 @@ if(WEFT_FUZZ)
   # No parser calls into these folders, so they are spared the slow build.
   set(parser_sources ${sources})
   list(FILTER parser_sources EXCLUDE REGEX
-       "/src/(analysis|diagnosis|engine|host|live|report|simulation|weft)/[a-z_/0-9]+\\.cpp$")
+       "/src/(diagnosis|packet/(engine|live|observers)|report|runtime|simulation|studies|weft)/[a-z_/0-9]+\\.cpp$")
   add_executable(fuzz tests/fuzz/libfuzzer.cpp ${fuzz_targets} ${parser_sources})
   set_target_properties(fuzz PROPERTIES UNITY_BUILD_MODE GROUP)
   set(sanitizers -fsanitize=fuzzer,address,undefined,float-cast-overflow -fno-sanitize-recover=all)

@@ -3,8 +3,10 @@
 #include <ostream>
 
 #include "cli/interruption.hpp"
-#include "core/spelling.hpp"
+#include "core/tally.hpp"
+#include "report/html/page.hpp"
 #include "report/json.hpp"
+#include "report/text.hpp"
 
 namespace weft {
 
@@ -27,27 +29,25 @@ BatchOptions BatchCommand::batch_options() const {
 void BatchCommand::carry_out(const Answer& answer, const std::vector<std::string>& warnings,
                              const Batch& batch, const std::function<void()>& work) const {
   const auto document = [&] {
-    return batch.is_partial() ? marked_partial(answer.json()) : answer.json();
+    report::Document made = answer.document();
+    made.partial = batch.is_partial();
+    return made;
+  };
+  const auto data = [&] {
+    return dump(batch.is_partial() ? marked_partial(answer.json()) : answer.json());
   };
   std::vector<OutputFile> files = answer.tables;
-  files.push_back(html::page_file(answer.command, [&](std::ostream& stream) {
-    html::Page page = answer.page();
-    if (batch.is_partial()) html::mark_partial(page);
-    html::write_page(stream, page);
-  }));
+  files.push_back(report::page_file(answer.command, document));
   files.push_back(
       {"results.json",
        fmt::format("{{\n  \"command\": \"{}\",\n  \"format\": {},", answer.command, kFormat),
-       [&](std::ostream& stream) { stream << document(); }});
+       [&](std::ostream& stream) { stream << data(); }});
   Delivery delivery(out, std::move(files));
   warn(warnings);
   catch_interruptions();
   work();
   if (shows_progress()) say("\r\033[K");
-  const char* notice = batch.is_partial()
-                           ? "Partial: weft was interrupted, and shows only what had finished.\n\n"
-                           : "";
-  delivery.hand_over(json ? document() : notice + answer.text(), batch.is_partial());
+  delivery.hand_over(json ? data() : as_text(document()), batch.is_partial());
   sign_off(batch, delivery.folder());
   if (batch.is_partial()) delivery.tell_of_interruption();
 }

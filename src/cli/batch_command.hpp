@@ -1,22 +1,22 @@
+// What the commands of all studies share: many runs of one file, and one answer.
 #pragma once
 
 #include <chrono>
 
-#include "analysis/batch.hpp"
 #include "cli/command.hpp"
 #include "cli/delivery.hpp"
-#include "report/html/page.hpp"
+#include "io/json.hpp"
+#include "report/document.hpp"
+#include "studies/batch.hpp"
 
 namespace weft {
 
-/// What `compare`, `lab`, `tune` and `replay` share: many runs of one file, and one answer.
 struct BatchCommand : CommonFlags {
   /// The forms of the answer. Each is made once the runs are over.
   struct Answer {
     std::string command;
-    std::function<std::string()> text;
-    std::function<std::string()> json;
-    std::function<html::Page()> page;
+    std::function<report::Document()> document;
+    std::function<Json()> json;
     std::vector<OutputFile> tables = {};
   };
 

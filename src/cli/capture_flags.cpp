@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "core/quantity_text.hpp"
 #include "core/spelling.hpp"
-#include "formats/capture/capture_file.hpp"
+#include "io/pcap_writer.hpp"
+#include "settings/quantity_text.hpp"
 
 namespace weft {
 namespace {
@@ -40,6 +40,24 @@ std::vector<LinkId> links_to_capture(const Graph& graph, std::string text) {
          in_quotes(words[2]), links.size() - 1);
 }
 
+/// Refuses a scenario whose traffic is not RoCEv2 or MRC, as a capture would misrepresent it.
+void check_capturable(const Scenario& scenario, const Where& where) {
+  if (scenario.credits()) {
+    refuse(where,
+           "a capture holds Ethernet frames, and this fabric is InfiniBand; follow its packets "
+           "with --trace");
+  }
+  for (const Job& job : scenario.jobs) {
+    for (const auto& nic : job.nics) {
+      if (nic->transport_name != "tcp" && nic->transport_name != "udp") continue;
+      refuse(where,
+             "a capture has the headers of RoCEv2 and MRC only, and job {} uses {}; follow its "
+             "packets with --trace",
+             in_quotes(job.name), nic->transport_name);
+    }
+  }
+}
+
 }  // namespace
 
 void CaptureFlags::declare(CLI::App& command) {
@@ -70,24 +88,19 @@ void CaptureFlags::apply(const Scenario& scenario, RunOptions& options) const {
 OutputFile CaptureFlags::file(const Scenario& scenario, const Results& results) const {
   OutputFile file{"capture.pcap", PcapWriter::signature()};
   if (links_.empty()) return file;
-  file.write = [&scenario, &results](std::ostream& out) {
-    CaptureFile capture(out, scenario);
-    for (const CapturedFrame& frame : results.capture) {
-      capture.add(frame.packet, frame.extension, frame.from, frame.from_port, frame.to);
-    }
-  };
+  file.write = [&](std::ostream& out) { results.capture.write(out, scenario); };
   return file;
 }
 
 void CaptureFlags::warn(const Results& results) const {
   if (links_.empty()) return;
-  if (results.capture.empty()) {
+  if (results.capture.frames == 0) {
     say("warning: no frame crossed the captured link; ports.csv shows which links were "
         "used\n");
-  } else if (results.capture.size() == frames_) {
+  } else if (results.capture.frames == frames_) {
     say("warning: the capture ends at {}, with {} frames; --capture-frames allows up to "
         "{}\n",
-        rounded(results.capture.back().packet.at), with_commas(std::ssize(results.capture)),
+        rounded(results.capture.last), with_commas(static_cast<std::int64_t>(frames_)),
         with_commas(kMostFrames));
   }
 }

@@ -1,3 +1,4 @@
+// `--capture` and `--capture-frames`.
 #pragma once
 
 #include "cli/command.hpp"
@@ -5,7 +6,6 @@
 
 namespace weft {
 
-/// `--capture` and `--capture-frames`.
 class CaptureFlags {
  public:
   /// After `--out`.

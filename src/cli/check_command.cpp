@@ -1,10 +1,10 @@
-#include "analysis/compare.hpp"
+// `weft check`: validates a scenario, and prints it with every default filled in.
 #include "cli/command.hpp"
 #include "cli/memory.hpp"
-#include "cli/scenario_source.hpp"
 #include "report/json.hpp"
 #include "report/summary.hpp"
-#include "scenario/yaml.hpp"
+#include "settings/yaml.hpp"
+#include "studies/compare/compare.hpp"
 
 namespace weft {
 namespace {
@@ -33,9 +33,8 @@ struct CheckCommand : CommonFlags {
   }
 
   Exit run() const {
-    const ScenarioLoader load = ScenarioSource::read(path, assignments).checker();
-    Scenario scenario = load({});
-    check_each_variant(load, scenario);
+    Scenario scenario = ScenarioSource(path, assignments).check();
+    check_each_variant(scenario);
     check_memory(scenario);
     warn(scenario.warnings);
     print_answer(json ? check_json(scenario) : check_text(scenario));

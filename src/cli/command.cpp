@@ -1,8 +1,8 @@
 #include "cli/command.hpp"
 
-#include "core/quantity_text.hpp"
-#include "core/resolve_scalar.hpp"
 #include "core/spelling.hpp"
+#include "settings/quantity_text.hpp"
+#include "settings/resolve.hpp"
 
 namespace weft {
 

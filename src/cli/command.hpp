@@ -1,3 +1,4 @@
+// What every command shares: its flags, its exit codes and its place in the program.
 #pragma once
 
 #include <CLI/CLI.hpp>
@@ -8,7 +9,7 @@
 #include <vector>
 
 #include "cli/streams.hpp"
-#include "formats/files.hpp"
+#include "io/files.hpp"
 
 namespace weft {
 

@@ -1,8 +1,9 @@
-#include "analysis/compare.hpp"
+// `weft compare`: runs a scenario under several settings.
 #include "cli/batch_command.hpp"
-#include "cli/scenario_source.hpp"
+#include "cli/memory.hpp"
 #include "core/spelling.hpp"
-#include "report/analysis/compare_report.hpp"
+#include "studies/compare/compare.hpp"
+#include "studies/compare/compare_report.hpp"
 
 namespace weft {
 namespace {
@@ -29,17 +30,16 @@ struct CompareCommand : BatchCommand {
   }
 
   Exit run() const {
-    const ScenarioLoader load = ScenarioSource::read(path, assignments).loader();
+    const ScenarioSource source = within_memory(ScenarioSource(path, assignments));
     Batch batch(batch_options());
-    Comparison comparison = plan_comparison(load, options, batch);
+    Comparison comparison = plan_comparison(source, options, batch);
     const OutputFile runs{"runs.csv", "run,seed,job,completed,time_us,ideal_us,busbw_GBps,",
                           [&](std::ostream& stream) { write_runs_csv(stream, comparison); }};
     carry_out({"compare",
-               [&] { return compare_text(comparison); },
+               [&] { return compare_document(comparison); },
                [&] { return compare_json(comparison); },
-               [&] { return compare_page(comparison); },
                {runs}},
-              comparison.warnings(), batch, [&] { run_comparison(comparison, load, batch); });
+              comparison.warnings(), batch, [&] { run_comparison(comparison, batch); });
     for (const ComparedRow& row : comparison.rows) {
       if (json && !row.completed() && !batch.is_partial()) {
         say("{}: {}\n", printable(row.name), printable(row.failure));

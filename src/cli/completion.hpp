@@ -1,3 +1,4 @@
+// Tab completion for bash, zsh and fish.
 #pragma once
 
 #include <CLI/CLI.hpp>

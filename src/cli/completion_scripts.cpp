@@ -1,3 +1,4 @@
+// Writes the completion script for each shell.
 #include <fmt/format.h>
 
 #include "cli/completion.hpp"

@@ -1,12 +1,13 @@
+// Lists the commands, flags and scenario keys that a shell can complete.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
 
-#include "analysis/lab/lab.hpp"
 #include "cli/completion.hpp"
-#include "core/resolve.hpp"
 #include "scenario/schema.hpp"
+#include "settings/resolve.hpp"
+#include "studies/lab/lab.hpp"
 
 namespace weft {
 namespace {

@@ -1,7 +1,5 @@
 #include "cli/delivery.hpp"
 
-#include <fstream>
-
 #include "cli/streams.hpp"
 #include "core/spelling.hpp"
 #include "report/json.hpp"
@@ -16,7 +14,8 @@ enum class Saved { nothing, partial, whole };
 Saved saved_in(const std::filesystem::path& folder) {
   std::error_code absent;
   if (!is_regular_file(folder / "results.json", absent)) return Saved::nothing;
-  std::ifstream results(folder / "results.json");
+  // The mark stands near the top.
+  const std::string results = read_bytes(folder / "results.json", 1_MiB).value_or("");
   return is_marked_partial(results) ? Saved::partial : Saved::whole;
 }
 

@@ -1,12 +1,12 @@
+// Saves a command's files under `--out`, and prints its answer.
 #pragma once
 
 #include <optional>
 
-#include "formats/output_folder.hpp"
+#include "io/output_folder.hpp"
 
 namespace weft {
 
-/// How a command's answer reaches the user: under `--out`, and on stdout.
 class Delivery {
  public:
   /// Refuses a folder that could not be written, before anything runs. Saves nothing if `out` is

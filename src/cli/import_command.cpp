@@ -1,8 +1,9 @@
+// `weft import`.
 #include "cli/command.hpp"
 #include "cli/delivery.hpp"
-#include "formats/import.hpp"
-#include "formats/scenario_file.hpp"
+#include "import/import.hpp"
 #include "report/json.hpp"
+#include "scenario/scenario_file.hpp"
 
 namespace weft {
 namespace {
@@ -28,7 +29,7 @@ struct ImportCommand : CommonFlags {
                              .write = [&text](std::ostream& file) { file << text; },
                              .editable = true}});
     warn(imported.warnings);
-    delivery.hand_over(json ? scenario_json(check_scenario_text(text, {}, {}).settings) : text);
+    delivery.hand_over(json ? scenario_json(ScenarioSource(text, {}, {}).check().settings) : text);
     return Exit::done;
   }
 };

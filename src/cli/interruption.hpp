@@ -1,3 +1,4 @@
+// Turns Ctrl-C, SIGTERM and a hang-up into a request to stop and save.
 #pragma once
 
 namespace weft {

@@ -1,16 +1,17 @@
+// `weft lab`: puts a fabric through the acceptance tests.
 #include <fmt/format.h>
 
-#include "analysis/lab/lab.hpp"
 #include "cli/batch_command.hpp"
-#include "cli/scenario_source.hpp"
-#include "report/analysis/lab_report.hpp"
+#include "cli/memory.hpp"
+#include "studies/lab/lab.hpp"
+#include "studies/lab/lab_report.hpp"
 
 namespace weft {
 namespace {
 
 struct LabCommand : BatchCommand {
   std::vector<std::string> names;
-  std::filesystem::path fabric;
+  std::filesystem::path path;
   const CLI::Option* fabric_flag = nullptr;
 
   void declare(CLI::App& command) {
@@ -20,7 +21,7 @@ struct LabCommand : BatchCommand {
         ->delimiter(',')
         ->type_name("TEST");
     fabric_flag =
-        command.add_option("--fabric", fabric, "Test this scenario's fabric, without its jobs")
+        command.add_option("--fabric", path, "Test this scenario's fabric, without its jobs")
             ->type_name("FILE");
     declare_batch_flags(command, "Write results.json and report.html here");
   }
@@ -30,13 +31,13 @@ struct LabCommand : BatchCommand {
     Batch batch(batch_options());
     const ScenarioSource source =
         fabric_flag->empty()
-            ? ScenarioSource{default_lab_fabric(), Where("the built-in fabric"), {}, assignments}
-            : ScenarioSource::read(fabric, assignments);
-    const Bench bench(source.loader(), batch);
+            ? ScenarioSource(default_lab_fabric(), Where("the built-in fabric"), {}, assignments)
+            : ScenarioSource(path, assignments);
+    const FabricUnderTest fabric(within_memory(source), batch);
     LabReport report;
-    carry_out({"lab", [&] { return lab_text(bench, report); },
-               [&] { return lab_json(bench, report); }, [&] { return lab_page(bench, report); }},
-              bench.fabric().warnings, batch, [&] { report = run_lab(bench, tests, batch); });
+    carry_out({"lab", [&] { return lab_document(fabric, report); },
+               [&] { return lab_json(fabric, report); }},
+              fabric.scenario().warnings, batch, [&] { report = run_lab(fabric, tests, batch); });
     if (batch.is_partial()) return Exit::unfinished;
     return report.count(LabOutcome::Verdict::failed) == 0 ? Exit::done : Exit::failed;
   }

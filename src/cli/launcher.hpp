@@ -1,9 +1,10 @@
+// Finds out whether mpiexec has started this process among others.
 #pragma once
 
 #include <functional>
 #include <memory>
 
-#include "engine/processes.hpp"
+#include "core/processes.hpp"
 
 namespace weft {
 

@@ -1,13 +1,15 @@
+// `weft live`.
 #include <cmath>
 
 #include "cli/capture_flags.hpp"
 #include "cli/command.hpp"
 #include "cli/interruption.hpp"
 #include "cli/live_display.hpp"
+#include "cli/memory.hpp"
 #include "cli/run_output.hpp"
-#include "cli/scenario_source.hpp"
-#include "core/quantity_text.hpp"
 #include "core/spelling.hpp"
+#include "settings/quantity_text.hpp"
+#include "simulation/simulation.hpp"
 
 namespace weft {
 namespace {
@@ -75,13 +77,14 @@ struct LiveCommand : CommonFlags {
 
   /// With real bytes in every message, unless `--set` says otherwise or they would be too many.
   Scenario load() const {
-    ScenarioSource source = ScenarioSource::read(path, assignments);
-    Scenario scenario = source.loader()({});
+    const ScenarioSource source = within_memory(ScenarioSource(path));
+    const Changes changes = parse_changes(assignments);
+    Scenario scenario = source.load(changes);
+    require_jobs(scenario);
     check_live(scenario);
     if (scenario.verify) return scenario;
-    source.assignments.insert(source.assignments.begin(), "verify=true");
     try {
-      return source.loader()({});
+      return source.load(Changes{{"verify", true}} + changes);
     } catch (const InputError& error) {
       scenario.warnings.push_back(fmt::format("packets carry zeros: {}", error.what()));
       return scenario;

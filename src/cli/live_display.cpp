@@ -6,9 +6,10 @@
 #include <cmath>
 
 #include "cli/streams.hpp"
-#include "core/quantity_text.hpp"
+#include "control/event_log.hpp"
 #include "core/spelling.hpp"
-#include "simulation/event_log.hpp"
+#include "report/text.hpp"
+#include "settings/quantity_text.hpp"
 
 namespace weft {
 namespace {
@@ -51,17 +52,14 @@ void LiveDisplay::tell(const std::string& news) { say("{}{}\n", wipe(), news); }
 
 void LiveDisplay::introduce(const LiveStatus& status) const {
   const Graph& graph = scenario_.graph;
-  std::string text =
-      fmt::format("{} processes on {} UDP sockets, at a slowdown of {}\n", graph.nodes(),
-                  2 * graph.links().size(), with_commas(std::llround(status.slowdown)));
-  constexpr std::size_t kLineLength = 80;
-  std::string line = "the switches' process ids:";
+  std::vector<std::string> ids;
   for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) {
-    if (line.size() > kLineLength) text += std::exchange(line, " ") + '\n';
-    line += fmt::format(" {} {}{}", printable(graph.name(node)), status.processes[node],
-                        node + 1 < graph.nodes() ? "," : "\n");
+    ids.push_back(fmt::format("{} {}{}", graph.name(node), status.processes[node],
+                              node + 1 < graph.nodes() ? "," : ""));
   }
-  say("{}{}", text, graph.switches() == 0 ? "" : line);
+  say("{} processes on {} UDP sockets, at a slowdown of {}\n{}", graph.nodes(),
+      2 * graph.links().size(), with_commas(std::llround(status.slowdown)),
+      ids.empty() ? "" : report::wrapped("the switches' process ids: ", ids, 2));
 }
 
 /// Over a period that holds enough frames for the bars to stand still.

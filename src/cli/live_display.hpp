@@ -1,11 +1,11 @@
+// Tells on stderr how a live run goes. On a terminal that is a panel of the jobs' progress and the
+// links' load, which is redrawn in place and wiped at the end.
 #pragma once
 
-#include "live/live.hpp"
+#include "packet/live/live.hpp"
 
 namespace weft {
 
-/// Tells on stderr how a live run goes. On a terminal that is a panel of the jobs' progress and the
-/// links' load, which is redrawn in place and wiped at the end.
 class LiveDisplay {
  public:
   explicit LiveDisplay(const Scenario& scenario) : scenario_(scenario) {}

@@ -1,3 +1,4 @@
+// Parses the command line, runs one command, and turns what it throws into an exit code.
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>

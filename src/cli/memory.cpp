@@ -4,9 +4,11 @@
 #include <sys/sysinfo.h>
 
 #include <filesystem>
-#include <fstream>
+#include <sstream>
 
-#include "core/quantity_text.hpp"
+#include "core/spelling.hpp"
+#include "io/files.hpp"
+#include "settings/quantity_text.hpp"
 #include "simulation/estimate.hpp"
 
 namespace weft {
@@ -14,14 +16,12 @@ namespace {
 
 /// Containers and Slurm set theirs on the process's control group, or on one above it.
 double within_control_groups(double bytes) {
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
+  for (const std::string& line : split(read_bytes("/proc/self/cgroup").value_or(""), '\n')) {
     if (!line.starts_with("0::")) continue;
     for (std::filesystem::path group = line.substr(3);; group = group.parent_path()) {
       double most = 0;
-      if (std::ifstream("/sys/fs/cgroup" / group.relative_path() / "memory.max") >> most) {
-        bytes = std::min(bytes, most);
-      }
+      const auto limit = read_bytes("/sys/fs/cgroup" / group.relative_path() / "memory.max");
+      if (limit && std::istringstream(*limit) >> most) bytes = std::min(bytes, most);
       if (!group.has_relative_path()) break;
     }
   }

@@ -1,14 +1,14 @@
+// One line on stderr that is redrawn as a run goes on, and wiped when it ends.
 #pragma once
 
 #include <chrono>
 
 #include "cli/streams.hpp"
-#include "core/quantity_text.hpp"
+#include "settings/quantity_text.hpp"
 #include "simulation/simulation.hpp"
 
 namespace weft {
 
-/// One line on stderr that is redrawn as a run goes on, and wiped when it ends.
 class ProgressLine {
  public:
   ProgressLine() = default;

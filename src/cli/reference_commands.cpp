@@ -1,9 +1,8 @@
+// `weft reference`, `weft schema` and `weft completion`.
 #include "cli/command.hpp"
 #include "cli/completion.hpp"
 #include "core/spelling.hpp"
-#include "formats/plugins.hpp"
-#include "report/reference.hpp"
-#include "report/schema/json_schema.hpp"
+#include "scenario/plugins.hpp"
 #include "scenario/schema.hpp"
 
 namespace weft {

@@ -1,12 +1,13 @@
+// `weft replay`: simulates the runs of an nccl-tests log.
 #include <algorithm>
 
-#include "analysis/replay/replay.hpp"
 #include "cli/batch_command.hpp"
-#include "cli/scenario_source.hpp"
+#include "cli/memory.hpp"
 #include "core/spelling.hpp"
-#include "formats/document.hpp"
-#include "formats/nccl_tests/nccl_log.hpp"
-#include "report/replay/replay_report.hpp"
+#include "io/document.hpp"
+#include "studies/replay/replay.hpp"
+#include "studies/replay/replay_report.hpp"
+#include "telemetry/nccl_tests/nccl_log.hpp"
 
 namespace weft {
 namespace {
@@ -61,7 +62,9 @@ struct ReplayCommand : BatchCommand {
       refuse(Where("--collective " + printable(collective)), "no test has that name; {}",
              suggest(collective, nccl_collectives()));
     }
-    std::ranges::copy_if(assignments, std::back_inserter(chosen.job_assignments), is_for_job);
+    std::vector<std::string> for_job;
+    std::ranges::copy_if(assignments, std::back_inserter(for_job), is_for_job);
+    chosen.job_changes = parse_changes(for_job);
     return chosen;
   }
 
@@ -92,15 +95,15 @@ struct ReplayCommand : BatchCommand {
     std::vector<NcclRun> logged = read_runs();
     std::vector<std::string> for_fabric = assignments;
     std::erase_if(for_fabric, is_for_job);
-    const ScenarioLoader load = ScenarioSource::read(fabric, for_fabric).loader();
-    const Scenario idle = load({"jobs=[]"});
+    const Scenario idle =
+        within_memory(ScenarioSource(fabric, for_fabric)).load({{"jobs", Value::List{}}});
     const Replay replay(std::move(logged), idle, chosen);
     const std::string name = log.filename().string();
     std::vector<ReplayedRun> runs;
     Batch batch(batch_options());
-    carry_out({"replay", [&] { return replay_text(runs); }, [&] { return replay_json(name, runs); },
-               [&] { return replay_page(name, runs); }},
-              idle.warnings, batch, [&] { runs = replay.run(load, batch); });
+    carry_out({"replay", [&] { return replay_document(name, runs); },
+               [&] { return replay_json(name, runs); }},
+              idle.warnings, batch, [&] { runs = replay.run(batch); });
     return batch.is_partial() ? Exit::unfinished : exit_of(runs);
   }
 

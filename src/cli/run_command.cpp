@@ -1,20 +1,21 @@
+// `weft run`: simulates one scenario, in one process or under MPI.
 #include <algorithm>
 #include <chrono>
 
-#include "analysis/long_jobs/extrapolate.hpp"
 #include "cli/capture_flags.hpp"
 #include "cli/interruption.hpp"
 #include "cli/launcher.hpp"
+#include "cli/memory.hpp"
 #include "cli/progress_line.hpp"
 #include "cli/run_output.hpp"
-#include "cli/scenario_source.hpp"
-#include "core/quantity_text.hpp"
 #include "core/spelling.hpp"
 #include "report/summary.hpp"
+#include "runtime/straggler.hpp"
 #include "scenario/layers.hpp"
+#include "settings/quantity_text.hpp"
 #include "simulation/estimate.hpp"
 #include "simulation/simulation.hpp"
-#include "simulation/straggler.hpp"
+#include "studies/extrapolate/extrapolate.hpp"
 
 namespace weft {
 namespace {
@@ -75,7 +76,6 @@ struct RunCommand : CommonFlags {
     const auto started = std::chrono::steady_clock::now();
     const std::unique_ptr<Processes> processes = join_processes();
     const bool leads = !processes || processes->rank() == 0;
-    ScenarioLoader load;
     Scenario scenario;
     RunOptions options{.threads = threads,
                        .telemetry = !out.empty(),
@@ -83,8 +83,9 @@ struct RunCommand : CommonFlags {
                        .interrupted = was_interrupted};
     std::optional<RunOutput> output;
     const bool ready = prepare_together(processes.get(), [&] {
-      load = ScenarioSource::read(path, assignments).loader(processes ? processes->count() : 1);
-      scenario = load({});
+      scenario =
+          within_memory(ScenarioSource(path, assignments), processes ? processes->count() : 1)
+              .load();
       options.traced_job = find_traced_job(scenario, traced_job);
       capture.apply(scenario, options);
       require_jobs(scenario);
@@ -93,12 +94,12 @@ struct RunCommand : CommonFlags {
     });
     if (!ready) return Exit::bad_input;
     if (!leads) {
-      carry_out(scenario, load, options);
+      carry_out(scenario, options);
       return Exit::done;
     }
     warn(scenario.warnings);
     if (!quiet) warn_of_long_run(scenario, extrapolates);
-    auto [results, as_run] = simulate_with_progress(scenario, load, options);
+    auto [results, as_run] = simulate_with_progress(scenario, options);
     const Time simulated = results.simulated;
     output->deliver(std::move(results), as_run ? &*as_run : nullptr);
     const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - started;
@@ -106,44 +107,22 @@ struct RunCommand : CommonFlags {
         fmt::format("simulated {} in {:.2f} s", rounded(simulated), wall.count()));
   }
 
-  ExtrapolatedRun carry_out(const Scenario& scenario, const ScenarioLoader& load,
-                            const RunOptions& options) const {
-    ExtrapolatedRun run = run_once(scenario, load, options);
-    measure_stragglers(scenario, run.results, options.processes, [&](Time until) {
-      return run_healthy(load, options, until, run.as_run.has_value());
-    });
+  ExtrapolatedRun carry_out(const Scenario& scenario, const RunOptions& options) const {
+    ExtrapolatedRun run = extrapolates ? extrapolate(scenario, options)
+                                       : ExtrapolatedRun{simulate(scenario, options)};
+    const auto in_the_same_way = [&run](const Scenario& healthy, const RunOptions& how) {
+      return run.as_run ? extrapolate(healthy, how).results : simulate(healthy, how);
+    };
+    measure_stragglers(scenario, run.results, options, in_the_same_way);
     return run;
   }
 
-  ExtrapolatedRun run_once(const Scenario& scenario, const ScenarioLoader& load,
-                           const RunOptions& options) const {
-    if (extrapolates) return extrapolate(scenario, load, options);
-    return {simulate(scenario, options)};
-  }
-
-  ExtrapolatedRun simulate_with_progress(const Scenario& scenario, const ScenarioLoader& load,
-                                         RunOptions options) const {
+  ExtrapolatedRun simulate_with_progress(const Scenario& scenario, RunOptions options) const {
     ProgressLine line;
     if (!quiet && has_terminal()) {
       options.on_progress = [&line](const Progress& progress) { line.show(progress); };
     }
-    return carry_out(scenario, load, options);
-  }
-
-  Results run_healthy(const ScenarioLoader& load, const RunOptions& options, Time until,
-                      bool was_extrapolated) const {
-    const ScenarioLoader load_healthy = [&load](std::vector<std::string> further) {
-      further.emplace_back("faults=[]");
-      return load(further);
-    };
-    Scenario healthy = load_healthy({});
-    healthy.until = until;
-    const RunOptions unobserved{.threads = options.threads,
-                                .processes = options.processes,
-                                .on_progress = options.on_progress,
-                                .interrupted = options.interrupted};
-    return was_extrapolated ? extrapolate(healthy, load_healthy, unobserved).results
-                            : simulate(healthy, unobserved);
+    return carry_out(scenario, options);
   }
 };
 

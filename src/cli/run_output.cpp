@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <ostream>
 
-#include "cli/metrics_file.hpp"
 #include "core/spelling.hpp"
-#include "formats/replacement.hpp"
-#include "formats/telemetry/folder.hpp"
-#include "report/html/pages.hpp"
+#include "io/replacement.hpp"
+#include "report/html/page.hpp"
 #include "report/json.hpp"
+#include "report/run_report.hpp"
 #include "report/summary.hpp"
 #include "report/tables.hpp"
-#include "scenario/yaml.hpp"
+#include "settings/yaml.hpp"
+#include "telemetry/folder/folder.hpp"
+#include "telemetry/folder/open_metrics.hpp"
 
 namespace weft {
 namespace {
@@ -60,8 +61,8 @@ RunOutput::RunOutput(const CommonFlags& flags, const CaptureFlags& capture,
 std::vector<OutputFile> RunOutput::files(const std::filesystem::path& path, bool traced) {
   using Write = std::function<void(std::ostream&)>;
   const Telemetry& telemetry = results_.telemetry.emplace();
-  const Write page = [this, &telemetry](std::ostream& out) {
-    write_run_page(out, *as_run_, results_, diagnose(telemetry));
+  const auto page = [this, &telemetry] {
+    return report::run_document(*as_run_, results_, diagnose(telemetry));
   };
   const Write flows = [this](std::ostream& out) { write_flows_csv(out, results_); };
   const Write ports = [this](std::ostream& out) {
@@ -78,7 +79,7 @@ std::vector<OutputFile> RunOutput::files(const std::filesystem::path& path, bool
       {metrics_file(),
        capture_.file(scenario_, results_),
        scenario_file(scenario_, flags_.assignments.empty() ? path : ""),
-       html::page_file("run", page),
+       report::page_file("run", page),
        {"flows.csv", kFlowsColumns, flows},
        {"ports.csv", kPortsColumns, ports},
        {"trace.csv", kTraceColumns, traced ? trace : nullptr},
@@ -122,7 +123,7 @@ Exit RunOutput::verdict() const {
   if (results_.interrupted) delivery_.tell_of_interruption();
   for (const JobResult& job : results_.jobs) {
     if (job.completed || job.background || results_.interrupted) continue;
-    say("job {} did not finish: {}\n", in_quotes(job.name), printable(job.reason));
+    say("job {} did not finish: {}\n", in_quotes(job.name), printable(job.stop.text()));
   }
   if (results_.corrupt == 0_B) return results_.completed ? Exit::done : Exit::unfinished;
   say("verify found {} corrupt bytes, which is a fault in weft or in a plug-in\n",

@@ -1,3 +1,4 @@
+// What `run` and `live` print and save.
 #pragma once
 
 #include "cli/capture_flags.hpp"
@@ -6,7 +7,6 @@
 
 namespace weft {
 
-/// What `run` and `live` print and save.
 class RunOutput {
  public:
   /// Refuses a folder that could not be written, before anything runs. `path` is the scenario's.

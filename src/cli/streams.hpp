@@ -1,3 +1,4 @@
+// Writes answers to stdout, and messages to stderr.
 #pragma once
 
 #include <fmt/core.h>

@@ -1,16 +1,17 @@
+// `weft diagnose` and `weft metrics`.
 #include <chrono>
 #include <cmath>
 #include <iostream>
 
 #include "cli/command.hpp"
 #include "cli/delivery.hpp"
-#include "cli/metrics_file.hpp"
-#include "core/quantity_text.hpp"
 #include "core/spelling.hpp"
-#include "formats/telemetry/folder.hpp"
-#include "formats/telemetry/open_metrics.hpp"
-#include "report/diagnosis/verdict.hpp"
-#include "report/html/pages.hpp"
+#include "report/diagnosis_report.hpp"
+#include "report/html/page.hpp"
+#include "report/text.hpp"
+#include "settings/quantity_text.hpp"
+#include "telemetry/folder/folder.hpp"
+#include "telemetry/folder/open_metrics.hpp"
 
 namespace weft {
 namespace {
@@ -48,15 +49,15 @@ struct DiagnoseCommand : CommonFlags {
   Exit run() const {
     const Collected collected = collect_telemetry(sources, between_snapshots());
     const Diagnosis diagnosis = diagnose(collected);
-    const auto document = [&] { return diagnosis_json(collected, diagnosis); };
-    Delivery(out, {html::page_file("diagnose",
-                                   [&](std::ostream& file) {
-                                     write_diagnosis_page(file, collected, diagnosis);
-                                   }),
+    const auto data = [&] { return diagnosis_json(collected, diagnosis); };
+    const auto document = [&](report::Medium medium) {
+      return diagnosis_document(collected, diagnosis, medium);
+    };
+    Delivery(out, {report::page_file("diagnose", [&] { return document(report::Medium::page); }),
                    {"diagnosis.json",
                     fmt::format("{{\n  \"format\": {},\n  \"findings\": ", kTelemetryFormat),
-                    [&](std::ostream& file) { file << document(); }}})
-        .hand_over(json ? document() : diagnosis_text(collected, diagnosis));
+                    [&](std::ostream& file) { file << data(); }}})
+        .hand_over(json ? data() : as_text(document(report::Medium::text)));
     if (!quiet && !out.empty()) say("the page is {}\n", printable((out / "report.html").string()));
     return Exit::done;
   }

@@ -1,9 +1,10 @@
-#include "analysis/compare.hpp"
-#include "analysis/tune/tune.hpp"
+// `weft tune`: searches for better ECN and congestion-control settings.
 #include "cli/batch_command.hpp"
-#include "cli/scenario_source.hpp"
+#include "cli/memory.hpp"
 #include "core/spelling.hpp"
-#include "report/analysis/tune_report.hpp"
+#include "studies/compare/compare.hpp"
+#include "studies/tune/tune.hpp"
+#include "studies/tune/tune_report.hpp"
 
 namespace weft {
 namespace {
@@ -39,12 +40,10 @@ struct TuneCommand : BatchCommand {
   }
 
   Exit run() const {
-    const ScenarioLoader load = ScenarioSource::read(path, assignments).loader();
-    Tuning tuning = plan_tuning(load, options);
+    Tuning tuning = plan_tuning(within_memory(ScenarioSource(path, assignments)), options);
     Batch batch(batch_options());
-    carry_out({"tune", [&] { return tune_text(tuning); }, [&] { return tune_json(tuning); },
-               [&] { return tune_page(tuning); }},
-              tuning.scenario->warnings, batch, [&] { run_tuning(tuning, load, options, batch); });
+    carry_out({"tune", [&] { return tune_document(tuning); }, [&] { return tune_json(tuning); }},
+              tuning.scenario->warnings, batch, [&] { run_tuning(tuning, options, batch); });
     if (batch.is_partial()) return Exit::unfinished;
     if (tuning.verdict != Tuning::Verdict::unfinished) return Exit::done;
     if (json) say("{}\n", printable(tuning.before.failure));

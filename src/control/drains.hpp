@@ -1,10 +1,11 @@
+// Takes links out of service, for maintenance or by their error counters.
 #pragma once
 
 #include <span>
 #include <vector>
 
 #include "core/param.hpp"
-#include "core/value.hpp"
+#include "settings/value.hpp"
 #include "topology/graph.hpp"
 
 namespace weft {
@@ -47,6 +48,13 @@ class Drains {
 
   const Graph& graph_;
   std::vector<Drain> drains_;
+};
+
+/// A link that passed a threshold of the `drain` policy.
+struct DrainResult {
+  LinkId link = 0;
+  Time at;
+  bool drained = false;  ///< not if the fabric could not do without it
 };
 
 }  // namespace weft

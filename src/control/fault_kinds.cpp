@@ -6,12 +6,12 @@
 
 #include "control/drains.hpp"
 #include "control/faults.hpp"
+#include "control/fec.hpp"
 #include "core/limits.hpp"
-#include "core/quantity_text.hpp"
-#include "core/ranges.hpp"
-#include "core/registry.hpp"
 #include "core/spelling.hpp"
-#include "link/fec.hpp"
+#include "settings/quantity_text.hpp"
+#include "settings/ranges.hpp"
+#include "settings/registry.hpp"
 #include "topology/builders.hpp"
 #include "topology/routes.hpp"
 
@@ -125,6 +125,7 @@ Fault flap(const Value& keys, const Graph& graph, Seed seed) {
   }
   fault.description += fmt::format(" up to {} times", with_commas(limits::kFaultCycles));
   fault.until = keys["at"].time() + period * limits::kFaultCycles;
+  fault.is_endless_flap = true;
   return fault;
 }
 

@@ -1,3 +1,4 @@
+// The faults of a scenario, each as an effect on some links for some time.
 #pragma once
 
 #include <optional>
@@ -6,7 +7,7 @@
 
 #include "core/param.hpp"
 #include "core/random.hpp"
-#include "core/value.hpp"
+#include "settings/value.hpp"
 #include "topology/graph.hpp"
 
 namespace weft {
@@ -42,6 +43,7 @@ struct Fault {
   std::string description;  ///< such as "link [leaf0, spine1] is down"
   Time at;
   Time until = kNever;
+  bool is_endless_flap = false;  ///< its `until` only bounds the work of simulating it
   std::vector<LinkId> links;
   bool down = false;
   std::optional<Flapping> flapping;  ///< when it is down, if not throughout
@@ -56,6 +58,7 @@ struct Fault {
   double intake = 1;
   std::optional<NodeId> maintained;  ///< the switch that is drained
 
+  bool has_end() const { return until != kNever && !is_endless_flap; }
   bool is_active(Time time) const { return at <= time && time < until; }
   bool is_down(Time time) const {
     return down && is_active(time) &&

@@ -1,9 +1,10 @@
+// The FEC counters of one receiving port.
 #pragma once
 
 #include <array>
 
+#include "control/fec.hpp"
 #include "core/poisson_clock.hpp"
-#include "link/fec.hpp"
 
 namespace weft {
 
@@ -16,8 +17,8 @@ struct FecCounts {
   std::int64_t corrected_bits() const;
 };
 
-/// The FEC counters of one receiving port. They follow from the link's BER over time alone, so
-/// they cost the packets nothing. Times never fall from one call to the next.
+/// They follow from the link's BER over time alone, so they cost the packets nothing. Times never
+/// fall from one call to the next.
 class FecCounter {
  public:
   FecCounter(Rate rate, Seed seed);

@@ -1,14 +1,15 @@
+// The error counters of the link ends that faults have touched.
 #pragma once
 
 #include <map>
 
+#include "control/controlled_fabric.hpp"
 #include "control/drains.hpp"
 #include "control/fec_counter.hpp"
-#include "wire/context.hpp"
 
 namespace weft {
 
-/// The error counters of the link ends that faults have touched. Times never fall between calls.
+/// Times never fall between calls.
 class LinkHealth {
  public:
   using End = std::pair<LinkId, NodeId>;

@@ -1,13 +1,13 @@
+// What the faults together do to each link at any time.
 #pragma once
 
 #include <unordered_map>
 
+#include "control/controlled_fabric.hpp"
 #include "control/faults.hpp"
-#include "wire/context.hpp"
 
 namespace weft {
 
-/// What the faults together do to each link at any time.
 class LinkStates {
  public:
   LinkStates(const Graph& graph, const std::vector<Fault>& faults, Seed seed);

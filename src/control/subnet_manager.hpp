@@ -1,13 +1,14 @@
+// What a subnet manager decides.
 #pragma once
 
 #include <optional>
 
 #include "topology/subnet/engines.hpp"
-#include "wire/router.hpp"
+#include "wire/catalog.hpp"
 
 namespace weft {
 
-/// What a subnet manager decides. It knows nothing of when.
+/// It knows nothing of when.
 class SubnetManager {
  public:
   /// dfsssp may split routes over `lanes` layers.

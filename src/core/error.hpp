@@ -1,3 +1,4 @@
+// Errors in the user's input, with their place, and checks for weft's own faults.
 #pragma once
 
 #include <fmt/core.h>

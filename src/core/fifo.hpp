@@ -1,3 +1,4 @@
+// A growing ring.
 #pragma once
 
 #include <algorithm>
@@ -7,8 +8,7 @@
 
 namespace weft {
 
-/// A growing ring. Unlike std::deque it allocates nothing while empty, which matters with a
-/// million connections.
+/// Unlike std::deque it allocates nothing while empty, which matters with a million connections.
 template <class T>
 class Fifo {
  public:

@@ -1,3 +1,4 @@
+// Counts non-negative integers in buckets 1/128 of their value wide.
 #pragma once
 
 #include <algorithm>
@@ -7,8 +8,7 @@
 
 namespace weft {
 
-/// Counts non-negative integers in buckets 1/128 of their value wide. Merging is exact, so the
-/// result does not depend on which thread saw which sample.
+/// Merging is exact, so the result does not depend on which thread saw which sample.
 class Histogram {
  public:
   void add(std::int64_t value) {

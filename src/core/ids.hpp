@@ -1,3 +1,4 @@
+// The numbers that name nodes, ports, jobs and lanes.
 #pragma once
 
 #include <cstdint>
@@ -11,5 +12,8 @@ using PortId = std::uint16_t;
 using JobId = std::uint16_t;
 
 inline constexpr int kPriorities = 8;
+
+/// An index among the priorities that a scenario uses. Ports keep queues for those alone.
+using Lane = std::uint8_t;
 
 }  // namespace weft

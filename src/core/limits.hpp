@@ -1,10 +1,10 @@
+// Input past these is refused before anything is allocated. docs/limits.md lists them.
 #pragma once
 
 #include <cstdint>
 
 #include "core/units.hpp"
 
-/// Input past these is refused before anything is allocated. docs/limits.md lists them.
 namespace weft::limits {
 
 inline constexpr std::int64_t kHosts = 1 << 20;

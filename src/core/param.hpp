@@ -1,3 +1,4 @@
+// Declares the keys of a scenario. Plug-ins declare theirs in the same way.
 #pragma once
 
 #include <optional>

@@ -1,3 +1,4 @@
+// Counts chance events from their expected number.
 #pragma once
 
 #include <algorithm>
@@ -6,8 +7,8 @@
 
 namespace weft {
 
-/// Counts chance events from their expected number. The first few are Poisson and later ones come
-/// evenly, so a billion cost no more than a hundred. When it is read changes no count.
+/// The first few are Poisson and later ones come evenly, so a billion cost no more than a hundred.
+/// When it is read changes no count.
 class PoissonClock {
  public:
   explicit PoissonClock(Seed seed = {}) : random_(seed.stream()), next_(random_.exponential()) {}

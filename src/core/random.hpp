@@ -1,3 +1,4 @@
+// Seeds that derive from each other by name, and the random streams that they give.
 #pragma once
 
 #include <cmath>

@@ -1,3 +1,4 @@
+// Runs of `gpus` hosts share a server, within which NVLink joins them.
 #pragma once
 
 #include "core/ids.hpp"
@@ -5,7 +6,6 @@
 
 namespace weft {
 
-/// Runs of `gpus` hosts share a server, within which NVLink joins them.
 struct Servers {
   std::uint32_t gpus = 1;
   Rate nvlink_rate = {};

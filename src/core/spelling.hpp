@@ -1,3 +1,4 @@
+// Names and numbers as people write and read them.
 #pragma once
 
 #include <cstdint>

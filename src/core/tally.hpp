@@ -1,3 +1,4 @@
+// Counts and lists items, for messages.
 #pragma once
 
 #include <fmt/format.h>

@@ -1,3 +1,4 @@
+// Time, bytes and rate, as integers of types that do not mix.
 #pragma once
 
 #include <compare>

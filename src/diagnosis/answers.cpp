@@ -5,12 +5,13 @@
 namespace weft {
 namespace {
 
-struct Reply {
-  std::string text;
-  bool known = true;
-};
-
-Reply cannot_tell(const std::string& missing) { return {"Cannot tell: " + missing + '.', false}; }
+Answer cannot_tell(const std::string& missing, Answer::Kind kind = Answer::Kind::no_data) {
+  return {kind, "Cannot tell: " + missing + '.'};
+}
+Answer answer_yes(const std::string& why) { return {Answer::Kind::seen, "Yes: " + why + '.'}; }
+Answer answer_no(const std::string& why) {
+  return {Answer::Kind::nothing_seen, "No: " + why + '.'};
+}
 
 /// A counter's count over the whole record, and when it began.
 std::string counted_since(const FabricView& view, Metric metric, const std::string& noun) {
@@ -22,7 +23,7 @@ std::string counted_since(const FabricView& view, Metric metric, const std::stri
 using Counted = std::vector<std::pair<Metric, const char*>>;
 
 /// Whether these counters rose. One snapshot can only show that they never have.
-Reply did_rise(const FabricView& view, const Counted& counters, const std::string& sources) {
+Answer did_rise(const FabricView& view, const Counted& counters, const std::string& sources) {
   std::vector<std::string> risen;
   std::vector<std::string> still;
   for (const auto& [metric, noun] : counters) {
@@ -33,15 +34,15 @@ Reply did_rise(const FabricView& view, const Counted& counters, const std::strin
     }
   }
   if (risen.empty() && still.empty()) return cannot_tell("that needs " + sources);
-  if (risen.empty()) return {fmt::format("No: {} stayed at 0.", listing(still))};
-  if (!view.is_snapshot()) return {fmt::format("Yes: {}.", listing(risen))};
-  return cannot_tell(
-      fmt::format("one snapshot shows {} since the counters were cleared, but not "
-                  "when; add a second",
-                  listing(risen)));
+  if (risen.empty()) return answer_no(fmt::format("{} stayed at 0", listing(still)));
+  if (!view.is_snapshot()) return answer_yes(listing(risen));
+  return cannot_tell(fmt::format("one snapshot shows {} since the counters were cleared, but not "
+                                 "when; add a second",
+                                 listing(risen)),
+                     Answer::Kind::needs_second_snapshot);
 }
 
-Reply steady_ranks(const Inquiry& inquiry) {
+Answer steady_ranks(const Inquiry& inquiry) {
   const Telemetry& telemetry = inquiry.view.telemetry;
   const auto took = [](const CollectiveRecord& record) { return record.end - record.start; };
   const Collective longest =
@@ -57,12 +58,14 @@ Reply steady_ranks(const Inquiry& inquiry) {
         "there are records of one rank only, whose pace is steady; add the others' logs");
   }
   if (took(slowest) > took(fastest).scaled(1.25)) {
-    return {fmt::format("The ranks differ, though none has slowed down: {}.", figures)};
+    return {Answer::Kind::seen,
+            fmt::format("The ranks differ, though none has slowed down: {}.", figures)};
   }
-  return {fmt::format("No rank has slowed down or stands out: {}.", figures)};
+  return {Answer::Kind::nothing_seen,
+          fmt::format("No rank has slowed down or stands out: {}.", figures)};
 }
 
-Reply which_ranks(const Inquiry& inquiry) {
+Answer which_ranks(const Inquiry& inquiry) {
   if (inquiry.collectives.empty()) {
     return cannot_tell("there is no NCCL Inspector record of a finished collective");
   }
@@ -70,25 +73,27 @@ Reply which_ranks(const Inquiry& inquiry) {
   for (const Suspect& suspect : inquiry.suspects) {
     if (suspect.standing == Standing::slow_host) late.push_back(suspect.finding.where.front());
   }
-  if (!late.empty()) return {fmt::format("A subset: the others wait for {}.", listing(late))};
+  if (!late.empty())
+    return {Answer::Kind::seen, fmt::format("A subset: the others wait for {}.", listing(late))};
   if (inquiry.slowdowns.empty()) return steady_ranks(inquiry);
-  const Slowdown& worst = inquiry.slowdowns.front();
+  const CollectiveSlowdown& worst = inquiry.slowdowns.front();
   const std::string who =
       worst.slow_hosts.size() == worst.ranks
           ? fmt::format("Every rank ({})", worst.ranks)
           : fmt::format("A subset, {} of {} ranks ({})", worst.slow_hosts.size(), worst.ranks,
                         listing(worst.slow_hosts));
-  return {fmt::format("{}: {}. {} of {} were slow{}.", who, describe(inquiry.view.telemetry, worst),
+  return {Answer::Kind::seen,
+          fmt::format("{}: {}. {} of {} were slow{}.", who, describe(inquiry.view.telemetry, worst),
                       worst.slow, worst.all, worst.has_recovered ? ", and the last was not" : "")};
 }
 
-Reply retransmissions(const FabricView& view) {
-  Reply reply = did_rise(view,
-                         {{Metric::retransmits, "resent packet"},
-                          {Metric::sequence_naks, "NAK"},
-                          {Metric::ack_timeouts, "timeout"}},
-                         "the NICs' hw_counters");
-  if (reply.known && view.total(Metric::retransmits) > 0) {
+Answer retransmissions(const FabricView& view) {
+  Answer reply = did_rise(view,
+                          {{Metric::retransmits, "resent packet"},
+                           {Metric::sequence_naks, "NAK"},
+                           {Metric::ack_timeouts, "timeout"}},
+                          "the NICs' hw_counters");
+  if (reply.known() && view.total(Metric::retransmits) > 0) {
     const PortIndex most =
         std::ranges::max(view.telemetry[Metric::retransmits].ports(), {},
                          [&](PortIndex port) { return view.total(Metric::retransmits, port); });
@@ -98,7 +103,7 @@ Reply retransmissions(const FabricView& view) {
   return reply;
 }
 
-Reply bit_errors(const FabricView& view) {
+Answer bit_errors(const FabricView& view) {
   const bool knows_before = view.knows(Metric::fec_corrected_bits) || view.knows(fec_bin(1));
   if (!knows_before && !view.knows(Metric::fec_uncorrectable) && !view.knows(Metric::crc_errors) &&
       !view.knows(Metric::symbol_errors)) {
@@ -116,8 +121,9 @@ Reply bit_errors(const FabricView& view) {
     if (own > 0) failing.push_back(view.describe(port));
     if (own == 0 && health.is_degrading()) degrading.push_back(view.describe(port));
   }
-  std::string text =
-      failing.empty() && degrading.empty() ? "No: no port has post-FEC errors." : "Yes.";
+  Answer reply = failing.empty() && degrading.empty() ? answer_no("no port has post-FEC errors")
+                                                      : Answer{Answer::Kind::seen, "Yes."};
+  std::string& text = reply.text;
   if (!failing.empty()) {
     text += fmt::format(" {} at {}{}.", count_of(errors, "post-FEC error"), listing(failing),
                         view.is_snapshot() ? ", since the counters were cleared" : "");
@@ -125,27 +131,27 @@ Reply bit_errors(const FabricView& view) {
   if (!degrading.empty()) text += fmt::format(" FEC still corrects all at {}.", listing(degrading));
   if (worst > 0) text += fmt::format(" The worst pre-FEC BER is {:.1e}.", worst);
   if (!knows_before) text += " The pre-FEC BER is not in the data; mlxlink shows it.";
-  return {text};
+  return reply;
 }
 
-Reply planes(const Inquiry& inquiry) {
+Answer planes(const Inquiry& inquiry) {
   const FabricView& view = inquiry.view;
   for (const Suspect& suspect : inquiry.suspects) {
     if (suspect.finding.cause == "plane-imbalance") {
-      return {"Yes: " + suspect.finding.evidence[0] + '.'};
+      return answer_yes(suspect.finding.evidence[0]);
     }
   }
   if (!view.knows_cabling()) {
     return cannot_tell("the data does not say which plane a port is in");
   }
   const std::vector<PlaneLoad> loads = plane_loads(view);
-  if (loads.empty()) return {"No: the fabric has one plane."};
+  if (loads.empty()) return answer_no("the fabric has one plane");
   const auto [least, most] = std::ranges::minmax(loads, {}, &PlaneLoad::bytes);
-  return {fmt::format("No: each of the {} planes carried {} to {}.", loads.size(),
-                      rounded(Bytes(least.bytes)), rounded(Bytes(most.bytes)))};
+  return answer_no(fmt::format("each of the {} planes carried {} to {}", loads.size(),
+                               rounded(Bytes(least.bytes)), rounded(Bytes(most.bytes))));
 }
 
-Reply congestion_signals(const FabricView& view) {
+Answer congestion_signals(const FabricView& view) {
   const bool sees_switches = view.knows(Metric::ecn_marked);
   const Metric pauses = view.total(Metric::rx_pause) > view.total(Metric::tx_pause)
                             ? Metric::rx_pause
@@ -153,11 +159,11 @@ Reply congestion_signals(const FabricView& view) {
   const Metric cnps = view.total(Metric::cnp_handled) > view.total(Metric::cnp_sent)
                           ? Metric::cnp_handled
                           : Metric::cnp_sent;
-  Reply reply = did_rise(view,
-                         {{sees_switches ? Metric::ecn_marked : Metric::ecn_received, "ECN mark"},
-                          {cnps, "CNP"},
-                          {pauses, "PFC pause"}},
-                         "a RoCE NIC's hw_counters, ethtool -S or the switches' counters");
+  Answer reply = did_rise(view,
+                          {{sees_switches ? Metric::ecn_marked : Metric::ecn_received, "ECN mark"},
+                           {cnps, "CNP"},
+                           {pauses, "PFC pause"}},
+                          "a RoCE NIC's hw_counters, ethtool -S or the switches' counters");
   if (view.total(Metric::xmit_wait) > 0) {
     const PortIndex most = std::ranges::max(view.telemetry[Metric::xmit_wait].ports(), {},
                                             [&](PortIndex port) { return view.held_time(port); });
@@ -170,29 +176,29 @@ Reply congestion_signals(const FabricView& view) {
   return reply;
 }
 
-Reply maintenance_events(const Inquiry& inquiry) {
+Answer maintenance_events(const Inquiry& inquiry) {
   const FabricView& view = inquiry.view;
   if (!view.knows_cabling()) return cannot_tell("there is no maintenance log");
   for (const Suspect& suspect : inquiry.suspects) {
     if (suspect.finding.cause != "maintenance") continue;
     const std::string& event = suspect.finding.evidence[0];
-    if (suspect.standing == Standing::costly_maintenance) return {"Yes: " + event + '.'};
-    return {fmt::format("No: {}, but no slowdown began then.", event)};
+    if (suspect.standing == Standing::costly_maintenance) return answer_yes(event);
+    return answer_no(fmt::format("{}, but no slowdown began then", event));
   }
   for (const Event& event : view.telemetry.events) {
     if (event.what != Event::What::link_drained || !event.port) continue;
-    return {fmt::format("No: the log has only the draining of a bad link, {} at {}.",
-                        view.describe(*event.port), rounded(event.at))};
+    return answer_no(fmt::format("the log has only the draining of a bad link, {} at {}",
+                                 view.describe(*event.port), rounded(event.at)));
   }
-  return {"No: the maintenance log is empty."};
+  return answer_no("the maintenance log is empty");
 }
 
 }  // namespace
 
 std::vector<Answer> answer_questions(const Inquiry& inquiry) {
   std::vector<Answer> answers;
-  const auto ask = [&](const char* question, Reply reply) {
-    answers.push_back({question, std::move(reply.text), reply.known});
+  const auto ask = [&](const char* question, Answer reply) {
+    answers.emplace_back(std::move(reply)).question = question;
   };
   ask("Is every rank slow, or a subset?", which_ranks(inquiry));
   ask("Did retransmissions rise?", retransmissions(inquiry.view));

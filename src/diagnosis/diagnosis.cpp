@@ -21,7 +21,7 @@ Diagnosis diagnose(const Telemetry& telemetry) {
     Finding& finding = diagnosis.findings.emplace_back(std::move(suspect.finding));
     if (finding.since == kNever) finding.since = {};
     if (suspect.standing > Standing::costly_maintenance) continue;
-    if (const Slowdown* slowdown = inquiry.slowdown_after(finding.since)) {
+    if (const CollectiveSlowdown* slowdown = inquiry.slowdown_after(finding.since)) {
       finding.evidence.push_back(describe(telemetry, *slowdown));
     }
   }

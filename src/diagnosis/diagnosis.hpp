@@ -1,3 +1,4 @@
+// Finds from telemetry alone what slowed a fabric, and answers the standard questions.
 #pragma once
 
 #include <string>
@@ -16,9 +17,14 @@ struct Finding {
 };
 
 struct Answer {
-  std::string question;
+  /// From the least telling to the most.
+  enum class Kind : std::uint8_t { no_data, needs_second_snapshot, nothing_seen, seen };
+
+  Kind kind = Kind::no_data;
   std::string text;
-  bool known = true;  ///< false where the telemetry cannot tell
+  std::string question = {};
+
+  bool known() const { return kind >= Kind::nothing_seen; }
 };
 
 struct Diagnosis {

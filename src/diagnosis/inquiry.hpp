@@ -1,3 +1,4 @@
+// What the rules of the diagnosis read, and what they have found so far.
 #pragma once
 
 #include <algorithm>
@@ -51,7 +52,7 @@ struct Inquiry {
 
   FabricView view;
   std::vector<Collective> collectives;
-  std::vector<Slowdown> slowdowns;
+  std::vector<CollectiveSlowdown> slowdowns;
 
   std::vector<Suspect> suspects;
   /// By `link_of`: those that were down, drained or slow, and so carry less for a known reason.
@@ -67,9 +68,9 @@ struct Inquiry {
     });
   }
   bool has(Standing standing) const { return has(standing, standing); }
-  const Slowdown* slowdown_after(Time event) const {
+  const CollectiveSlowdown* slowdown_after(Time event) const {
     const auto found = std::ranges::find_if(
-        slowdowns, [event](const Slowdown& slowdown) { return slowdown.follows(event); });
+        slowdowns, [event](const CollectiveSlowdown& slowdown) { return slowdown.follows(event); });
     return found == slowdowns.end() ? nullptr : &*found;
   }
 };

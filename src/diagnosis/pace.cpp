@@ -27,14 +27,14 @@ std::vector<double> times_taken(Collective collective) {
 Time as_time(double picoseconds) { return Time(static_cast<std::int64_t>(picoseconds)); }
 
 /// `alike` are of one communicator, operation and size. The first few set the usual pace.
-std::optional<Slowdown> find_slowdown(const Telemetry& telemetry,
-                                      const std::vector<Collective>& alike) {
+std::optional<CollectiveSlowdown> find_slowdown(const Telemetry& telemetry,
+                                                const std::vector<Collective>& alike) {
   constexpr std::size_t kBaseline = 5;
   std::vector<double> normal;
   std::vector<double> slow;
   std::map<std::uint32_t, std::pair<DeviceIndex, std::size_t>> late_by_rank;
   const CollectiveRecord& first = alike.front().front();
-  Slowdown slowdown{first.communicator, first.operation, kNever, {}, {}, {}};
+  CollectiveSlowdown slowdown{first.communicator, first.operation, kNever, {}, {}, {}};
   for (const Collective collective : alike) {
     const std::vector<double> times = times_taken(collective);
     const double limit = slow_above(telemetry, quantile_of(normal, 0.5));
@@ -84,24 +84,24 @@ std::vector<Collective> collectives_of(const Telemetry& telemetry) {
   return collectives;
 }
 
-std::vector<Slowdown> find_slowdowns(const Telemetry& telemetry,
-                                     std::span<const Collective> collectives) {
+std::vector<CollectiveSlowdown> find_slowdowns(const Telemetry& telemetry,
+                                               std::span<const Collective> collectives) {
   std::map<std::tuple<std::uint32_t, std::string_view, Bytes>, std::vector<Collective>> kinds;
   for (const Collective collective : collectives) {
     const CollectiveRecord& first = collective.front();
     kinds[{first.communicator, first.operation, first.size}].push_back(collective);
   }
-  std::vector<Slowdown> slowdowns;
+  std::vector<CollectiveSlowdown> slowdowns;
   for (const auto& [kind, alike] : kinds) {
     if (auto slowdown = find_slowdown(telemetry, alike)) slowdowns.push_back(std::move(*slowdown));
   }
-  std::ranges::stable_sort(slowdowns, std::greater(), [](const Slowdown& slowdown) {
+  std::ranges::stable_sort(slowdowns, std::greater(), [](const CollectiveSlowdown& slowdown) {
     return (slowdown.slowed - slowdown.usual).real() * static_cast<double>(slowdown.slow);
   });
   return slowdowns;
 }
 
-std::string describe(const Telemetry& telemetry, const Slowdown& slowdown) {
+std::string describe(const Telemetry& telemetry, const CollectiveSlowdown& slowdown) {
   return fmt::format("{} in {} went from {} to {} at {}", slowdown.operation,
                      telemetry.communicators[slowdown.communicator].name, rounded(slowdown.usual),
                      rounded(slowdown.slowed), rounded(slowdown.since));

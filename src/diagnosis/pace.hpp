@@ -1,3 +1,4 @@
+// Finds when a job's collectives became slower.
 #pragma once
 
 #include <optional>
@@ -14,7 +15,7 @@ using Collective = std::span<const CollectiveRecord>;
 std::vector<Collective> collectives_of(const Telemetry& telemetry);
 
 /// A communicator's collectives of one operation and size, from when they took longer than before.
-struct Slowdown {
+struct CollectiveSlowdown {
   std::uint32_t communicator = 0;
   std::string operation;
   /// The first slow collective ran from `since` until `seen`.
@@ -33,10 +34,10 @@ struct Slowdown {
 };
 
 /// The one that lost most time first.
-std::vector<Slowdown> find_slowdowns(const Telemetry& telemetry,
-                                     std::span<const Collective> collectives);
+std::vector<CollectiveSlowdown> find_slowdowns(const Telemetry& telemetry,
+                                               std::span<const Collective> collectives);
 
 /// "AllReduce of train went from 700 us to 900 us at 2 ms"
-std::string describe(const Telemetry& telemetry, const Slowdown& slowdown);
+std::string describe(const Telemetry& telemetry, const CollectiveSlowdown& slowdown);
 
 }  // namespace weft

@@ -1,8 +1,8 @@
+// Measures that both a rule and one of the six answers need.
 #pragma once
 
 #include "diagnosis/view.hpp"
 
-/// Measures that both a rule and one of the six answers need.
 namespace weft {
 
 /// A port's bit errors before FEC.

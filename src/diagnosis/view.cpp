@@ -6,7 +6,7 @@
 #include <cmath>
 
 #include "core/limits.hpp"
-#include "core/quantity_text.hpp"
+#include "settings/quantity_text.hpp"
 
 namespace weft {
 

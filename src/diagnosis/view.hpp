@@ -1,3 +1,4 @@
+// The look-ups in the telemetry that the rules share.
 #pragma once
 
 #include <optional>

@@ -1,3 +1,4 @@
+// Puts the diagnosis's figures into words.
 #pragma once
 
 #include <fmt/core.h>
@@ -5,15 +6,21 @@
 #include <string>
 #include <vector>
 
-#include "core/quantity_text.hpp"
 #include "core/spelling.hpp"
 #include "core/tally.hpp"
+#include "settings/quantity_text.hpp"
 
 namespace weft {
 
 /// 0.123 as "12%", and 0.00123 as "0.12%".
-std::string as_percent(double share);
+inline std::string as_percent(double share) {
+  return share >= 0.1 ? fmt::format("{:.0f}%", share * 100) : fmt::format("{:.2g}%", share * 100);
+}
+
 /// "a, b and c", or "a, b, c and 5 more"
-std::string listing(const std::vector<std::string>& names);
+inline std::string listing(const std::vector<std::string>& names) {
+  if (names.size() < 2 || names.size() > 4) return some_of(names, 3);
+  return fmt::format("{} and {}", fmt::join(names.begin(), names.end() - 1, ", "), names.back());
+}
 
 }  // namespace weft

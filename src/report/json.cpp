@@ -1,19 +1,13 @@
 #include "report/json.hpp"
 
-#include <istream>
+#include <tuple>
+#include <utility>
 
-#include "report/json_document.hpp"
-#include "report/names.hpp"
+#include "report/wording.hpp"
 #include "simulation/estimate.hpp"
 
 namespace weft {
 namespace {
-
-/// For a key that is new. `object[key]` would first compare it with every other.
-void append(Json& object, const std::string& key, Json value) {
-  if (object.is_null()) object = Json::object();
-  object.get_ref<Json::object_t&>().emplace_back(key, std::move(value));
-}
 
 Json fabric_json(const Graph& graph) {
   return {
@@ -88,12 +82,12 @@ Json extrapolation_json(const Extrapolation& record) {
                          {"samples", stretch.samples},
                          {"margin", stretch.margin}});
   }
-  return {{"job", record.job.empty() ? Json() : Json(record.job)},
+  return {{"job", or_null(record.job)},
           {"simulated_iterations", record.simulated},
           {"extrapolated_iterations", record.extrapolated()},
-          {"trial_iterations", record.in_trials},
+          {"trial_iterations", 0},
           {"stretches", stretches},
-          {"reason", record.reason.empty() ? Json() : Json(record.reason)}};
+          {"reason", or_null(record.reason)}};
 }
 
 Json probe_json(const ProbeSeries& series) {
@@ -110,7 +104,7 @@ Json probe_json(const ProbeSeries& series) {
 
 Json job_json(const Graph& graph, const JobResult& job) {
   Json json = {{"completed", job.completed}};
-  if (!job.completed) json["reason"] = job.reason;
+  if (!job.completed) json["reason"] = job.stop.text();
   if (job.background) json["background"] = true;
   json["start_us"] = in_us(job.start);
   json["time_us"] = in_us(job.time);
@@ -158,33 +152,12 @@ Json trace_json(const Graph& graph, const TraceRecord& step) {
           {"port", event.port},
           {"peer", peer_name(graph, event.node, event.port)},
           {"queue_bytes", event.queue.count()},
-          {"message", step.address.message},
-          {"offset", step.address.offset.count()},
+          {"message", step.message},
+          {"offset", step.offset.count()},
           {"order", event.what == TraceEvent::What::placed ? Json(event.order) : Json()}};
 }
 
 }  // namespace
-
-std::string dump(const Json& document) {
-  return document.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
-}
-
-Json to_json(const Value& value) {
-  if (value.is<bool>()) return value.boolean();
-  if (value.is<std::int64_t>()) return value.integer();
-  if (value.is<double>()) return value.number();
-  if (value.is<Bytes>()) return value.bytes().count();
-  if (value.is_scalar()) return value.text();
-  Json json;
-  if (value.is<Value::List>()) {
-    json = Json::array();
-    for (const Value& item : value.items()) json.push_back(to_json(item));
-  } else if (value.given()) {
-    json = Json::object();
-    for (const Value::Entry& entry : value.entries()) append(json, entry.key, to_json(entry.value));
-  }
-  return json;
-}
 
 Json results_document(const Scenario& scenario, const Results& results) {
   Json json = {{"format", kFormat},
@@ -209,7 +182,7 @@ Json results_document(const Scenario& scenario, const Results& results) {
                               {"at_us", in_us(drain.at)},
                               {"drained", drain.drained}});
   }
-  for (const auto& [name, count] : named_counters(results.counters)) json["counters"][name] = count;
+  for (const auto& [name, count] : results.counters.named()) json["counters"][name] = count;
   json["integrity"] = {{"checked_bytes", results.checked.count()},
                        {"corrupt_bytes", results.corrupt.count()}};
   if (results.extrapolation) json["extrapolation"] = extrapolation_json(*results.extrapolation);
@@ -241,21 +214,26 @@ std::string check_json(const Scenario& scenario) {
 
 std::string scenario_json(const Value& settings) { return dump(to_json(settings)); }
 
-std::string marked_partial(const std::string& document) {
-  Json whole = Json::parse(document);
+Json marked_partial(Json document) {
   Json marked;
-  for (const auto& item : whole.items()) {
+  for (const auto& item : document.items()) {
     append(marked, item.key(), std::move(item.value()));
     if (item.key() == "name") marked["partial"] = true;
   }
-  return dump(marked);
+  return marked;
 }
 
-bool is_marked_partial(std::istream& document) {
-  for (std::string line; std::getline(document, line);) {
-    if (line.starts_with(R"(  "partial": true)")) return true;
-  }
-  return false;
+bool is_marked_partial(const std::string& saved) {
+  // It is noted as it goes by, since the parser returns nothing of a text that is cut short.
+  bool partial = false;
+  Json previous;
+  const auto note = [&](int depth, Json::parse_event_t /*event*/, const Json& parsed) {
+    if (depth == 1 && std::exchange(previous, parsed) == "partial" && parsed == true)
+      partial = true;
+    return depth <= 1;
+  };
+  std::ignore = Json::parse(saved, note, false);
+  return partial;
 }
 
 }  // namespace weft

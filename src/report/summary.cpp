@@ -4,66 +4,122 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
-#include "core/quantity_text.hpp"
 #include "core/spelling.hpp"
 #include "core/tally.hpp"
-#include "report/names.hpp"
+#include "report/figures.hpp"
+#include "report/text.hpp"
+#include "report/wording.hpp"
+#include "settings/quantity_text.hpp"
 
-namespace weft {
+namespace weft::report {
 namespace {
 
-constexpr std::size_t kJobsShown = 6;
-constexpr std::size_t kLinksShown = 3;
-constexpr std::size_t kLineWidth = 100;
+constexpr std::size_t kJobsInText = 6;
+constexpr std::size_t kLinesShown = 3;
+constexpr std::size_t kRowsOnPage = 30;
 
-/// A label, and items that wrap beside it.
-std::string section(const std::string& label, const std::vector<std::string>& items,
-                    bool one_a_line = false) {
-  constexpr std::size_t kIndent = 15;
-  std::string text = fmt::format("{:{}}", label, kIndent);
-  std::size_t column = kIndent;
-  for (const std::string& item : items) {
-    if (column > kIndent) {
-      const bool wraps = one_a_line || column + item.size() + 3 > kLineWidth;
-      text += fmt::format("{}{}", one_a_line ? "" : ",",
-                          wraps ? '\n' + std::string(kIndent, ' ') : " ");
-      column = wraps ? kIndent : column + 2;
-    }
-    text += item;
-    column += item.size();
+template <class Item, class Describe>
+auto first_of(const std::vector<Item>& items, std::size_t most, Describe describe) {
+  std::vector<std::invoke_result_t<Describe, const Item&>> described;
+  for (const Item& item : std::span(items).first(std::min(items.size(), most))) {
+    described.push_back(describe(item));
   }
-  return items.empty() ? "" : text + '\n';
+  return described;
 }
 
-std::string job_table(const Results& results) {
-  std::vector<const JobResult*> shown;
-  std::size_t width = 3;
-  for (const JobResult& job : results.jobs) shown.push_back(&job);
-  if (shown.size() > kJobsShown) {
-    std::stable_partition(shown.begin(), shown.end(),
-                          [](const JobResult* job) { return !job->completed && !job->background; });
-  }
-  shown.resize(std::min(shown.size(), kJobsShown));
-  for (const JobResult* job : shown) width = std::max(width, printable(job->name).size());
+std::string more_text(std::size_t count) {
+  return fmt::format("and {} more, which --json lists", count);
+}
 
-  constexpr const char* kRow = "{:{}}  {:13}  {:>10}  {:>10}  {:>7}  {:>13}  {:>10}\n";
-  std::string text = fmt::format(kRow, "job", width, "kind", "time", "ideal", "ratio",
-                                 "bus bandwidth", "p99 flow");
-  for (const JobResult* job : shown) {
-    const char* unfinished = job->background ? "stopped" : "unfinished";
-    text += fmt::format(kRow, printable(job->name), width, job->kind,
-                        job->completed ? rounded(job->time) : unfinished, rounded(job->ideal),
-                        job->completed ? fmt::format("{:.2f}x", job->time / job->ideal) : "-",
-                        job->collective && job->busbw_gbytes > 0
-                            ? fmt::format("{:.2f} GB/s", job->busbw_gbytes)
-                            : "-",
-                        job->fct_us.p99 > 0 ? rounded((1_us).scaled(job->fct_us.p99)) : "-");
+template <class Item, class Describe>
+std::vector<std::string> first_few(const std::vector<Item>& items, Describe describe) {
+  std::vector<std::string> lines = first_of(items, kLinesShown, describe);
+  if (items.size() > lines.size()) lines.push_back(more_text(items.size() - lines.size()));
+  return lines;
+}
+
+/// The page has room for two more columns.
+Table job_table(std::vector<const JobResult*> jobs, Medium medium) {
+  using enum Column::Align;
+  Table table{{"Job",
+               {"Kind", left, 13},
+               {"Time", right, 10},
+               {"Ideal", right, 10},
+               {"Ratio", right, 7},
+               {"Bus bandwidth", right, 13},
+               {"p99 flow", right, 10}}};
+  const bool on_page = medium == Medium::page;
+  if (on_page) table.columns.insert(table.columns.end(), {"Flows", "Payload"});
+  const std::size_t most = on_page ? kRowsOnPage : kJobsInText;
+  if (jobs.size() > most) {
+    std::stable_partition(jobs.begin(), jobs.end(),
+                          [](const JobResult* job) { return !job->completed && !job->background; });
+    jobs.resize(most);
   }
-  if (shown.size() < results.jobs.size()) {
-    text += fmt::format("and {} more, which --json lists\n", results.jobs.size() - shown.size());
+  for (const JobResult* job : jobs) {
+    const Cell unfinished = job->background ? Cell("stopped") : Cell("unfinished", Tone::bad);
+    table.rows.push_back(
+        {job->name, job->kind + (on_page && job->background ? ", in the background" : ""),
+         job->completed ? Cell(rounded(job->time)) : unfinished, rounded(job->ideal),
+         job->completed && job->ideal > Time{} ? fmt::format("{:.2f}x", job->time / job->ideal)
+                                               : "-",
+         job->collective && job->busbw_gbytes > 0 ? fmt::format("{:.2f} GB/s", job->busbw_gbytes)
+                                                  : "-",
+         job->fct_us.p99 > 0 ? microseconds_text(job->fct_us.p99) : "-"});
+    if (!on_page) continue;
+    table.rows.back().insert(table.rows.back().end(),
+                             {with_commas(std::ssize(job->flows)), rounded(job->bytes)});
   }
-  return text;
+  return table;
+}
+
+std::vector<Cell> fault_row(const FaultResult& fault) {
+  Cell recovery = fault.recovery ? Cell(rounded(*fault.recovery)) : Cell("never", Tone::bad);
+  if (fault.connections_hit == 0) recovery = "-";
+  return {fault.name,
+          fault.description,
+          rounded(fault.at),
+          with_commas(fault.lost_packets),
+          with_commas(fault.connections_hit),
+          recovery};
+}
+
+std::vector<Cell> tenant_row(const TenantResult& tenant) {
+  return {tenant.name,
+          with_commas(tenant.hosts),
+          with_commas(tenant.flows),
+          rounded(tenant.bytes),
+          fmt::format("{:.4g} Gb/s", tenant.goodput_gbps.min),
+          with_commas(tenant.retransmits)};
+}
+
+/// Adds a table that has rows for some of `count` items.
+void add_page_table(Section& section, Table table, const char* caption, std::size_t count) {
+  table.caption = caption;
+  if (count > table.rows.size()) {
+    table.caption += fmt::format(": {} of the {} that results.json lists", table.rows.size(),
+                                 with_commas(static_cast<std::int64_t>(count)));
+  }
+  if (count > 0) section.add(page_only(std::move(table)));
+}
+
+Section results_section(const Results& results) {
+  std::vector<const JobResult*> jobs;
+  for (const JobResult& job : results.jobs) jobs.push_back(&job);
+  Section section{"Results", {text_only(job_table(jobs, Medium::text))}};
+  if (jobs.size() > kJobsInText) section.add(text_only(Line{more_text(jobs.size() - kJobsInText)}));
+  add_page_table(section, job_table(jobs, Medium::page), "Jobs", jobs.size());
+  add_page_table(section,
+                 {{"Fault", "What happens", "From", "Packets lost", "Connections hit", "Recovery"},
+                  first_of(results.faults, kRowsOnPage, fault_row)},
+                 "Faults in the scenario", results.faults.size());
+  add_page_table(section,
+                 {{"Tenant", "Hosts", "Flows", "Payload", "Slowest flow", "Retransmissions"},
+                  first_of(results.tenants, kRowsOnPage, tenant_row)},
+                 "Tenants", results.tenants.size());
+  return section;
 }
 
 std::vector<std::string> slowest_flow(const Graph& graph, const Results& results) {
@@ -80,15 +136,15 @@ std::vector<std::string> slowest_flow(const Graph& graph, const Results& results
   }
   if (slowest == nullptr) return {};
   const FlowRecord& record = slowest->record;
-  return {printable(fmt::format("{} -> {} ({}): {} in {}, {:.4g} Gb/s, {:.2f}x its ideal",
-                                graph.name(record.src), graph.name(record.dst), owner->name,
-                                rounded(record.bytes), rounded(record.active),
-                                slowest->goodput_gbps(), slowest->slowdown()))};
+  return {fmt::format("{} -> {} ({}): {} in {}, {:.4g} Gb/s, {:.2f}x its ideal",
+                      graph.name(record.src), graph.name(record.dst), owner->name,
+                      rounded(record.bytes), rounded(record.active), slowest->goodput_gbps(),
+                      slowest->slowdown())};
 }
 
 /// The deepest queues, as a link can be full without holding anything up.
 std::vector<std::string> hottest_links(const Graph& graph, const Results& results) {
-  std::vector<PortResult> hottest(kLinksShown);
+  std::vector<PortResult> hottest(kLinesShown);
   const auto heat = [](const PortResult& port) {
     return std::pair(port.counters.peak_queue, port.counters.tx_bytes);
   };
@@ -106,19 +162,7 @@ std::vector<std::string> hottest_links(const Graph& graph, const Results& result
     if (counters.ecn_marks > 0) line += ", " + count_of(counters.ecn_marks, "mark");
     if (counters.drops > 0) line += ", " + count_of(counters.drops, "drop");
     if (counters.paused_time > Time{}) line += ", paused " + rounded(counters.paused_time);
-    lines.push_back(printable(line));
-  }
-  return lines;
-}
-
-template <class Item, class Describe>
-std::vector<std::string> first_few(const std::vector<Item>& items, Describe describe) {
-  std::vector<std::string> lines;
-  for (const Item& item : items) {
-    if (lines.size() < kLinksShown) lines.push_back(printable(describe(item)));
-  }
-  if (items.size() > lines.size()) {
-    lines.push_back(fmt::format("and {} more, which --json lists", items.size() - lines.size()));
+    lines.push_back(line);
   }
   return lines;
 }
@@ -183,20 +227,40 @@ std::string tenant_line(const TenantResult& tenant) {
 
 std::vector<std::string> nonzero_counters(const Counters& counters) {
   std::vector<std::string> items;
-  for (const auto& [name, count] : named_counters(counters)) {
+  for (const auto& [name, count] : counters.named()) {
     if (count != 0) items.push_back(fmt::format("{} {}", name, with_commas(count)));
   }
   return items;
 }
 
-}  // namespace
-
-std::string fabric_text(const Graph& graph) {
-  return fmt::format("{}, {}, {}", count_of(graph.hosts(), "host"),
-                     count_of(graph.switches(), "switch"),
-                     count_of(std::ssize(graph.links()), "link"));
+LabelledLines highlights(const Scenario& scenario, const Results& results) {
+  const Graph& graph = scenario.graph;
+  std::vector<std::string> partial;
+  if (results.interrupted) {
+    partial = {fmt::format("interrupted at {}; all figures are of the run so far",
+                           rounded(results.simulated))};
+  }
+  std::vector<std::string> extrapolated;
+  if (results.extrapolation) extrapolated = extrapolation_lines(*results.extrapolation);
+  std::vector<std::string> integrity;
+  if (scenario.verify) {
+    integrity = {count_of(results.checked.count(), "byte") + " checked",
+                 with_commas(results.corrupt.count()) + " corrupt"};
+  }
+  return {{{"Partial", partial},
+           {"Figures", figure_lines(results)},
+           {"Extrapolated", extrapolated},
+           {"Slowest flow", slowest_flow(graph, results)},
+           {"Straggler", straggler_lines(graph, results)},
+           {"Hottest links", hottest_links(graph, results)},
+           {"Faults", first_few(results.faults, fault_line)},
+           {"Drained", drain_lines(graph, results)},
+           {"Tenants", first_few(results.tenants, tenant_line)},
+           {"Counters", nonzero_counters(results.counters), true},
+           {"Integrity", integrity, true}}};
 }
 
+/// The routing, flow control, transport and congestion control that really run.
 std::string mechanisms_text(const Scenario& scenario) {
   const auto of_switches = [&](const char* key) {
     std::set<std::string> kinds;
@@ -220,6 +284,17 @@ std::string mechanisms_text(const Scenario& scenario) {
       scenario.graph.planes() > 1 ? ", " + count_of(scenario.graph.planes(), "plane") : "");
 }
 
+}  // namespace
+}  // namespace weft::report
+
+namespace weft {
+
+std::string fabric_text(const Graph& graph) {
+  return fmt::format("{}, {}, {}", count_of(graph.hosts(), "host"),
+                     count_of(graph.switches(), "switch"),
+                     count_of(std::ssize(graph.links()), "link"));
+}
+
 std::string estimate_text(const RunEstimate& estimate) {
   const double seconds = estimate.seconds;
   const std::string time = seconds < 1      ? "under a second"
@@ -238,7 +313,7 @@ std::string estimate_text(const RunEstimate& estimate) {
 }
 
 std::vector<std::string> extrapolation_lines(const Extrapolation& record) {
-  const std::string job = record.job.empty() ? "" : printable(record.job) + ": ";
+  const std::string job = record.job.empty() ? "" : record.job + ": ";
   if (record.stretches.empty()) return {fmt::format("{}nothing, as {}", job, record.reason)};
   std::vector<std::string> lines = {
       fmt::format("{}{} of {}, in {}", job, with_commas(record.extrapolated()),
@@ -253,30 +328,23 @@ std::vector<std::string> extrapolation_lines(const Extrapolation& record) {
   return lines;
 }
 
+report::Document run_summary(const Scenario& scenario, const Results& results) {
+  using namespace report;
+  const std::string fabric = fabric_text(scenario.graph);
+  const std::string mechanisms = mechanisms_text(scenario);
+  return {
+      .command = "run",
+      .title = scenario.name,
+      .subtitle = fmt::format("{} · {} · seed {}", fabric, mechanisms, scenario.seed),
+      .sections = {{"",
+                    {text_only(Line{scenario.name + ": " + fabric}), text_only(Line{mechanisms})}},
+                   results_section(results),
+                   {"", {highlights(scenario, results)}}},
+      .frame = Document::Frame::none};
+}
+
 std::string summary_text(const Scenario& scenario, const Results& results) {
-  const Graph& graph = scenario.graph;
-  std::string text = fmt::format("{}: {}\n{}\n\n{}\n", printable(scenario.name), fabric_text(graph),
-                                 mechanisms_text(scenario), job_table(results));
-  if (results.interrupted) {
-    text += section("Partial", {fmt::format("interrupted at {}; all figures are of the run so far",
-                                            rounded(results.simulated))});
-  }
-  text += section("Figures", figure_lines(results), true);
-  if (results.extrapolation) {
-    text += section("Extrapolated", extrapolation_lines(*results.extrapolation), true);
-  }
-  text += section("Slowest flow", slowest_flow(graph, results));
-  text += section("Straggler", straggler_lines(graph, results), true);
-  text += section("Hottest links", hottest_links(graph, results), true);
-  text += section("Faults", first_few(results.faults, fault_line), true);
-  text += section("Drained", drain_lines(graph, results), true);
-  text += section("Tenants", first_few(results.tenants, tenant_line), true);
-  text += section("Counters", nonzero_counters(results.counters));
-  if (scenario.verify) {
-    text += section("Integrity", {count_of(results.checked.count(), "byte") + " checked",
-                                  with_commas(results.corrupt.count()) + " corrupt"});
-  }
-  return text;
+  return as_text(run_summary(scenario, results));
 }
 
 std::string journeys_text(const Graph& graph, const Results& results) {
@@ -295,8 +363,8 @@ std::string journeys_text(const Graph& graph, const Results& results) {
     } else if (event.what == What::forwarded) {
       what += ", behind " + rounded(event.queue);
     } else if (event.what == What::placed) {
-      what = fmt::format("placed at byte {} of message {}, as number {}",
-                         step.address.offset.count(), step.address.message, event.order);
+      what = fmt::format("placed at byte {} of message {}, as number {}", step.offset.count(),
+                         step.message, event.order);
     } else {
       what = event.what == What::discarded ? "discarded: out of order, trimmed, or a duplicate"
                                            : fmt::format("{} at {}", name_of(event.what), port);

@@ -1,9 +1,10 @@
+// A run's flows, ports, probes and traced packets, as CSV.
 #pragma once
 
 #include <iosfwd>
 
+#include "results/results.hpp"
 #include "scenario/scenario.hpp"
-#include "simulation/results.hpp"
 
 namespace weft {
 

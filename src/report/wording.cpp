@@ -3,58 +3,26 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
-#include "core/quantity_text.hpp"
-#include "core/spelling.hpp"
+#include "core/tally.hpp"
+#include "settings/quantity_text.hpp"
 
 namespace weft {
 
-std::string table_text(const html::Table& table) {
-  std::vector<std::vector<html::Cell>> rows = table.rows;
-  rows.emplace(rows.begin());
-  for (const std::string& title : table.header) {
-    rows[0].emplace_back(title.size() > 1 && std::islower(title[1] & 0x7f) != 0
-                             ? lower_case(title.substr(0, 1)) + title.substr(1)
-                             : title);
-  }
-  std::vector<std::string> lines(rows.size());
-  for (std::size_t column = 0; column < table.header.size(); ++column) {
-    std::size_t width = 0;
-    for (const auto& row : rows) width = std::max(width, printable(row[column].text).size());
-    const bool to_the_right = html::holds_numbers(table, column);
-    for (std::size_t index = 0; index < rows.size(); ++index) {
-      const std::string text = printable(rows[index][column].text);
-      lines[index] +=
-          to_the_right ? fmt::format("{:>{}}  ", text, width) : fmt::format("{:{}}  ", text, width);
-    }
-  }
-  std::string text;
-  for (const std::string& line : lines) {
-    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
-  }
-  return text;
+const char* name_of(TraceEvent::What what) {
+  constexpr std::array kNames = {"sent",    "resent", "forwarded", "trimmed",
+                                 "dropped", "placed", "discarded"};
+  return kNames.at(static_cast<std::size_t>(what));
 }
 
-std::string paragraph_text(const std::string& text, const std::string& lead) {
-  constexpr std::size_t kWidth = 100;
-  std::string indent = lead;
-  std::string wrapped;
-  std::string line;
-  for (const std::string& word : split(printable(text), ' ')) {
-    if (!line.empty() && indent.size() + line.size() + 1 + word.size() > kWidth) {
-      wrapped += indent + std::exchange(line, "") + '\n';
-      indent.assign(lead.size(), ' ');
-    }
-    line += line.empty() ? word : ' ' + word;
-  }
-  return wrapped + indent + line + '\n';
+std::string peer_name(const Graph& graph, NodeId node, PortId port) {
+  return graph.name(graph.ports(node)[port].peer);
 }
 
-std::string verdict_text(const html::Verdict& verdict) {
-  std::string text = paragraph_text(verdict.headline + '.');
-  for (const std::string& paragraph : verdict.paragraphs) text += paragraph_text(paragraph);
-  for (const std::string& point : verdict.points) text += paragraph_text(point, "- ");
+std::string capitalised(std::string text) {
+  text[0] = static_cast<char>(std::toupper(text[0] & 0xff));
   return text;
 }
 
@@ -81,9 +49,8 @@ std::string microseconds_text(double microseconds) {
 }
 
 std::string cost_basis_text(const CostRates& rates, double communication_share) {
-  const std::string price =
-      fmt::format("The price is for {} GPU{} at {} an hour", with_commas(rates.gpus),
-                  rates.gpus == 1 ? "" : "s", dollars_text(rates.gpu_hour));
+  const std::string price = fmt::format("The price is for {} at {} an hour",
+                                        count_of(rates.gpus, "GPU"), dollars_text(rates.gpu_hour));
   if (communication_share < 1) {
     return fmt::format("{}, and counts the whole step, of which exposed communication is {}.",
                        price, percent_text(communication_share));

@@ -1,18 +1,18 @@
+// The names, prices and shares that all reports and tables word alike.
 #pragma once
 
 #include <string>
 
-#include "report/html/page.hpp"
+#include "results/results.hpp"
 #include "scenario/comparison.hpp"
+#include "topology/graph.hpp"
 
-/// What a command says is built once, as parts of a page. These print such parts.
 namespace weft {
 
-std::string table_text(const html::Table& table);
-/// Without its large figures, which repeat what it says.
-std::string verdict_text(const html::Verdict& verdict);
-/// Wrapped for a terminal, with `lead` before the first line and as many spaces before the rest.
-std::string paragraph_text(const std::string& text, const std::string& lead = "");
+const char* name_of(TraceEvent::What what);
+std::string peer_name(const Graph& graph, NodeId node, PortId port);
+
+std::string capitalised(std::string text);
 
 /// To four significant digits, or to cents.
 double rounded_dollars(double dollars);

@@ -1,7 +1,7 @@
 #include "scenario/comparison.hpp"
 
-#include "core/resolve.hpp"
 #include "core/spelling.hpp"
+#include "settings/resolve.hpp"
 
 namespace weft {
 namespace {

@@ -1,10 +1,11 @@
+// The keys that `compare` reads: the variants, and the rates that price a slowdown.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "core/param.hpp"
-#include "core/value.hpp"
+#include "settings/value.hpp"
 
 namespace weft {
 

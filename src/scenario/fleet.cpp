@@ -5,12 +5,12 @@
 #include <map>
 #include <numeric>
 
-#include "core/quantity_text.hpp"
-#include "core/ranges.hpp"
-#include "core/resolve.hpp"
 #include "core/spelling.hpp"
 #include "scenario/layers.hpp"
-#include "scenario/yaml.hpp"
+#include "settings/quantity_text.hpp"
+#include "settings/ranges.hpp"
+#include "settings/resolve.hpp"
+#include "settings/yaml.hpp"
 #include "topology/builders.hpp"
 
 namespace weft {

@@ -1,3 +1,4 @@
+// Gives each switch and NIC its configuration, from the common keys and the overrides.
 #pragma once
 
 #include "scenario/scenario.hpp"

@@ -4,12 +4,12 @@
 #include <map>
 
 #include "core/limits.hpp"
-#include "core/quantity_text.hpp"
-#include "core/resolve.hpp"
 #include "core/spelling.hpp"
 #include "scenario/fleet.hpp"
 #include "scenario/layers.hpp"
 #include "scenario/schema.hpp"
+#include "settings/quantity_text.hpp"
+#include "settings/resolve.hpp"
 #include "topology/reach.hpp"
 
 namespace weft {

@@ -1,3 +1,4 @@
+// Builds the jobs of a scenario, and checks them against its fabric and the limits.
 #pragma once
 
 #include "scenario/scenario.hpp"

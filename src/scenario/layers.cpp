@@ -8,10 +8,10 @@
 #include <set>
 #include <span>
 
-#include "core/resolve.hpp"
 #include "core/spelling.hpp"
 #include "scenario/comparison.hpp"
-#include "scenario/yaml.hpp"
+#include "settings/resolve.hpp"
+#include "settings/yaml.hpp"
 
 namespace weft {
 namespace {
@@ -73,7 +73,9 @@ Value assign(const Value& base, Path keys, const Value& value, const Param& para
   const Param* field = param.type == Type::table ? param.fields.data()
                                                  : find_field(param, base.kind(), keys.front());
   if (field == nullptr || keys.size() == 1 || !base.given()) {
-    return overlay(base, nested(keys, value), param, path);
+    Value top = nested(keys, value);
+    if (!top.where().known()) top.place_at(base.where());
+    return overlay(base, top, param, path);
   }
   const std::string key = param.type == Type::table ? keys.front() : field->key;
   Value changed = base;
@@ -178,25 +180,13 @@ std::vector<std::string> parse_path(std::string_view text) {
   return keys;
 }
 
-Assignment parse_assignment(const std::string& text) {
-  const Where where("--set " + printable(text));
-  const std::size_t equals = text.find('=');
-  if (equals == std::string::npos || equals == 0) {
-    refuse(where, "write KEY=VALUE, like nic.cc=none or jobs.train.size=1GiB");
-  }
-  Assignment assignment{parse_path(text.substr(0, equals)),
-                        parse_yaml(text.substr(equals + 1), where, false)};
-  if (!assignment.value.given()) refuse(where, "the value is missing; write KEY=VALUE");
-  assignment.value.place_at(where);
-  return assignment;
-}
-
 }  // namespace
 
-Value apply_assignments(const Value& file, const std::vector<std::string>& texts,
-                        const Param& schema, std::vector<std::string>& warnings) {
-  std::vector<Assignment> assignments(texts.size());
-  std::ranges::transform(texts, assignments.begin(), parse_assignment);
+Value apply_changes(const Value& file, const Changes& changes, const Param& schema,
+                    std::vector<std::string>& warnings) {
+  std::vector<Assignment> assignments;
+  assignments.reserve(changes.size());
+  for (const auto& [key, value] : changes) assignments.push_back({parse_path(key), value});
   Value written =
       overlay(with_platform_kinds(file, platform_layer(file, schema)), file, schema, "");
   // Presets drop the file's keys first, wherever they stand, so that they drop no assignment.
@@ -228,14 +218,10 @@ Value apply_assignments(const Value& file, const std::vector<std::string>& texts
   return written;
 }
 
-Value listed_plugins(const Value& file, const std::vector<std::string>& texts,
-                     const Param& schema) {
+Value listed_plugins(const Value& file, const Changes& changes, const Param& schema) {
   Value plugins = entry_named(file, "plugins");
-  for (const std::string& text : texts) {
-    const Assignment assignment = parse_assignment(text);
-    if (assignment.path.size() == 1 && same_name(assignment.path[0], "plugins")) {
-      plugins = assignment.value;
-    }
+  for (const auto& [key, value] : changes) {
+    if (same_name(trimmed(key), "plugins")) plugins = value;
   }
   return resolve(plugins, *find_field(schema, "", "plugins"), "plugins");
 }

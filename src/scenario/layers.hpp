@@ -1,22 +1,23 @@
+// Layers the settings: defaults, platform, models, the file, and changes to it.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "core/param.hpp"
-#include "core/value.hpp"
+#include "scenario/changes.hpp"
 #include "scenario/presets.hpp"
 
 namespace weft {
 
-/// The file with each `--set KEY=VALUE` applied, in proper spelling and without defaults. An
-/// assignment to `platform` or to a `model` drops the file's keys that such presets set, and says
-/// so in `warnings`.
-Value apply_assignments(const Value& file, const std::vector<std::string>& texts,
-                        const Param& schema, std::vector<std::string>& warnings);
+/// The file with each change applied, in proper spelling and without defaults. A change to
+/// `platform` or to a `model` drops the file's keys that such presets set, and says so in
+/// `warnings`.
+Value apply_changes(const Value& file, const Changes& changes, const Param& schema,
+                    std::vector<std::string>& warnings);
 
 /// The scenario's `plugins`, which must be loaded before its other keys make sense.
-Value listed_plugins(const Value& file, const std::vector<std::string>& texts, const Param& schema);
+Value listed_plugins(const Value& file, const Changes& changes, const Param& schema);
 
 /// Puts the platform and the models under what the user wrote, and fills in the defaults.
 Value resolve_scenario(const Value& written, const Param& schema);

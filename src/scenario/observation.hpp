@@ -1,12 +1,12 @@
+// What a run records beside its results. None of it changes them.
 #pragma once
 
 #include <optional>
 
 #include "core/param.hpp"
-#include "core/value.hpp"
+#include "settings/value.hpp"
 #include "topology/graph.hpp"
 
-/// What a run records beside its results. None of it changes them.
 namespace weft {
 
 struct Job;

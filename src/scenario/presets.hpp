@@ -1,3 +1,4 @@
+// Named bundles of settings. Each lies under the user's own keys.
 #pragma once
 
 #include <optional>
@@ -6,7 +7,6 @@
 
 #include "core/units.hpp"
 
-/// Named bundles of settings. Each lies under the user's own keys.
 namespace weft {
 
 struct Platform {

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 
-#include "core/resolve.hpp"
+#include "control/control_state.hpp"
 #include "scenario/fleet.hpp"
 #include "scenario/jobs.hpp"
-#include "scenario/schema.hpp"
-#include "scenario/subnet.hpp"
+#include "scenario/scenario_file.hpp"
 #include "scenario/warnings.hpp"
-#include "topology/builders.hpp"
+#include "settings/resolve.hpp"
 
 namespace weft {
 
@@ -34,7 +33,8 @@ Bytes largest_frame(const Scenario& scenario) {
 
 }  // namespace
 
-Scenario make_scenario(Value settings, const Catalog& catalog, const JobFiles& files) {
+Scenario make_scenario(Value settings, const Catalog& catalog, const JobFiles& files,
+                       const FabricCache& fabrics) {
   const Param schema = scenario_schema(catalog);
   const Param& nic_param = *find_field(schema, "", "nic");
   Scenario scenario;
@@ -45,7 +45,7 @@ Scenario make_scenario(Value settings, const Catalog& catalog, const JobFiles& f
   scenario.until = keys["until"].value_or(kNever);
   scenario.barrier = keys["barrier"].time();
   scenario.verify = keys["verify"].boolean();
-  scenario.graph = build_graph(keys["topology"]);
+  scenario.graph = fabrics.graph(keys["topology"]);
   scenario.switches =
       make_switches(keys["switch"], *find_field(schema, "", "switch"), scenario.graph, catalog);
   scenario.nics = make_nics(keys["nic"], nic_param, scenario.graph, catalog);
@@ -57,9 +57,22 @@ Scenario make_scenario(Value settings, const Catalog& catalog, const JobFiles& f
   scenario.probes = read_probes(keys["probes"], scenario.graph, scenario.jobs);
   scenario.priorities = priorities_in_use(scenario.jobs);
   scenario.largest_frame = largest_frame(scenario);
-  set_up_subnet(scenario);
+  set_up_subnet(scenario, fabrics);
   scenario.warnings = find_warnings(scenario);
   return scenario;
+}
+
+Scenario Scenario::with(const Changes& changes) const { return source->load(changes); }
+
+ControlPlan Scenario::control_plan() const {
+  std::vector<Time> convergence;
+  convergence.reserve(graph.switches());
+  for (std::uint32_t index = 0; index < graph.switches(); ++index) {
+    convergence.push_back(switches[index].routing.is_static ? kNever : switches[index].convergence);
+  }
+  return {
+      graph,      faults, drain, manager(), managed_tables, lanes_per_class, std::move(convergence),
+      !credits(), seeds()};
 }
 
 }  // namespace weft

@@ -1,3 +1,4 @@
+// The typed scenario, which every run starts from.
 #pragma once
 
 #include <memory>
@@ -7,15 +8,19 @@
 
 #include "control/drains.hpp"
 #include "control/faults.hpp"
-#include "nic/config.hpp"
+#include "scenario/nic_config.hpp"
 #include "scenario/observation.hpp"
+#include "scenario/switch_config.hpp"
 #include "scenario/tenants.hpp"
-#include "switch/config.hpp"
 #include "topology/graph.hpp"
 #include "topology/routes.hpp"
 #include "workload/job_kinds.hpp"
 
 namespace weft {
+
+struct Change;
+struct ControlPlan;
+class ScenarioSource;
 
 /// The few distinct configurations among many devices.
 template <class Config>
@@ -41,13 +46,19 @@ struct Job {
   int priority = 0;
   std::uint32_t queue_pairs = 1;
   Repetition repetition;
-  std::unique_ptr<const Workload> workload;
+  std::shared_ptr<const Workload> workload;
   /// For each variant of the NICs, with the job's own keys applied.
   std::vector<std::shared_ptr<const NicConfig>> nics;
 };
 
-/// A scenario that has passed every check, ready to simulate.
+/// A scenario that has passed every check, ready to simulate. Copies share the graph, the routes
+/// and the workloads.
 struct Scenario {
+  /// The scenario as it would have been read with these further changes, checked again. It shares
+  /// the graph, routes, plug-ins and files that they leave alone.
+  Scenario with(const std::vector<Change>& changes) const;
+
+  std::shared_ptr<const ScenarioSource> source;
   Value settings;  ///< with every default filled in
   std::string name;
   std::int64_t seed = 0;
@@ -73,6 +84,7 @@ struct Scenario {
     return *job.nics[nics.variant_of[host]];
   }
   Seed seeds() const { return Seed(mix(static_cast<std::uint64_t>(seed))); }
+  ControlPlan control_plan() const;
   /// All switches agree on these two.
   const std::optional<ManagerSettings>& manager() const {
     return switches.variants[0].config.routing.manager;
@@ -88,8 +100,5 @@ struct Scenario {
   /// Between switches, so with any tunnel.
   Bytes largest_frame;
 };
-
-/// `settings` comes from `resolve_scenario`.
-Scenario make_scenario(Value settings, const Catalog& catalog, const JobFiles& files);
 
 }  // namespace weft

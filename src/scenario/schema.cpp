@@ -3,14 +3,12 @@
 #include "control/drains.hpp"
 #include "control/faults.hpp"
 #include "core/limits.hpp"
-#include "nic/algorithms.hpp"
-#include "nic/config.hpp"
 #include "scenario/comparison.hpp"
+#include "scenario/nic_config.hpp"
 #include "scenario/observation.hpp"
 #include "scenario/presets.hpp"
+#include "scenario/switch_config.hpp"
 #include "scenario/tenants.hpp"
-#include "switch/algorithms.hpp"
-#include "switch/config.hpp"
 #include "topology/builders.hpp"
 
 namespace weft {
@@ -50,36 +48,6 @@ Param device_param(const char* key, const char* help, const Params& own,
 }
 
 }  // namespace
-
-Catalog builtin_catalog() {
-  Catalog catalog;
-  add_ecmp_routing(catalog);
-  add_random_routing(catalog);
-  add_adaptive_routing(catalog);
-  add_flowlet_routing(catalog);
-  add_source_routing(catalog);
-  add_managed_routing(catalog);
-  add_dynamic_buffer(catalog);
-  add_static_buffer(catalog);
-  add_rate_buffer(catalog);
-  add_go_back_n(catalog);
-  add_ddp(catalog);
-  add_mrc(catalog);
-  add_tcp(catalog);
-  add_udp(catalog);
-  add_no_control(catalog);
-  add_dcqcn(catalog);
-  add_dcqcn_paper(catalog);
-  add_spectrum_x_control(catalog);
-  add_switch_rate_control(catalog);
-  add_nscc(catalog);
-  add_ib_control(catalog);
-  add_hpcc(catalog);
-  add_timely(catalog);
-  add_dctcp(catalog);
-  add_cubic(catalog);
-  return catalog;
-}
 
 Param scenario_schema(const Catalog& catalog) {
   return param::group(

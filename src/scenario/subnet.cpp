@@ -2,9 +2,11 @@
 
 #include "control/subnet_manager.hpp"
 #include "core/limits.hpp"
-#include "core/quantity_text.hpp"
 #include "core/spelling.hpp"
-#include "link/credits.hpp"
+#include "scenario/changes.hpp"
+#include "scenario/link_buffers.hpp"
+#include "settings/quantity_text.hpp"
+#include "topology/builders.hpp"
 #include "topology/reach.hpp"
 
 namespace weft {
@@ -49,33 +51,11 @@ void check_route_entries(const Scenario& scenario) {
              : "leaf; use larger switches");
 }
 
-}  // namespace
-
-void set_up_subnet(Scenario& scenario) {
-  check_switches_agree(scenario);
-  const std::optional<ManagerSettings>& settings = scenario.manager();
-  const bool has_layers = settings && settings->engine == "dfsssp";
-  if (scenario.credits() && (has_layers || scenario.credits()->sprays_lanes)) {
-    scenario.lanes_per_class =
-        static_cast<Lane>(kPriorities / std::max<std::size_t>(scenario.priorities.size(), 1));
-  }
-  check_route_entries(scenario);
-  if (has_layers) add_routes(scenario);  // only they show whether the lanes suffice
-}
-
-std::int64_t route_entries(const Scenario& scenario) {
-  const Graph& graph = scenario.graph;
-  return (scenario.manager() ? graph.hosts() : count_edges(graph)) * graph.switches();
-}
-
-void add_routes(Scenario& scenario) {
-  if (scenario.routes) return;
+std::pair<std::shared_ptr<const Routes>, std::shared_ptr<const PortTables>> first_routes(
+    const Scenario& scenario) {
   const Graph& graph = scenario.graph;
   const std::optional<ManagerSettings>& settings = scenario.manager();
-  if (!settings) {
-    scenario.routes = std::make_shared<const Routes>(graph);
-    return;
-  }
+  if (!settings) return {std::make_shared<const Routes>(graph), nullptr};
   SubnetManager::Sweep sweep = SubnetManager(graph, *settings, scenario.lanes_per_class)
                                    .sweep(healthy_capacity(graph), nullptr);
   if (!sweep.free_of_loops && scenario.switches.variants[0].keys["flow_control"].kind() != "none") {
@@ -84,8 +64,42 @@ void add_routes(Scenario& scenario) {
            "priorities, or another engine",
            scenario.lanes_per_class);
   }
-  scenario.routes = std::make_shared<const Routes>(graph, sweep.tables);
-  scenario.managed_tables = std::make_shared<const PortTables>(std::move(sweep.tables));
+  const auto tables = std::make_shared<const PortTables>(std::move(sweep.tables));
+  return {std::make_shared<const Routes>(graph, *tables), tables};
+}
+
+}  // namespace
+
+void set_up_subnet(Scenario& scenario, const FabricCache& fabrics) {
+  check_switches_agree(scenario);
+  const std::optional<ManagerSettings>& settings = scenario.manager();
+  const bool has_layers = settings && settings->engine == "dfsssp";
+  if (scenario.credits() && (has_layers || scenario.credits()->sprays_lanes)) {
+    scenario.lanes_per_class =
+        static_cast<Lane>(kPriorities / std::max<std::size_t>(scenario.priorities.size(), 1));
+  }
+  check_route_entries(scenario);
+  if (has_layers) fabrics.add_routes(scenario);  // only they show whether the lanes suffice
+}
+
+std::int64_t route_entries(const Scenario& scenario) {
+  const Graph& graph = scenario.graph;
+  return (scenario.manager() ? graph.hosts() : count_edges(graph)) * graph.switches();
+}
+
+const Graph& FabricCache::graph(const Value& topology) const {
+  return graphs_.get(fingerprint(topology), [&] { return build_graph(topology); });
+}
+
+void FabricCache::add_routes(Scenario& scenario) const {
+  std::string key = fingerprint(scenario.settings["topology"]);
+  if (scenario.manager()) {
+    const Value& keys = scenario.switches.variants[0].keys;
+    key += fingerprint(keys["routing"]) + keys["flow_control"].kind() +
+           std::to_string(scenario.lanes_per_class);
+  }
+  std::tie(scenario.routes, scenario.managed_tables) =
+      routes_.get(key, [&] { return first_routes(scenario); });
 }
 
 }  // namespace weft

@@ -1,3 +1,4 @@
+// Divides the hosts among tenants that cannot reach each other.
 #pragma once
 
 #include <optional>
@@ -5,7 +6,7 @@
 #include <vector>
 
 #include "core/param.hpp"
-#include "core/value.hpp"
+#include "settings/value.hpp"
 #include "topology/graph.hpp"
 
 namespace weft {

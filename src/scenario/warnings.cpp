@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "core/quantity_text.hpp"
 #include "core/spelling.hpp"
 #include "core/tally.hpp"
-#include "scenario/cabling.hpp"
+#include "scenario/link_buffers.hpp"
+#include "settings/quantity_text.hpp"
 #include "topology/subnet/engines.hpp"
 
 namespace weft {
@@ -54,8 +54,10 @@ std::optional<std::string> short_headroom(const Scenario& scenario) {
       const ClassConfig& lane =
           scenario.switch_config(node).classes.at(static_cast<std::size_t>(priority));
       if (!lane.lossless || !lane.headroom) continue;
-      for (const PortSetup& port : port_setups(scenario, node)) {
-        const Bytes needed = pfc_headroom(port, frame);
+      for (const Graph::End& port : graph.ports(node)) {
+        const Cable& cable = graph.cable(port);
+        const Bytes needed =
+            pfc_headroom(cable.rate, cable.delay, pipeline_delay(scenario, port.peer, node), frame);
         if (needed <= std::max(*lane.headroom, most_needed)) continue;
         most_needed = needed;
         warning =

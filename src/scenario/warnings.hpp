@@ -1,3 +1,4 @@
+// Finds the settings that deserve a warning.
 #pragma once
 
 #include "scenario/scenario.hpp"

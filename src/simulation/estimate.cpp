@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/quantity_text.hpp"
+#include "packet/backlog.hpp"
 #include "scenario/subnet.hpp"
-#include "simulation/backlog.hpp"
+#include "settings/quantity_text.hpp"
 
 namespace weft {
 namespace {
@@ -88,7 +88,7 @@ double job_bytes(const Scenario& scenario, const JobLoad& load) {
     bytes += volume.messages * std::ceil(load.iterations) * kBytesPerFlowRecord;
   }
   if (scenario.verify) return bytes + volume.verify_memory;
-  return workload.carries_bytes() ? bytes + 3 * volume.bytes : bytes;
+  return workload.carries_bytes() ? bytes + 4 * volume.bytes : bytes;
 }
 
 double telemetry_bytes(const Scenario& scenario, double seconds) {

@@ -1,3 +1,4 @@
+// Predicts a run's time and memory without running it.
 #pragma once
 
 #include "scenario/scenario.hpp"

@@ -1,40 +1,54 @@
+// Runs a scenario: it chooses the network, and steps it while jobs start and faults run their
+// course.
 #pragma once
 
-#include <functional>
-#include <optional>
-
-#include "engine/processes.hpp"
+#include "results/results.hpp"
+#include "runtime/coordinator.hpp"
+#include "runtime/run_options.hpp"
 #include "scenario/job_load.hpp"
-#include "simulation/results.hpp"
 
 namespace weft {
 
-struct Progress {
-  Time simulated;
-  double share_sent = 0;  ///< of the packets that the jobs are expected to send
+/// A run that can be stepped. Where it pauses changes no result.
+class Simulation {
+ public:
+  /// The scenario must outlive it. Under MPI, every process makes the same calls.
+  explicit Simulation(const Scenario& scenario, RunOptions options = {});
+  ~Simulation();
+
+  /// Runs up to exactly this time, or until `reached` holds, which is asked after each step. False
+  /// if the run is over.
+  bool run_until(Time time, const std::function<bool()>& reached = {});
+  bool run_until(const std::function<bool()>& reached) { return run_until(kNever, reached); }
+
+  /// Takes up what has been changed in the scenario during a pause: `until`, the times of faults
+  /// and of jobs' starts that are still to come, and the iterations that no rank has begun. Faults
+  /// and starts must keep their order.
+  void replan();
+
+  /// All before this time has happened.
+  Time now() const;
+  const JobProgress& progress(JobId job) const;
+  /// The drain policy's decisions so far.
+  const std::vector<DrainResult>& drains() const;
+  /// Whether any packet has been marked or dropped, or has drawn a CNP.
+  bool has_met_congestion() const;
+
+  /// Runs what is left, and may be called once. Throws std::logic_error if the audit finds a fault
+  /// in weft.
+  Results finish();
+
+ private:
+  class Run;
+  std::unique_ptr<Run> run_;
 };
 
-/// Only an interruption changes the results, but for the records that they then hold.
-struct RunOptions {
-  unsigned threads = 0;  ///< 0 chooses by the size of the scenario
-  std::int64_t window_divisor = 1;
-  std::optional<JobId> traced_job = {};
-  bool telemetry = false;
-  bool real_headers = false;  ///< packets carry all that frames on a wire would
-  std::vector<LinkId> captured_links = {};
-  std::size_t frames_captured = 0;  ///< at most: the first ones
-  /// If set, the nodes are split over these, and only the first gets the results.
-  Processes* processes = nullptr;
-  /// Called a few times a second.
-  std::function<void(const Progress&)> on_progress = {};
-  /// Asked between windows. Once it is true in any process, the run stops and gives what it has.
-  std::function<bool()> interrupted = {};
-};
+Results simulate(const Scenario& scenario, const RunOptions& options = {});
 
 /// Refuses a scenario that has none.
 void require_jobs(const Scenario& scenario);
 
-/// Throws std::logic_error if the audit finds a fault in weft.
-Results simulate(const Scenario& scenario, const RunOptions& options = {});
+/// As many as the cores, if each would have enough to do.
+unsigned default_threads(const Scenario& scenario);
 
 }  // namespace weft

@@ -1,3 +1,4 @@
+// The counters and gauges that equipment has for each port.
 #pragma once
 
 #include <array>

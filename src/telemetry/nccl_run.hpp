@@ -1,10 +1,13 @@
+// The results of nccl-tests, and its names for the collectives.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/spelling.hpp"
 #include "core/units.hpp"
+#include "workload/collective_data.hpp"
 
 namespace weft {
 
@@ -36,12 +39,19 @@ struct NcclRun {
   bool has_footer = false;
 };
 
-/// Bus bandwidth over algorithm bandwidth, as nccl-tests defines it.
-inline double bus_factor(const std::string& collective, std::size_t ranks) {
-  const double others = static_cast<double>(ranks - 1) / static_cast<double>(ranks);
-  if (collective == "allreduce") return 2 * others;
-  return collective == "broadcast" || collective == "reduce" || collective == "sendrecv" ? 1
-                                                                                         : others;
+/// In any letter case.
+inline std::optional<Operation> nccl_operation(std::string_view name) {
+  for (std::size_t index = 0; index < kNcclNames.size(); ++index) {
+    if (same_name(kNcclNames.at(index), name)) return static_cast<Operation>(index);
+  }
+  return std::nullopt;
+}
+
+/// For a test by its name. The one that weft does not run, hypercube, is an all-gather.
+inline double bus_factor(std::string_view test, std::size_t ranks) {
+  return CollectiveSpec{
+      nccl_operation(test).value_or(Operation::all_gather), static_cast<Rank>(ranks), {}}
+      .bus_factor();
 }
 
 inline const std::vector<std::string>& nccl_collectives() {

@@ -1,3 +1,4 @@
+// What follows from the samples by arithmetic alone.
 #pragma once
 
 #include <optional>
@@ -5,7 +6,6 @@
 
 #include "telemetry/telemetry.hpp"
 
-/// What follows from the samples by arithmetic alone.
 namespace weft {
 
 /// The bits of an RS(544,514) codeword that are data: 640 bytes of the stream.

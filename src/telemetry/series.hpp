@@ -1,8 +1,10 @@
+// The samples of one metric.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
+#include "core/error.hpp"
 
 namespace weft {
 
@@ -23,7 +25,17 @@ class Series {
     return {values_.data() + index * samples_, samples_};
   }
   /// The port's row, which starts as zeros. It is valid until the next call.
-  std::span<std::int64_t> edit(PortIndex port, std::size_t samples);
+  std::span<std::int64_t> edit(PortIndex port, std::size_t samples) {
+    WEFT_CHECK(ports_.empty() || samples == samples_, "a series has rows of two lengths");
+    samples_ = samples;
+    if (port >= row_after_.size()) row_after_.resize(port + 1);
+    if (row_after_[port] == 0) {
+      ports_.push_back(port);
+      row_after_[port] = static_cast<std::uint32_t>(ports_.size());
+      values_.resize(values_.size() + samples);
+    }
+    return {values_.data() + (row_after_[port] - 1) * samples, samples};
+  }
 
   /// If so, every port was read, and one without a row stayed at 0 or, for `link_up` and `speed`,
   /// up and at its nominal rate. If not, nothing is known of such a port.

@@ -1,3 +1,4 @@
+// All that an operator can collect from a fabric, real or simulated.
 #pragma once
 
 #include <array>

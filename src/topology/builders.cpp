@@ -1,12 +1,10 @@
 #include "topology/builders.hpp"
 
 #include "core/limits.hpp"
-#include "core/quantity_text.hpp"
-#include "core/ranges.hpp"
 #include "core/spelling.hpp"
+#include "settings/quantity_text.hpp"
+#include "settings/ranges.hpp"
 #include "topology/cables.hpp"
-#include "topology/clos.hpp"
-#include "topology/custom.hpp"
 
 namespace weft {
 namespace {

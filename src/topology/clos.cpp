@@ -1,10 +1,10 @@
-#include "topology/clos.hpp"
+// The regular topologies: stars, Clos fabrics and rails.
+#include "topology/builders.hpp"
 
 #include <cmath>
 
 #include "core/limits.hpp"
 #include "topology/cables.hpp"
-#include "topology/nvlink.hpp"
 
 namespace weft {
 namespace {

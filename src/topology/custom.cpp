@@ -1,11 +1,11 @@
-#include "topology/custom.hpp"
+// The topology `custom`: any graph, as a list of links.
+#include "topology/builders.hpp"
 
 #include <algorithm>
 
-#include "core/quantity_text.hpp"
 #include "core/spelling.hpp"
+#include "settings/quantity_text.hpp"
 #include "topology/cables.hpp"
-#include "topology/nvlink.hpp"
 
 namespace weft {
 namespace {

@@ -1,10 +1,11 @@
+// Writes a graph as the keys of a `custom` topology.
 #include <cmath>
 #include <map>
 
-#include "core/ranges.hpp"
 #include "core/tally.hpp"
+#include "settings/ranges.hpp"
+#include "topology/builders.hpp"
 #include "topology/cables.hpp"
-#include "topology/custom.hpp"
 
 namespace weft {
 namespace {

@@ -19,24 +19,32 @@ std::string name_key(std::string_view name) {
 
 }  // namespace
 
-Graph::Graph(Wiring wiring)
-    : wiring_(std::move(wiring)), first_end_(nodes() + 1), ends_(2 * links().size()) {
+Graph::Graph(Wiring wiring) : data_(std::make_shared<Data>()) {
+  data_->wiring = std::move(wiring);
+  std::vector<std::uint32_t>& first_end = data_->first_end;
+  first_end.resize(nodes() + 1);
+  data_->ends.resize(2 * links().size());
   for (const Link& link : links()) {
-    ++first_end_[link.a];
-    ++first_end_[link.b];
+    ++first_end[link.a];
+    ++first_end[link.b];
   }
-  std::exclusive_scan(first_end_.begin(), first_end_.end(), first_end_.begin(), 0U);
+  std::exclusive_scan(first_end.begin(), first_end.end(), first_end.begin(), 0U);
   std::vector<std::uint32_t> used(nodes());
   for (LinkId id = 0; id < links().size(); ++id) {
     const Link& link = links()[id];
     const std::uint32_t port_a = used[link.a]++;
     const std::uint32_t port_b = used[link.b]++;
-    ends_[first_end_[link.a] + port_a] = {link.b, id, static_cast<PortId>(port_b)};
-    ends_[first_end_[link.b] + port_b] = {link.a, id, static_cast<PortId>(port_a)};
+    data_->ends[first_end[link.a] + port_a] = {link.b, id, static_cast<PortId>(port_b)};
+    data_->ends[first_end[link.b] + port_b] = {link.a, id, static_cast<PortId>(port_a)};
   }
-  for (NodeId node = wiring_.host_names.empty() ? hosts() : 0; node < nodes(); ++node) {
-    named_.emplace(name_key(name(node)), node);
+  for (NodeId node = data_->wiring.host_names.empty() ? hosts() : 0; node < nodes(); ++node) {
+    data_->named.emplace(name_key(name(node)), node);
   }
+}
+
+void Graph::set_cable(LinkId link, Cable cable) {
+  if (data_.use_count() > 1) data_ = std::make_shared<Data>(*data_);
+  data_->wiring.links[link].cable = cable;
 }
 
 std::vector<LinkId> Graph::links_between(NodeId a, NodeId b) const {
@@ -75,30 +83,31 @@ Rate Graph::total_rate(NodeId node) const {
 }
 
 std::string Graph::name(NodeId node) const {
-  if (!is_host(node)) return wiring_.switch_names[node - hosts()];
-  return wiring_.host_names.empty() ? fmt::format("host{}", node) : wiring_.host_names[node];
+  if (!is_host(node)) return data_->wiring.switch_names[node - hosts()];
+  return data_->wiring.host_names.empty() ? fmt::format("host{}", node)
+                                          : data_->wiring.host_names[node];
 }
 
 std::optional<NodeId> Graph::find(const std::string& name) const {
   std::vector<NodeId> alike;
-  for (auto [known, end] = named_.equal_range(name_key(name)); known != end; ++known) {
+  for (auto [known, end] = data_->named.equal_range(name_key(name)); known != end; ++known) {
     const std::string spelling = this->name(known->second);
     if (spelling == name) return known->second;
     if (same_name(spelling, name)) alike.push_back(known->second);
   }
   const std::optional<std::int64_t> number = host_number(name);
-  if (wiring_.host_names.empty() && number && *number < hosts()) {
+  if (data_->wiring.host_names.empty() && number && *number < hosts()) {
     return static_cast<NodeId>(*number);
   }
   return alike.size() == 1 ? std::optional(alike[0]) : std::nullopt;
 }
 
 std::string Graph::suggest_name(const std::string& wrong) const {
-  if (wiring_.host_names.empty() && host_number(wrong)) {
+  if (data_->wiring.host_names.empty() && host_number(wrong)) {
     return fmt::format("the hosts are host0 to host{}", hosts() - 1);
   }
-  std::vector<std::string> names = wiring_.switch_names;
-  names.insert(names.end(), wiring_.host_names.begin(), wiring_.host_names.end());
+  std::vector<std::string> names = data_->wiring.switch_names;
+  names.insert(names.end(), data_->wiring.host_names.begin(), data_->wiring.host_names.end());
   return suggest(wrong, names);
 }
 

@@ -1,5 +1,7 @@
+// The hosts, switches and links of a fabric.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -35,6 +37,7 @@ struct Wiring {
 };
 
 /// Hosts, switches and the cables between them. A node's ports are in the order of its links.
+/// Copies are cheap, as they share all of it.
 class Graph {
  public:
   struct End {
@@ -43,21 +46,24 @@ class Graph {
     PortId peer_port = 0;
   };
 
-  Graph() = default;
+  Graph() : Graph(Wiring{}) {}
   explicit Graph(Wiring wiring);
 
-  std::uint32_t hosts() const { return wiring_.hosts; }
-  std::uint32_t switches() const { return static_cast<std::uint32_t>(wiring_.switch_names.size()); }
+  std::uint32_t hosts() const { return data_->wiring.hosts; }
+  std::uint32_t switches() const {
+    return static_cast<std::uint32_t>(data_->wiring.switch_names.size());
+  }
   std::uint32_t nodes() const { return hosts() + switches(); }
-  std::uint32_t planes() const { return wiring_.planes; }
-  const Servers& servers() const { return wiring_.servers; }
+  std::uint32_t planes() const { return data_->wiring.planes; }
+  const Servers& servers() const { return data_->wiring.servers; }
   bool is_host(NodeId node) const { return node < hosts(); }
 
-  const std::vector<Link>& links() const { return wiring_.links; }
-  const Cable& cable(const End& end) const { return wiring_.links[end.link].cable; }
-  void set_cable(LinkId link, Cable cable) { wiring_.links[link].cable = cable; }
+  const std::vector<Link>& links() const { return data_->wiring.links; }
+  const Cable& cable(const End& end) const { return data_->wiring.links[end.link].cable; }
+  void set_cable(LinkId link, Cable cable);
   std::span<const End> ports(NodeId node) const {
-    return {ends_.data() + first_end_[node], ends_.data() + first_end_[node + 1]};
+    return {data_->ends.data() + data_->first_end[node],
+            data_->ends.data() + data_->first_end[node + 1]};
   }
   std::vector<LinkId> links_between(NodeId a, NodeId b) const;
   PortId port_of(NodeId node, LinkId link) const;
@@ -73,10 +79,14 @@ class Graph {
   std::string suggest_name(const std::string& wrong) const;
 
  private:
-  Wiring wiring_;
-  std::vector<std::uint32_t> first_end_;
-  std::vector<End> ends_;
-  std::unordered_multimap<std::string, NodeId> named_;
+  struct Data {
+    Wiring wiring;
+    std::vector<std::uint32_t> first_end;
+    std::vector<End> ends;
+    std::unordered_multimap<std::string, NodeId> named;
+  };
+
+  std::shared_ptr<Data> data_;
 };
 
 /// 7 for "host7".

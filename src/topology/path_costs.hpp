@@ -1,3 +1,4 @@
+// How long the empty fabric takes between any two hosts.
 #pragma once
 
 #include <optional>

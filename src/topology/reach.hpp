@@ -1,3 +1,4 @@
+// Which hosts the healthy fabric joins.
 #pragma once
 
 #include <vector>
@@ -6,7 +7,7 @@
 
 namespace weft {
 
-/// Which hosts the healthy fabric joins. Unlike its routes, this takes one pass over the links.
+/// Unlike its routes, this takes one pass over the links.
 class Reach {
  public:
   explicit Reach(const Graph& graph);

@@ -1,3 +1,4 @@
+// Each switch's next hops towards each host.
 #pragma once
 
 #include <span>

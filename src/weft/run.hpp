@@ -1,3 +1,4 @@
+// For programs that link the library. docs/install.md shows how.
 #pragma once
 
 #include <string>
@@ -5,7 +6,6 @@
 
 #include "core/error.hpp"
 
-/// For programs that link the library. docs/install.md shows how.
 namespace weft {
 
 struct RunRequest {

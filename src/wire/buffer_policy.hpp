@@ -1,8 +1,10 @@
+// The interface of a policy that shares a switch's buffer among its queues.
 #pragma once
 
 #include <functional>
 #include <memory>
 
+#include "wire/catalog.hpp"
 #include "wire/switch_view.hpp"
 
 namespace weft {
@@ -24,10 +26,6 @@ class BufferPolicy : public SwitchAlgorithm {
   /// What the queue may hold now. Past it a lossy queue drops and a lossless one pauses. Only
   /// packets that have to wait ask.
   virtual Bytes limit(const BufferClaim& claim, SwitchView& view) = 0;
-};
-
-struct Buffering {
-  std::function<std::unique_ptr<BufferPolicy>()> make;
 };
 
 }  // namespace weft

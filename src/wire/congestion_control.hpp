@@ -1,3 +1,4 @@
+// The interfaces of a congestion control's parts in the sender, the switches and the receiver.
 #pragma once
 
 #include <algorithm>
@@ -7,6 +8,7 @@
 #include <span>
 #include <utility>
 
+#include "wire/catalog.hpp"
 #include "wire/switch_view.hpp"
 
 namespace weft {
@@ -106,18 +108,6 @@ class ReceiverHook {
   /// It may change the reply's `signal`, and the header, which the reply takes back. True sends
   /// the reply even if none is due.
   virtual bool on_data(const Packet& packet, std::vector<std::byte>* header, Packet& reply) = 0;
-};
-
-struct CongestionScheme {
-  std::function<std::unique_ptr<CongestionControl>(const PathFacts&)> make;
-  /// The receiver answers marked packets with CNPs, at least this far apart. kNever for no CNPs.
-  Time cnp_gap = kNever;
-  /// Whether `on_ack` is called. Such a scheme needs a transport that has ACKs.
-  bool reads_acks = false;
-  /// If set, packets carry `Extension::header`, and it costs them this much on the wire.
-  std::optional<Bytes> header = {};
-  std::function<std::unique_ptr<SwitchHook>(const FabricFacts&)> make_switch_hook = {};
-  std::function<std::unique_ptr<ReceiverHook>()> make_receiver_hook = {};
 };
 
 /// Makes each `Control` from the path and a reference to one shared copy of `settings`, which

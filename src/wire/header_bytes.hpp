@@ -1,3 +1,4 @@
+// Keeps plain records, one after another, in a packet's header bytes.
 #pragma once
 
 #include <cstring>
@@ -5,7 +6,6 @@
 #include <type_traits>
 #include <vector>
 
-/// Keeps plain records, one after another, in a packet's header bytes.
 namespace weft {
 
 template <class Record>

@@ -1,3 +1,4 @@
+// The packet, as switches, NICs and plug-ins see it.
 #pragma once
 
 #include <cstddef>
@@ -16,9 +17,6 @@ using Psn = std::int64_t;
 constexpr Psn unwrap(std::uint32_t low_bits, Psn near) {
   return near + static_cast<std::int32_t>(low_bits - static_cast<std::uint32_t>(near));
 }
-
-/// An index among the priorities that a scenario uses. Ports keep queues for those alone.
-using Lane = std::uint8_t;
 
 /// The top two bits order messages that reach a node at the same time.
 enum class PacketKind : std::uint8_t {
@@ -130,6 +128,11 @@ struct Extension {
     address = {};
     payload.clear();
     header.clear();
+  }
+  /// For another process of the same run.
+  template <class Archive>
+  void serialize(Archive& archive) {
+    archive(address, payload, header);
   }
 };
 

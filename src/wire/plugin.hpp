@@ -1,15 +1,11 @@
+// All that a plug-in needs. docs/plugins.md shows how to write and build one.
 #pragma once
 
-/// All that a plug-in needs. docs/plugins.md shows how to write and build one.
 #include "core/param.hpp"
-#include "wire/catalog.hpp"
-
-namespace weft {
-
-/// Rises whenever a built plug-in would no longer fit. Its source needs no change.
-inline constexpr int kPluginLayout = 2;
-
-}  // namespace weft
+#include "wire/buffer_policy.hpp"
+#include "wire/congestion_control.hpp"
+#include "wire/router.hpp"
+#include "wire/transport.hpp"
 
 /// Opens the function in which a plug-in adds its algorithms: `WEFT_PLUGIN(catalog) { ... }`.
 #define WEFT_PLUGIN(catalog)                                            \

@@ -1,3 +1,4 @@
+// What an algorithm inside a switch can see and do.
 #pragma once
 
 #include <span>

@@ -1,3 +1,4 @@
+// The interfaces of a transport's sender, receiver and spraying.
 #pragma once
 
 #include <functional>
@@ -5,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "wire/catalog.hpp"
 #include "wire/congestion_control.hpp"
 
 namespace weft {
@@ -134,30 +136,6 @@ class Spray {
 
  protected:
   Time next_test_ = kNever;
-};
-
-/// What an ACK has after its BTH.
-inline constexpr Bytes kAethSize = 4_B;
-
-struct Transport {
-  enum class Feedback { none, cumulative, selective };
-
-  std::function<std::unique_ptr<Sender>(const RetryPolicy&, const RoundTrip&)> make_sender;
-  std::function<std::unique_ptr<Receiver>()> make_receiver;
-  Feedback feedback = Feedback::cumulative;
-  bool takes_any_order = false;
-  Time default_timeout;
-  /// What a job that chooses this transport gets if it names no congestion control.
-  std::string default_control = {};
-  Time kernel_latency = {};  ///< for each packet that arrives, data or ACK
-  Rate max_rate = Rate::max();
-  /// For a multipath transport, whose packets may also be trimmed. It is given the number of paths.
-  std::function<std::unique_ptr<Spray>(Seed, std::size_t)> make_spray = {};
-  /// What an ACK and a probe without data cost on the wire, beyond a data packet's header.
-  Bytes ack_beyond_header = kAethSize;
-  Bytes probe_beyond_header = kAethSize;
-
-  bool has_acks() const { return feedback != Feedback::none; }
 };
 
 }  // namespace weft

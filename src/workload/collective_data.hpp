@@ -1,3 +1,4 @@
+// What a collective computes, and the buffers with which `verify` checks it.
 #pragma once
 
 #include <span>
@@ -26,6 +27,11 @@ struct CollectiveSpec {
   bool is_exchange() const {
     return operation == Operation::all_to_all || operation == Operation::gather ||
            operation == Operation::scatter || operation == Operation::send_receive;
+  }
+  /// Whether every rank's result needs something of every other rank.
+  bool synchronizes() const {
+    return operation == Operation::all_reduce || operation == Operation::all_gather ||
+           operation == Operation::reduce_scatter || operation == Operation::all_to_all;
   }
   /// busbw over algbw.
   double bus_factor() const;

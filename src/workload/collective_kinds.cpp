@@ -1,34 +1,29 @@
+// The kinds of job that repeat one collective, as nccl-tests does.
 #include <algorithm>
 
-#include "core/quantity_text.hpp"
-#include "workload/collective.hpp"
+#include "settings/quantity_text.hpp"
 #include "workload/job_kinds.hpp"
 #include "workload/tasks/task_job.hpp"
 
 namespace weft {
 namespace {
 
-/// On servers, or with no plain schedule, a collective is a graph of one task.
-class NcclCollective final : public TaskJob {
+/// A graph of one task.
+class CollectiveJob final : public TaskJob {
  public:
-  NcclCollective(const CollectiveSpec& spec, const std::vector<HostId>& hosts,
-                 const CollectiveSettings& settings, const Repetition& repetition)
-      : TaskJob(plan_for(spec, settings.servers), hosts, settings, repetition), spec_(spec) {}
+  CollectiveJob(const CollectiveSpec& spec, const std::vector<HostId>& hosts,
+                const CollectiveSettings& settings, const Repetition& repetition)
+      : TaskJob(plan_for(spec), hosts, settings, repetition), spec_(spec) {}
 
   BandwidthBasis bandwidth_basis() const override { return {spec_.size, spec_.bus_factor()}; }
 
  private:
-  static TaskPlan plan_for(const CollectiveSpec& spec, const Servers& servers) {
+  static TaskPlan plan_for(const CollectiveSpec& spec) {
     TaskPlan plan{std::vector<TaskGraph>(1),
                   std::vector<std::uint32_t>(spec.ranks),
-                  {GroupFamily::strided("all", spec.ranks, spec.ranks, 1)},
-                  {}};
+                  {GroupFamily::strided("all", spec.ranks, spec.ranks, 1)}};
     plan.graphs[0].add(Task::collective(spec.operation, 0, spec.size, spec.root));
     plan.graphs[0].seal();
-    // The first two servers, as one of them may be a root with less to send.
-    for (Rank rank = 0; rank < std::min(spec.ranks, 2 * servers.gpus); ++rank) {
-      plan.witnesses.push_back(rank);
-    }
     return plan;
   }
 
@@ -37,7 +32,7 @@ class NcclCollective final : public TaskJob {
 
 std::unique_ptr<Workload> build_collective(Operation operation, const Value& job,
                                            const JobSite& site) {
-  std::vector<HostId> hosts = site.group(job);
+  const std::vector<HostId> hosts = site.group(job);
   CollectiveSpec spec{operation, static_cast<Rank>(hosts.size()), job["size"].bytes()};
   if (spec.is_in_pieces()) {
     spec.size = spec.size / spec.ranks * spec.ranks;  // as nccl-tests rounds it
@@ -51,12 +46,8 @@ std::unique_ptr<Workload> build_collective(Operation operation, const Value& job
         static_cast<Rank>(std::ranges::find(hosts, site.host(job["root"], "root")) - hosts.begin());
     if (spec.root == spec.ranks) refuse(job["root"].where(), "root must be one of the job's hosts");
   }
-  const CollectiveSettings settings = site.collective_settings(job, hosts[0]);
-  if (has_servers(site.servers) || operation == Operation::send_receive) {
-    return std::make_unique<NcclCollective>(spec, hosts, settings, site.repetition);
-  }
-  return std::make_unique<Collective>(spec, plain_schedule(spec, settings), std::move(hosts),
-                                      site.repetition);
+  return std::make_unique<CollectiveJob>(spec, hosts, site.collective_settings(job, hosts[0]),
+                                         site.repetition);
 }
 
 }  // namespace

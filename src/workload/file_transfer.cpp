@@ -1,3 +1,4 @@
+// The kind of job that carries a real file and checks it by hash.
 #include <xxhash.h>
 
 #include <algorithm>
@@ -40,9 +41,9 @@ class FileTransfer final : public Workload {
   void for_each_burst(const std::function<void(const Burst&)>& visit) const override {
     visit({hosts_[0], hosts_[1], size()});
   }
-  Time ideal(const IdealNetwork& network) const override {
+  Time ideal(const IdealNetwork& network, std::int64_t iterations) const override {
     const Time once = repetition_.compute + network.completion(hosts_[0], hosts_[1], size());
-    return (once + repetition_.barrier) * repetition_.iterations - repetition_.barrier;
+    return (once + repetition_.barrier) * iterations - repetition_.barrier;
   }
 
  private:

@@ -19,7 +19,10 @@ class FlowList::Sending final : public Program {
   void begin(RankContext& rank) override {
     started_ = 0;
     unfinished_ = sends_.size();
-    if (sends_.empty()) return rank.finish_iteration();
+    if (sends_.empty()) {
+      rank.finish_iteration();
+      return;
+    }
     if (flows_[sends_[0]].waits_for != kNoTrigger) return;
     if (repetition_.compute > Time{}) return rank.compute(repetition_.compute, 0);
     on_computed(rank, 0);
@@ -188,9 +191,8 @@ void FlowList::for_each_burst(const std::function<void(const Burst&)>& visit) co
   }
 }
 
-Time FlowList::ideal(const IdealNetwork& network) const {
-  return (repetition_.compute + ideal_iteration(network) + repetition_.barrier) *
-             repetition_.iterations -
+Time FlowList::ideal(const IdealNetwork& network, std::int64_t iterations) const {
+  return (repetition_.compute + ideal_iteration(network) + repetition_.barrier) * iterations -
          repetition_.barrier;
 }
 

@@ -1,3 +1,4 @@
+// Jobs made of flows that start at set times or on triggers.
 #pragma once
 
 #include "workload/workload.hpp"
@@ -39,7 +40,7 @@ class FlowList : public Workload {
   void for_each_pair(const std::function<void(HostId, HostId)>& visit) const override;
   void for_each_message(const std::function<void(const Messages&)>& visit) const override;
   void for_each_burst(const std::function<void(const Burst&)>& visit) const override;
-  Time ideal(const IdealNetwork& network) const override;
+  Time ideal(const IdealNetwork& network, std::int64_t iterations) const override;
 
  protected:
   /// The numbers of a rank's flows, in the order of their starts.

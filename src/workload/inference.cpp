@@ -1,3 +1,4 @@
+// The kind of job that moves each request's KV cache from prefill to decode hosts.
 #include <algorithm>
 #include <map>
 

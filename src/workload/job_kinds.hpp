@@ -1,7 +1,8 @@
+// The registry of job kinds, and what a kind is given to build its workload.
 #pragma once
 
-#include "core/registry.hpp"
 #include "core/servers.hpp"
+#include "settings/registry.hpp"
 #include "workload/flow_list.hpp"
 #include "workload/size_distribution.hpp"
 
@@ -10,7 +11,7 @@ namespace weft {
 struct CollectiveSettings;
 struct TaskPlan;
 
-/// Reads the files that jobs name. Only `formats` touches files, so it provides this.
+/// Reads the files that jobs name. The scenario provides this.
 class JobFiles {
  public:
   virtual ~JobFiles() = default;

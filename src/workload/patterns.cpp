@@ -1,3 +1,4 @@
+// The kinds of job that are patterns of flows, such as incast and permutation.
 #include <algorithm>
 
 #include "core/limits.hpp"

@@ -1,3 +1,4 @@
+// The interface between the program of one rank and the host that runs it.
 #pragma once
 
 #include <array>
@@ -76,11 +77,13 @@ class RankContext {
   virtual void wake_at(Time at) = 0;
   /// `on_computed` follows after `duration`, or later on a host that is slow.
   virtual void compute(Time duration, std::uint32_t token) = 0;
-  /// For the telemetry.
+  /// Before the first message that this rank sends for it.
+  virtual void begin_collective(const CollectiveCall& call) = 0;
   virtual void finish_collective(const CollectiveCall& call) = 0;
   /// The bytes that the job was to carry have all arrived.
   virtual void deliver(std::vector<std::byte> bytes) = 0;
-  virtual void finish_iteration() = 0;
+  /// True if the job has further iterations.
+  virtual bool finish_iteration() = 0;
   virtual void fire_trigger(std::uint32_t trigger) = 0;
   virtual void count_checked(Bytes checked, Bytes corrupt) = 0;
 };

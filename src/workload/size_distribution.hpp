@@ -1,3 +1,4 @@
+// Draws the sizes of flows from a distribution.
 #pragma once
 
 #include <algorithm>

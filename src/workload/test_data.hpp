@@ -1,3 +1,4 @@
+// Makes and compares the bytes that are sent under `verify`.
 #pragma once
 
 #include <cstddef>

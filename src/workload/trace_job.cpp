@@ -1,8 +1,9 @@
+// The kind of job that replays a file of flows or tasks.
 #include <algorithm>
 
 #include "core/limits.hpp"
-#include "core/ranges.hpp"
 #include "core/spelling.hpp"
+#include "settings/ranges.hpp"
 #include "workload/job_kinds.hpp"
 #include "workload/tasks/task_job.hpp"
 

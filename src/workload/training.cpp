@@ -1,3 +1,4 @@
+// The kind of job that trains a transformer: builds each pipeline stage's task graph.
 #include <algorithm>
 #include <numeric>
 
@@ -197,7 +198,6 @@ std::unique_ptr<Workload> build_training(const Value& job, const JobSite& site) 
   for (Rank stage = 0; stage < shape.pp; ++stage) {
     plan.graphs.push_back(StageBuilder(job, shape, stage).build());
     plan.graph_of.insert(plan.graph_of.end(), shape.stage_size(), stage);
-    plan.witnesses.push_back(stage * shape.stage_size());
   }
   const CollectiveSettings settings = site.collective_settings(job, hosts[0]);
   return std::make_unique<Training>(std::move(plan), std::move(hosts), settings, site.repetition);

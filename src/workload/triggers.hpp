@@ -1,3 +1,4 @@
+// Triggers let flows start when others finish, as in htsim's traffic files.
 #pragma once
 
 #include <span>
@@ -9,7 +10,6 @@ namespace weft {
 
 inline constexpr std::uint32_t kNoTrigger = ~0U;
 
-/// Lets flows start when others finish, as in htsim's traffic files.
 struct Trigger {
   struct Waiter {
     HostId host = 0;

@@ -1,5 +1,7 @@
+// What every kind of job provides: its programs, its traffic and its lower bound.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <string>
@@ -19,8 +21,10 @@ class IdealNetwork {
   virtual Time one_way(HostId from, HostId to, Bytes size) const = 0;
   /// From then until the sender knows.
   virtual Time reply(HostId from, HostId to) const = 0;
-  /// How long the message occupies the host's links.
-  virtual Time occupancy(HostId host, Bytes size) const = 0;
+  /// A message with the headers of its packets.
+  virtual Bytes framed(Bytes size) const = 0;
+  /// Of all the host's links together.
+  virtual Rate rate(HostId host) const = 0;
   /// The part of a host's occupancy that may overlap the way of its last packets.
   virtual Time overlap(HostId host) const = 0;
 
@@ -31,6 +35,11 @@ class IdealNetwork {
   /// How long the message occupies a GPU's NVLink.
   virtual Time nvlink_occupancy(Bytes size) const = 0;
 
+  /// How long so many bytes, headers included, occupy the host's links. It rounds down.
+  Time on_links(HostId host, Bytes wire_bytes) const {
+    return std::max(wire_time(wire_bytes, rate(host)) - 1_ps, Time{});
+  }
+  Time occupancy(HostId host, Bytes size) const { return on_links(host, framed(size)); }
   Time completion(HostId from, HostId to, Bytes size) const {
     return one_way(from, to, size) + reply(from, to);
   }
@@ -40,7 +49,7 @@ class IdealNetwork {
 /// integers.
 struct Volume {
   double bytes = 0;
-  double messages = 0;
+  double messages = 0;  ///< only of a job that reports by message
   double connections = 0;
   double verify_memory = 0;
   double streams = 0;  ///< above every stream's number, where that may exceed the connections
@@ -111,8 +120,8 @@ class Workload {
   virtual void for_each_message(const std::function<void(const Messages&)>& visit) const = 0;
   /// One for each flow, or for each connection of a collective.
   virtual void for_each_burst(const std::function<void(const Burst&)>& visit) const = 0;
-  /// A lower bound on the time of all iterations.
-  virtual Time ideal(const IdealNetwork& network) const = 0;
+  /// A lower bound on the time of so many iterations.
+  virtual Time ideal(const IdealNetwork& network, std::int64_t iterations) const = 0;
   /// From the times of the finished iterations, and each rank's outcome.
   virtual std::vector<Figure> figures(
       const std::vector<Time>& /*iterations*/,

@@ -57,7 +57,6 @@ class LongJobs(WeftTest):
         record = quick.pop("extrapolation")
         self.assertIn(reason, record["reason"])
         self.assertEqual((record["stretches"], record["extrapolated_iterations"]), ([], 0))
-        self.assertLessEqual(record["trial_iterations"], record["simulated_iterations"] / 2)
         self.assertEqual(quick, full)
 
     def test_long_job(self):
@@ -66,7 +65,7 @@ class LongJobs(WeftTest):
         self.assert_agree(full, quick, stretches=3)
         record, job = quick["extrapolation"], quick["jobs"]["train"]
         self.assertIsNone(record["reason"])
-        self.assertLess(record["simulated_iterations"] + record["trial_iterations"], 5000 / 3)
+        self.assertLess(record["simulated_iterations"], 5000 / 10)
         self.assertEqual(job["bytes"], full["jobs"]["train"]["bytes"])
         self.assertEqual(len(job["iterations_us"]), 5000)
         self.assertAlmostEqual(sum(job["iterations_us"]), job["time_us"], delta=0.01)

@@ -46,13 +46,15 @@ class Repository(WeftTest):
         (self.folder / "src").mkdir()
         for folder, line, fault in (
                 ("diagnosis", '#include "scenario/scenario.hpp"', "may not use scenario/"),
-                ("engine", "#include <wire/packet.hpp>", "may not use wire/"),
-                ("engine", '#include "../wire/packet.hpp"', "may not use ../"),
-                ("report", "#include <fstream>", "may not touch files"),
-                ("live", 'auto* file = std::fopen(name, "r");', "may not touch files"),
+                ("packet/engine", "#include <wire/packet.hpp>", "may not use wire/"),
+                ("packet/engine", '#include "../wire/packet.hpp"', "may not use ../"),
+                ("runtime", '#include "wire/packet.hpp"', "may not see the packet engine"),
+                ("report", '#include "packet/nic/nic.hpp"', "may not see the packet engine"),
+                ("report", "#include <fstream>", "may not open files"),
+                ("packet/live", 'auto* file = std::fopen(name, "r");', "may not open files"),
                 ("cli", "#include <sys/socket.h>", "may not use sockets"),
                 ("extra", "", "has no place"),
-                ("host", '#include "core/units.hpp"\n#include <fmt/format.h>', "")):
+                ("runtime", '#include "core/units.hpp"\n#include <fmt/format.h>', "")):
             path = self.write(f"src/{folder}/part.cpp", line)
             done = subprocess.run([sys.executable, ROOT / "scripts/check_layers.py", "src"],
                                   cwd=self.folder, capture_output=True, text=True)

@@ -1,3 +1,4 @@
+// Writes a fuzzer's input into files for the readers that take paths.
 #include <cstdlib>
 #include <fstream>
 

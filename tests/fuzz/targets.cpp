@@ -3,25 +3,26 @@
 #include <algorithm>
 #include <array>
 
-#include "core/ranges.hpp"
 #include "core/spelling.hpp"
-#include "formats/counters/collected.hpp"
-#include "formats/import.hpp"
-#include "formats/import_inputs.hpp"
-#include "formats/nccl_tests/nccl_log.hpp"
-#include "formats/ns3.hpp"
-#include "formats/size_cdf.hpp"
-#include "formats/switch_config/switch_import.hpp"
-#include "formats/telemetry/folder.hpp"
-#include "formats/traces/readers.hpp"
-#include "formats/traces/trace_file.hpp"
-#include "formats/traffic_file.hpp"
-#include "frames/datagram.hpp"
+#include "import/import.hpp"
+#include "import/import_inputs.hpp"
+#include "import/ns3.hpp"
+#include "import/switch_config/switch_import.hpp"
+#include "packet/frames/datagram.hpp"
 #include "scenario/layers.hpp"
 #include "scenario/scenario.hpp"
+#include "scenario/scenario_file.hpp"
 #include "scenario/schema.hpp"
 #include "scenario/warnings.hpp"
-#include "scenario/yaml.hpp"
+#include "settings/ranges.hpp"
+#include "settings/yaml.hpp"
+#include "telemetry/counters/collected.hpp"
+#include "telemetry/folder/folder.hpp"
+#include "telemetry/nccl_tests/nccl_log.hpp"
+#include "workload/traces/readers.hpp"
+#include "workload/traces/size_cdf.hpp"
+#include "workload/traces/trace_file.hpp"
+#include "workload/traces/traffic_file.hpp"
 
 namespace weft::fuzz {
 namespace {
@@ -105,8 +106,8 @@ void scenario(std::string_view input, const Scratch& scratch) {
   }
   std::vector<std::string> warnings;
   const Value written = parse_yaml(file.text, file.where());
-  Value settings =
-      resolve_scenario(apply_assignments(written, assignments, schema, warnings), schema);
+  Value settings = resolve_scenario(
+      apply_changes(written, parse_changes(assignments), schema, warnings), schema);
   if (is_small(settings["topology"])) {
     find_warnings(make_scenario(std::move(settings), catalog, NoFiles()));
   }

@@ -1,3 +1,5 @@
+// One entry for each parser. libFuzzer drives them under `make fuzz`, and the test suite replays
+// their seeds.
 #pragma once
 
 #include <filesystem>
@@ -5,8 +7,6 @@
 #include <string_view>
 #include <vector>
 
-/// One entry for each parser. libFuzzer drives them under `make fuzz`, and the test suite replays
-/// their seeds.
 namespace weft::fuzz {
 
 /// A folder in which a target lays out its input. It is removed with the object.

@@ -20,7 +20,7 @@ TEST(Buffer, FullQueuesSettleAtTheirDynamicThreshold) {
       EXPECT_NEAR(results.counters.peak_queue.real() / (8e6 * alpha / (1 + queues * alpha)), 1,
                   0.01);
       EXPECT_GT(results.counters.drops, 0);
-      EXPECT_THAT(results.jobs[0].reason, HasSubstr("until (100us)"));
+      EXPECT_THAT(results.jobs[0].stop.text(), HasSubstr("until (100us)"));
     }
   }
 }

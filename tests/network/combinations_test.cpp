@@ -35,7 +35,7 @@ TEST_P(Combinations, WorkOrAreRefusedWithTheReason) {
           continue;
         }
         const Results results = run(yaml, sets);
-        ASSERT_TRUE(results.completed) << results.jobs[0].reason;
+        ASSERT_TRUE(results.completed) << results.jobs[0].stop.text();
         ASSERT_EQ(results.checked, transport.name == "udp" ? 0_B : 1'500'005_B);
         ASSERT_EQ(results.corrupt, 0_B);
         ASSERT_TRUE(flow_control == "none" || results.counters.drops == 0);

@@ -1,5 +1,5 @@
+#include "runtime/straggler.hpp"
 #include "scenario/presets.hpp"
-#include "simulation/straggler.hpp"
 #include "support.hpp"
 
 namespace weft {
@@ -110,7 +110,7 @@ TEST(SlowReceiver, ALastingPauseTripsTheWatchdogOnceEachDetectionAndRestoration)
             {"until=5ms", "switch.flow_control={kind: pfc, watchdog: 100us}",
              fmt::format("switch.flow_control.watchdog_restore={}us", restoration_us),
              one_fault("kind: receiver-slow, host: 1, factor: 0")});
-    EXPECT_EQ(results.counters.pause_storms, 5000 / (100 + restoration_us));
+    EXPECT_EQ(results.counters.pfc_storms, 5000 / (100 + restoration_us));
   }
 }
 
@@ -211,7 +211,7 @@ TEST(Straggler, CostsWhatTheJobLostAndAHealthyJobHasNone) {
       const auto measured = [&](const std::string& fault) {
         const Scenario scenario = load(yaml, {one_fault(fault)});
         Results results = simulate(scenario);
-        measure_stragglers(scenario, results, nullptr, [&](Time /*until*/) { return run(yaml); });
+        measure_stragglers(scenario, results, {}, simulate);
         return results.jobs[0];
       };
       const JobResult slowed = measured("kind: host-slow, host: 5, factor: 0.1");

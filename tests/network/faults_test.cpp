@@ -79,7 +79,7 @@ TEST(Faults, TheDrainPolicyKeepsWhatTheFabricWillNeedAfterAnOutage) {
   const Results results = run(bare(leaf_spine(2, 2, 1), flow(0, 1, "1MB"), "spectrum-x"),
                               {"drain={flaps: 1, poll: 5us}", "switch.convergence=10us",
                                "faults=[{kind: plane-down, plane: 0, at: 3us, for: 20us}]"});
-  EXPECT_TRUE(results.completed) << results.jobs[0].reason;
+  EXPECT_TRUE(results.completed) << results.jobs[0].stop.text();
   EXPECT_EQ(std::ranges::count(results.drains, true, &DrainResult::drained), 2)
       << "those of one spine";
 }
@@ -202,7 +202,7 @@ TEST(Faults, EveryPlatformDeliversTheTrueBytesThroughLossAndFailure) {
             {"verify=true", "nic.timeout=300us", "nic.retries=100", "switch.convergence=200us",
              "faults=[{kind: loss, links: {tier: all, share: 0.5}, probability: 0.002}, {kind: "
              "switch-down, switch: spine1, at: 30us}]"});
-    EXPECT_TRUE(results.completed) << platform.name << results.jobs[0].reason;
+    EXPECT_TRUE(results.completed) << platform.name << results.jobs[0].stop.text();
     EXPECT_GT(results.counters.drops, 0) << platform.name;
     EXPECT_EQ(results.checked, 24'000'008_B) << platform.name;
     EXPECT_EQ(results.corrupt, 0_B) << platform.name;

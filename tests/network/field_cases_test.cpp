@@ -54,7 +54,7 @@ TEST_P(FieldCase, AThousandSmallFlowsToOneHostCompleteAndPfcDropsNone) {
   for (const std::string& topology : {star(145), leaf_spine(10, 4, 16)}) {
     const Results results =
         run(on(topology, "{kind: flows, flows: [" + flows + "]}"), {"switch.buffer.size=8MB"});
-    EXPECT_TRUE(results.completed) << results.jobs[0].reason;
+    EXPECT_TRUE(results.completed) << results.jobs[0].stop.text();
     EXPECT_EQ(results.jobs[0].bytes, 32_KiB * 1000);
     if (!is_lossless()) continue;
     EXPECT_EQ(results.counters.drops, 0);
@@ -77,7 +77,7 @@ TEST_P(FieldCase, SevenRetriesOf67MsOutlastATenthOfASecondAndNameALongerOutage) 
     const Results cut_off = outage("");
     EXPECT_FALSE(cut_off.completed);
     EXPECT_NEAR(in_us(cut_off.simulated), patience_us, 2500);
-    EXPECT_THAT(cut_off.jobs[0].reason, HasSubstr("link " + link + " is down"));
+    EXPECT_THAT(cut_off.jobs[0].stop.text(), HasSubstr("link " + link + " is down"));
     EXPECT_FALSE(cut_off.faults[0].recovery);
   }
 }
@@ -86,7 +86,7 @@ INSTANTIATE_TEST_SUITE_P(Platforms, FieldCase, testing::ValuesIn(names_of(platfo
 
 TEST(FieldCases, AFailureNamesTheOutageAmongOtherFaultsOrAfterItsEnd) {
   const auto reason = [](const std::string& faults) {
-    return run(bare(star(6), flow(0, 1, "10MB")), {"faults=[" + faults + "]"}).jobs[0].reason;
+    return run(bare(star(6), flow(0, 1, "10MB")), {"faults=[" + faults + "]"}).jobs[0].stop.text();
   };
   const std::string outage = "{kind: link-down, link: [leaf0, host1], at: 50us";
   EXPECT_THAT(reason("{kind: host-slow, host: 0, factor: 0.9}, {kind: link-down, link: [leaf0, "
@@ -107,7 +107,7 @@ TEST(FieldCases, AMessageThatEndsBetweenTwoAcksCompletesUnderEveryControl) {
         const Results results =
             run(bare(star(senders + 1), "{kind: incast, to: 0, size: 10000001}"),
                 {"nic.ack_every=20", "nic.transport=" + transport, "nic.cc=" + cc.name});
-        EXPECT_TRUE(results.completed) << results.jobs[0].reason;
+        EXPECT_TRUE(results.completed) << results.jobs[0].stop.text();
         EXPECT_EQ(results.jobs[0].bytes, 10'000'001_B * senders);
         EXPECT_TRUE(senders > 1 || results.counters.timeouts == 0);
       }
@@ -159,7 +159,7 @@ TEST(FieldCases, APauseOvertakesTheDataOnACongestedLink) {
       EXPECT_TRUE(results.completed);
       EXPECT_EQ(results.counters.drops, 0);
       EXPECT_TRUE(std::ranges::any_of(results.ports, [](const PortResult& port) {
-        return port.counters.pauses_sent > 0 && port.counters.peak_queue > 1_MB;
+        return port.counters.pfc_pauses > 0 && port.counters.peak_queue > 1_MB;
       }));
     }
   }

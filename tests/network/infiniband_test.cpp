@@ -93,7 +93,7 @@ TEST(Deadlock, IsNamedUnderCreditsAndAvoidedByDfsssp) {
   const std::string yaml = bare(ring_of(5), "{kind: shift, by: 2, size: 50MB}", "infiniband");
   const Results stuck = run(yaml);
   EXPECT_THAT(
-      stuck.jobs[0].reason,
+      stuck.jobs[0].stop.text(),
       HasSubstr("credit deadlock in priority 0: the links s0 -> s1 -> s2 -> s3 -> s4 -> s0"));
   EXPECT_EQ(stuck.simulated, 1_ms);
   EXPECT_TRUE(run(yaml, {"switch.routing.engine=dfsssp"}).completed);
@@ -103,15 +103,16 @@ TEST(Deadlock, IsNamedUnderCreditsAndAvoidedByDfsssp) {
 TEST(Deadlock, IsNamedUnderPfcAndBrokenByTheWatchdog) {
   const std::string yaml = bare(ring_of(5), "{kind: shift, by: 2, size: 5MB}");
   const std::string pfc = "switch.flow_control={xoff: 30KB, xon: 10KB}";
-  EXPECT_THAT(run(yaml, {"nic.cc=none", pfc}).jobs[0].reason,
+  EXPECT_THAT(run(yaml, {"nic.cc=none", pfc}).jobs[0].stop.text(),
               HasSubstr("PFC deadlock in priority 3: the links s0 -> s1 ->"));
-  EXPECT_THAT(run(yaml, {"nic.cc=none", pfc, "switch.flow_control.watchdog=60s"}).jobs[0].reason,
-              HasSubstr("PFC deadlock"))
+  EXPECT_THAT(
+      run(yaml, {"nic.cc=none", pfc, "switch.flow_control.watchdog=60s"}).jobs[0].stop.text(),
+      HasSubstr("PFC deadlock"))
       << "the retries end first";
   const Results rescued =
       run(yaml, {"nic.cc=none", pfc, "switch.flow_control.watchdog=2ms", "nic.retries=1000"});
   EXPECT_TRUE(rescued.completed);
-  EXPECT_GT(rescued.counters.pause_storms, 0);
+  EXPECT_GT(rescued.counters.pfc_storms, 0);
   EXPECT_GT(rescued.counters.drops, 0);
 }
 

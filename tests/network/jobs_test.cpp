@@ -2,6 +2,7 @@
 #include <set>
 
 #include "support.hpp"
+#include "wire/plugin.hpp"
 
 namespace weft {
 namespace {
@@ -116,8 +117,8 @@ TEST(Jobs, SpentRetriesFailAJobAndThoseAfterIt) {
           {"nic.timeout=100us", "nic.retries=3"});
   EXPECT_EQ(results.simulated, 400_us);
   EXPECT_EQ(results.counters.retransmits, 3);
-  EXPECT_THAT(results.jobs[0].reason, HasSubstr("host0 gave up on host1"));
-  EXPECT_THAT(results.jobs[1].reason, HasSubstr("waits for job \"a\""));
+  EXPECT_THAT(results.jobs[0].stop.text(), HasSubstr("host0 gave up on host1"));
+  EXPECT_THAT(results.jobs[1].stop.text(), HasSubstr("waits for job \"a\""));
 }
 
 TEST(Jobs, ASlowlyPacedSenderDoesNotTimeOut) {

@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "simulation/partitioning.hpp"
+#include "packet/partitioning.hpp"
 #include "support.hpp"
 
 namespace weft {

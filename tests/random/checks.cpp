@@ -4,14 +4,15 @@
 #include <sstream>
 
 #include "core/limits.hpp"
-#include "formats/scenario_file.hpp"
-#include "formats/telemetry/folder.hpp"
-#include "report/html/pages.hpp"
+#include "report/html/page.hpp"
 #include "report/json.hpp"
+#include "report/run_report.hpp"
 #include "report/summary.hpp"
 #include "report/tables.hpp"
-#include "scenario/yaml.hpp"
+#include "scenario/scenario_file.hpp"
+#include "settings/yaml.hpp"
 #include "simulation/simulation.hpp"
+#include "telemetry/folder/folder.hpp"
 
 namespace weft {
 namespace {
@@ -73,7 +74,7 @@ void check_job(const Job& job, const JobResult& result) {
   }
   require(!result.completed || std::ssize(result.iterations) == job.repetition.iterations,
           "a job completed without all of its iterations");
-  require(result.completed || !result.reason.empty(), "a job failed without a reason");
+  require(result.completed || !result.stop.text().empty(), "a job failed without a reason");
 }
 
 /// `simulate` has audited the packets, buffers, credits and the jobs' lower bounds.
@@ -120,7 +121,7 @@ void check_defaults(const Draw& draw, const Scenario& scenario, const Results& r
 std::string kind_of_ending(const Results& results) {
   for (const JobResult& job : results.jobs) {
     for (const char* cause : {"deadlock", "retries are spent", "could send nothing", "until"}) {
-      if (!job.completed && !job.background && mentions(job.reason, cause)) return cause;
+      if (!job.completed && !job.background && mentions(job.stop.text(), cause)) return cause;
     }
   }
   return "other";
@@ -156,7 +157,7 @@ void add_events(const Results& results, std::vector<std::string>& labels) {
                                     {"trims", counters.trims},
                                     {"ECN marks", counters.ecn_marks},
                                     {"PFC pauses", counters.pfc_pauses},
-                                    {"pause storms", counters.pause_storms},
+                                    {"pause storms", counters.pfc_storms},
                                     {"credit stalls", counters.credit_stalls},
                                     {"new tables", counters.table_updates},
                                     {"drains", std::ssize(results.drains)}}) {
@@ -183,7 +184,7 @@ std::vector<std::string> check_scenario(Draw& draw) {
   const Diagnosis diagnosis = diagnose(results.telemetry.value());
   if (draw.dice.chance(0.25)) {
     std::ostringstream page;
-    write_run_page(page, scenario, results, diagnosis);
+    write_page(page, report::run_document(scenario, results, diagnosis));
   }
 
   const std::string expected = all_output(scenario, results);
@@ -194,7 +195,7 @@ std::vector<std::string> check_scenario(Draw& draw) {
   require_same(expected, all_output(scenario, simulate(scenario, options)), "with shorter windows");
 
   const Scenario saved =
-      load_scenario_text(to_yaml(scenario.settings), Where("saved"), draw.folder);
+      ScenarioSource(to_yaml(scenario.settings), Where("saved"), draw.folder).load();
   require_same(results_json(scenario, results), results_json(saved, simulate(saved)),
                "for the saved scenario, with nothing recorded");
   return labels;

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/quantity_text.hpp"
 #include "core/random.hpp"
+#include "settings/quantity_text.hpp"
 
 namespace weft {
 

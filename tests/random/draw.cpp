@@ -2,8 +2,8 @@
 
 #include <fstream>
 
-#include "formats/scenario_file.hpp"
 #include "scenario/presets.hpp"
+#include "scenario/scenario_file.hpp"
 
 namespace weft {
 namespace {
@@ -50,7 +50,7 @@ Draw::Draw(std::uint64_t seed, std::filesystem::path into)
 
 Scenario Draw::load() const {
   save(folder / kScenarioFile, keys.lines());
-  return load_scenario(folder / kScenarioFile);
+  return ScenarioSource(folder / kScenarioFile).load();
 }
 
 void save(const std::filesystem::path& path, const std::string& contents) {

@@ -1,7 +1,7 @@
 #include <deque>
 
 #include "core/fifo.hpp"
-#include "core/ranges.hpp"
+#include "settings/ranges.hpp"
 #include "support.hpp"
 
 namespace weft {

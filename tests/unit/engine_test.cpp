@@ -1,4 +1,4 @@
-#include "engine/engine.hpp"
+#include "packet/engine/engine.hpp"
 
 #include <set>
 
@@ -26,7 +26,7 @@ std::vector<std::uint64_t> pass_tokens(unsigned threads, Time window) {
   TokenEngine engine({partition_of, threads}, window, Seed(5));
   // Tokens for the odd nodes cross between threads as copies, and the others in chunks.
   for (unsigned thread = 0; thread < threads; ++thread) {
-    for (NodeId node = 0; node < kNodes; node += 2) engine.partition(thread).seat_of(node);
+    for (NodeId node = 0; node < kNodes; node += 2) engine.partition(thread).inbox_of(node);
   }
   for (PortId token = 0; token < 40; ++token) engine.inject(token % kNodes, {0_ps, token});
   std::vector<std::uint64_t> digests(kNodes);
@@ -61,7 +61,7 @@ TEST(Engine, OrderDependsOnNeitherThreadsNorWindows) {
 
 TEST(Engine, OneWayTrafficBetweenThreadsReusesItsMemory) {
   TokenEngine engine({{0, 1}, 2}, 1_us, Seed(1));
-  engine.partition(0).seat_of(1);
+  engine.partition(0).inbox_of(1);
   engine.wake(0, 0_ps);
   std::set<const Token*> places;
   std::uint64_t received = 0;

@@ -1,4 +1,4 @@
-#include "link/fec.hpp"
+#include "control/fec.hpp"
 
 #include "control/fec_counter.hpp"
 #include "support.hpp"

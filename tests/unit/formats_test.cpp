@@ -1,8 +1,8 @@
-#include "formats/htsim_topology.hpp"
-#include "formats/ns3.hpp"
-#include "formats/size_cdf.hpp"
-#include "formats/traffic_file.hpp"
+#include "import/htsim_topology.hpp"
+#include "import/ns3.hpp"
 #include "support.hpp"
+#include "workload/traces/size_cdf.hpp"
+#include "workload/traces/traffic_file.hpp"
 
 namespace weft {
 namespace {

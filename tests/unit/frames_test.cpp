@@ -1,6 +1,6 @@
-#include "frames/datagram.hpp"
+#include "packet/frames/datagram.hpp"
+#include "packet/nic/transport/sack.hpp"
 #include "support.hpp"
-#include "wire/sack.hpp"
 
 namespace weft {
 namespace {

@@ -1,14 +1,14 @@
-#include "frames/datagram.hpp"
-#include "live/child.hpp"
-#include "live/node_process.hpp"
-#include "live/slowdown.hpp"
-#include "live/splice.hpp"
+#include "packet/frames/datagram.hpp"
+#include "packet/live/child.hpp"
+#include "packet/live/node_process.hpp"
+#include "packet/live/slowdown.hpp"
+#include "packet/live/splice.hpp"
 #include "support.hpp"
 
 namespace weft {
 namespace {
 
-bool is_ringing(const Timekeeper& time, Timekeeper::SeatId seat) {
+bool is_ringing(const Timekeeper& time, Timekeeper::ClockId seat) {
   pollfd bell = time.bell(seat).readable();
   wait_for({&bell, 1}, {});
   return bell.revents != 0;
@@ -78,7 +78,7 @@ TEST(NodeProcess, CountsAndDropsBadDatagramsAndForwardsTheRest) {
   Scenario scenario = load(bare(star(2), flow(0, 1, "1KB")));
   constexpr NodeId kSwitch = 2;
   Timekeeper time(4, 1);
-  for (const Timekeeper::SeatId seat : {0U, 1U, 3U}) time.set_next(seat, kNever);
+  for (const Timekeeper::ClockId seat : {0U, 1U, 3U}) time.set_next(seat, kNever);
   Meters meters(scenario);
   auto in = LinkSocket::pair();
   auto out = LinkSocket::pair();

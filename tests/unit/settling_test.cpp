@@ -1,10 +1,10 @@
-#include "analysis/long_jobs/settling.hpp"
+#include "studies/extrapolate/settling.hpp"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
 
-#include "analysis/long_jobs/cuts.hpp"
+#include "results/cuts.hpp"
 
 namespace weft {
 namespace {

@@ -1,4 +1,5 @@
-#include "simulation/connections.hpp"
+#include "packet/connections.hpp"
+#include "runtime/ideal.hpp"
 #include "support.hpp"
 
 namespace weft {

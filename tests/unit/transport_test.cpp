@@ -1,7 +1,7 @@
 #include <set>
 
 #include "fakes.hpp"
-#include "nic/transport/reorder_window.hpp"
+#include "packet/nic/transport/reorder_window.hpp"
 
 namespace weft {
 namespace {

@@ -1,14 +1,16 @@
-#include "report/html/fabric_map.hpp"
+// The map of the fabric: its layout, and a layer of colours for each gauge.
+#include "report/html/sections.hpp"
 
 #include <bit>
 #include <map>
 
-#include "report/html/causes.hpp"
+#include "report/causes.hpp"
 #include "report/html/gauges.hpp"
-#include "report/html/json_writer.hpp"
 #include "report/html/map_layout.hpp"
+#include "report/html/script_data.hpp"
+#include "report/wording.hpp"
 
-namespace weft::html {
+namespace weft::report {
 namespace {
 
 // The slider has as many steps as keep a layer within this many values.
@@ -43,29 +45,27 @@ class Layer {
 
   /// Only items that are ever above 0, with two letters for each value. A value's code is the top
   /// 16 bits of its float, less `base`: 128 steps to the octave, over 32 octaves.
-  void write(JsonWriter& json, const Telemetry& telemetry) const {
+  Json json(const Telemetry& telemetry) const {
     static constexpr std::string_view kLetters =
         "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz+/";
     const auto top_bits = [](float value) {
       return (std::bit_cast<std::int32_t>(value) + 0x8000) >> 16;
     };
     const std::int32_t base = std::max(top_bits(most_) - 4095, 0);
-    std::string codes(2 * values_.size(), '0');
-    char* letter = codes.data();
-    json.key("items").open('[');
+    std::string codes;
+    std::vector<std::int64_t> items;  // three numbers for each: itself, its worst device, the peer
     for (std::size_t item = 0; item < worst_.size() && !empty(); ++item) {
       if (!worst_[item]) continue;
       for (const float value : std::span(values_).subspan(item * frames_, frames_)) {
         const auto code = static_cast<std::size_t>(std::max(top_bits(value) - base, 0));
-        *letter++ = kLetters[code >> 6];
-        *letter++ = kLetters[code & 63];
+        codes += kLetters[code >> 6];
+        codes += kLetters[code & 63];
       }
       const DevicePort& port = telemetry.ports[*worst_[item]];
-      json.value(static_cast<std::int64_t>(item)).value(std::int64_t{port.device});
-      json.value(port.peer ? std::int64_t{telemetry.ports[*port.peer].device} : -1);
+      const std::int64_t peer = port.peer ? std::int64_t{telemetry.ports[*port.peer].device} : -1;
+      items.insert(items.end(), {static_cast<std::int64_t>(item), port.device, peer});
     }
-    json.close(']').field("most", double{most_}).field("base", std::int64_t{base});
-    json.key("codes").verbatim({codes.data(), letter});
+    return {{"items", items}, {"most", most_}, {"base", base}, {"codes", std::move(codes)}};
   }
 
  private:
@@ -82,23 +82,20 @@ class Layer {
   float most_ = 0;
 };
 
-void write_layout(JsonWriter& json, const MapLayout& layout) {
-  json.field("panels", layout.panels).field("cells", layout.cells).key("rows").open('[');
+Json layout_json(const MapLayout& layout) {
+  Json json = {{"panels", layout.panels}, {"cells", layout.cells}};
+  for (const char* list : {"rows", "boxes", "lines"}) json[list] = Json::array();
   for (const MapLayout::Row& row : layout.rows) {
-    json.open('{').field("panel", std::int64_t{row.panel}).field("label", row.label);
-    json.flag("hosts", row.hosts).close('}');
+    json["rows"].push_back({{"panel", row.panel}, {"label", row.label}, {"hosts", row.hosts}});
   }
-  json.close(']').key("boxes").open('[');
   for (const MapLayout::Box& box : layout.boxes) {
-    json.open('{').field("row", std::int64_t{box.row}).field("name", box.name);
-    json.field("label", box.label).field("count", std::int64_t{box.cells}).close('}');
+    json["boxes"].push_back(
+        {{"row", box.row}, {"name", box.name}, {"label", box.label}, {"count", box.cells}});
   }
-  json.close(']').key("lines").open('[');
   for (const MapLayout::Line& line : layout.lines) {
-    json.open('[').value(std::int64_t{line.a}).value(std::int64_t{line.b}).value(line.links);
-    json.close(']');
+    json["lines"].push_back({line.a, line.b, line.links});
   }
-  json.close(']');
+  return json;
 }
 
 /// The line of a finding that names a link, and else the cells of the devices that it names.
@@ -130,24 +127,20 @@ std::vector<std::int64_t> items_at(const Telemetry& telemetry, const MapLayout& 
   return items;
 }
 
-/// False if there are none.
-bool write_layers(JsonWriter& json, const Telemetry& telemetry, const MapLayout& layout,
-                  std::span<const Interval> frames) {
-  bool any = false;
-  json.key("layers").open('[');
+Json layers_json(const Telemetry& telemetry, const MapLayout& layout,
+                 std::span<const Interval> frames) {
+  Json layers = Json::array();
   for (const Gauge& gauge : gauges_of(telemetry)) {
     const Layer layer(telemetry, layout, gauge, frames);
     if (gauge.only_if_seen && layer.empty()) continue;
-    any = true;
-    json.open('{').field("name", gauge.name).field("meaning", gauge.meaning);
-    json.field("unit", gauge.unit).flag("logarithmic", gauge.logarithmic);
-    layer.write(json.field("leastScale", gauge.least_scale), telemetry);
-    json.close('}');
+    layers.emplace_back(layer.json(telemetry))
+        .update({{"name", gauge.name},
+                 {"meaning", gauge.meaning},
+                 {"unit", gauge.unit},
+                 {"logarithmic", gauge.logarithmic},
+                 {"leastScale", gauge.least_scale}});
   }
-  json.close(']').key("state").open('{');
-  Layer(telemetry, layout, link_state_gauge(telemetry), frames).write(json, telemetry);
-  json.close('}');
-  return any;
+  return layers;
 }
 
 }  // namespace
@@ -162,23 +155,24 @@ Section fabric_section(const Telemetry& telemetry, const Diagnosis& diagnosis,
   if (!timed) frames.clear();
   frames.insert(frames.begin(), whole_record(telemetry));
 
-  JsonWriter json;
-  write_layout(json.open('{'), layout);
-  if (!write_layers(json, telemetry, layout, frames)) return {};
-  json.key("devices").open('[');
-  for (const Device& device : telemetry.devices) json.value(device.name);
-  json.close(']').key("frames").open('[');
-  for (const Interval frame : frames) {
-    json.value(std::vector{in_us(telemetry.times[frame.from]), in_us(telemetry.times[frame.to])});
+  Json layers = layers_json(telemetry, layout, frames);
+  if (layers.empty()) return {};
+  Json json = layout_json(layout);
+  json["state"] = Layer(telemetry, layout, link_state_gauge(telemetry), frames).json(telemetry);
+  json["marks"] = marks_json(marks);
+  for (const Device& device : telemetry.devices) json["devices"].push_back(device.name);
+  for (const auto [from, to] : frames) {
+    json["frames"].push_back({in_us(telemetry.times[from]), in_us(telemetry.times[to])});
   }
-  json.close(']').key("findings").open('[');
+  json["findings"] = Json::array();
   for (std::size_t i = 0; i < std::min(diagnosis.findings.size(), kFindingsRinged); ++i) {
     const Finding& finding = diagnosis.findings[i];
-    json.open('{').field("title", headline_of(finding)).field("layer", layer_for(finding));
-    json.field("items", items_at(telemetry, layout, finding.where)).close('}');
+    json["findings"].push_back({{"title", capitalised(phrase_of(finding))},
+                                {"layer", layer_for(finding)},
+                                {"items", items_at(telemetry, layout, finding.where)}});
   }
-  write_marks(json.close(']'), "marks", marks);
-  return {"Fabric", {FabricMap{json.close('}').take()}}};
+  json["layers"] = std::move(layers);
+  return {"Fabric", {FabricMap{script_text(std::move(json))}}};
 }
 
-}  // namespace weft::html
+}  // namespace weft::report

@@ -1,4 +1,5 @@
-#include "report/html/flow_charts.hpp"
+// Charts of a run's flows, packets, iterations and probes.
+#include "report/html/sections.hpp"
 
 #include <fmt/format.h>
 
@@ -6,9 +7,9 @@
 #include <cmath>
 #include <map>
 
-#include "core/quantity_text.hpp"
+#include "settings/quantity_text.hpp"
 
-namespace weft::html {
+namespace weft::report {
 namespace {
 
 constexpr std::size_t kMostJobCurves = 6;
@@ -140,7 +141,7 @@ Axis probe_axis(const std::string& quantity) {
 Section flow_section(const Results& results) {
   Section section{"Flows"};
   const auto add = [&section](Chart chart) {
-    if (!chart.curves.empty()) section.blocks.emplace_back(std::move(chart));
+    if (!chart.curves.empty()) section.add(std::move(chart));
   };
   add(chart_of_jobs(results, completion_times,
                     {.kind = Chart::Kind::distribution,
@@ -197,8 +198,8 @@ Section probe_section(const Results& results, const std::vector<Mark>& marks) {
     chart.curves.push_back(thinned(std::move(curve)));
   }
   Section section{"Probes"};
-  for (auto& entry : charts) section.blocks.emplace_back(std::move(entry.second));
+  for (auto& entry : charts) section.add(std::move(entry.second));
   return section;
 }
 
-}  // namespace weft::html
+}  // namespace weft::report

@@ -1,6 +1,6 @@
 #include "report/html/gauges.hpp"
 
-namespace weft::html {
+namespace weft::report {
 namespace {
 
 using Intervals = std::span<const Interval>;
@@ -141,4 +141,4 @@ Gauge link_state_gauge(const Telemetry& telemetry) {
   return {.name = "State", .meaning = "", .read = read};
 }
 
-}  // namespace weft::html
+}  // namespace weft::report

@@ -1,12 +1,12 @@
+// What is measured at every port, to colour the map and to rank the ports.
 #pragma once
 
 #include <functional>
 
 #include "report/html/samples.hpp"
 
-namespace weft::html {
+namespace weft::report {
 
-/// Something to measure at every port, by which the map is coloured and the ports are ranked.
 struct Gauge {
   std::string name;
   std::string meaning;
@@ -25,4 +25,4 @@ std::vector<Gauge> gauges_of(const Telemetry& telemetry);
 /// 2 where the link is down, 1 where it runs below its rate.
 Gauge link_state_gauge(const Telemetry& telemetry);
 
-}  // namespace weft::html
+}  // namespace weft::report

@@ -1,8 +1,9 @@
+// Charts of the bit errors at the worst ports.
 #include <cmath>
 
 #include "report/html/time_charts.hpp"
 
-namespace weft::html {
+namespace weft::report {
 namespace {
 
 /// Up to this pre-FEC BER, RS(544,514) keeps independent errors within Ethernet's loss target.
@@ -63,10 +64,10 @@ Section TimeCharts::link_health() const {
       heaviest(telemetry_[Metric::fec_corrected_bits].ports(), kPortsDrawn,
                [&](PortIndex port) { return pre_fec(telemetry_, port, whole_record(telemetry_)); });
   if (worst.empty()) return section;
-  section.blocks.emplace_back(error_ratios(worst));
+  section.add(error_ratios(worst));
   Chart histogram = codeword_histogram(telemetry_, worst[0]);
-  if (histogram.curves[0].x.size() > 2) section.blocks.emplace_back(std::move(histogram));
+  if (histogram.curves[0].x.size() > 2) section.add(std::move(histogram));
   return section;
 }
 
-}  // namespace weft::html
+}  // namespace weft::report

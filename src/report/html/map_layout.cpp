@@ -7,7 +7,7 @@
 #include <numeric>
 #include <span>
 
-namespace weft::html {
+namespace weft::report {
 namespace {
 
 constexpr std::uint32_t kNone = MapLayout::kNone;
@@ -280,4 +280,4 @@ class Planner {
 
 MapLayout lay_out_map(const Telemetry& telemetry) { return Planner(telemetry).plan(); }
 
-}  // namespace weft::html
+}  // namespace weft::report

@@ -1,3 +1,4 @@
+// Arranges the devices and links of the telemetry for the map.
 #pragma once
 
 #include <limits>
@@ -6,7 +7,7 @@
 
 #include "telemetry/telemetry.hpp"
 
-namespace weft::html {
+namespace weft::report {
 
 /// What the map draws: a panel for each plane, a row for each tier, boxes of cells in the rows, and
 /// lines between boxes. On a small fabric every device has a box; on a large one, every pod.
@@ -45,4 +46,4 @@ struct MapLayout {
 
 MapLayout lay_out_map(const Telemetry& telemetry);
 
-}  // namespace weft::html
+}  // namespace weft::report

@@ -10,8 +10,9 @@
 #include "core/error.hpp"
 #include "core/spelling.hpp"
 #include "report/html/assets.hpp"
+#include "report/html/script_data.hpp"
 
-namespace weft::html {
+namespace weft::report {
 namespace {
 
 using Fields = kainjow::mustache::data;
@@ -42,7 +43,7 @@ Fields tone_name(Tone tone) {
 }
 
 Fields verdict_fields(const Verdict& verdict) {
-  const auto figure = [](const Figure& one) {
+  const auto figure = [](const KeyFigure& one) {
     return fields({{"label", plain_text(one.label)},
                    {"value", plain_text(one.value)},
                    {"note", optional_text(one.note)}});
@@ -57,28 +58,44 @@ Fields verdict_fields(const Verdict& verdict) {
 }
 
 Fields table_fields(const Table& table) {
+  std::vector<Cell> header;
   std::vector<bool> numbers;
-  for (std::size_t i = 0; i < table.header.size(); ++i) numbers.push_back(holds_numbers(table, i));
+  for (const Column& column : table.columns) {
+    numbers.push_back(table.aligns_right(header.size()));
+    header.emplace_back(column.title);
+  }
   const auto row = [&numbers](const std::vector<Cell>& cells) {
     std::size_t column = 0;
     const auto cell = [&](const Cell& one) {
-      const bool number = column < numbers.size() && numbers[column];
-      ++column;
+      const bool number = numbers[column++];
       return fields({{"text", plain_text(one.text)},
                      {"number", number},
                      {"tone", one.tone == Tone::plain ? Fields(false) : tone_name(one.tone)}});
     };
     return fields({{"cells", list_of(cells, cell)}});
   };
-  return fields({{"caption", optional_text(table.title)},
-                 {"header", row({table.header.begin(), table.header.end()})},
+  return fields({{"caption", optional_text(table.caption)},
+                 {"header", row(header)},
                  {"rows", list_of(table.rows, row)}});
+}
+
+Fields labelled_fields(std::vector<LabelledLines::Entry> entries) {
+  std::erase_if(entries, [](const auto& entry) { return entry.items.empty(); });
+  const auto entry = [](LabelledLines::Entry one) {
+    if (one.run_on) one.items = {fmt::to_string(fmt::join(one.items, ", "))};
+    return fields({{"label", plain_text(one.label)}, {"items", list_of(one.items, plain_text)}});
+  };
+  return entries.empty() ? Fields(false) : Fields("entries", list_of(entries, entry));
 }
 
 /// Each kind of block has a part of the template to itself.
 struct BlockFields {
   Fields operator()(const Paragraph& paragraph) const {
     return {"paragraph", plain_text(paragraph.text)};
+  }
+  Fields operator()(const Line& line) const { return {"paragraph", plain_text(line.text)}; }
+  Fields operator()(const LabelledLines& lines) const {
+    return {"labelled", labelled_fields(lines.entries)};
   }
   Fields operator()(const Verdict& verdict) const { return {"verdict", verdict_fields(verdict)}; }
   Fields operator()(const Table& table) const { return {"table", table_fields(table)}; }
@@ -90,67 +107,55 @@ struct BlockFields {
     return {"chart", fields({{"caption", plain_text(chart.title)},
                              {"note", optional_text(chart.note)},
                              {"wide", chart.wide},
-                             {"json", chart_json(chart)}})};
+                             {"json", script_text(chart_json(chart))}})};
   }
 };
 
-Fields section_fields(std::size_t number, const std::string& title,
-                      const std::vector<Block>& blocks) {
-  const auto block = [](const Block& one) { return std::visit(BlockFields(), one); };
-  return fields({{"number", std::to_string(number)},
-                 {"heading", optional_text(title)},
-                 {"blocks", list_of(blocks, block)}});
+void add_section(kainjow::mustache::list& sections, const Section& section) {
+  kainjow::mustache::list blocks;
+  for (const Block& block : section.blocks) {
+    if (block.medium != Medium::text) blocks.push_back(std::visit(BlockFields(), block.content));
+  }
+  if (blocks.empty()) return;
+  sections.push_back(fields({{"number", std::to_string(sections.size())},
+                             {"heading", optional_text(section.title)},
+                             {"blocks", blocks}}));
 }
 
-}  // namespace
-
-bool holds_numbers(const Table& table, std::size_t column) {
-  constexpr std::size_t kLongestNumber = 24;
-  bool any = false;
-  for (const std::vector<Cell>& row : table.rows) {
-    if (column >= row.size() || row[column].tone != Tone::plain) continue;
-    const std::string& text = row[column].text;
-    const std::size_t first = text.find_first_not_of("+-$ ");
-    if (first == std::string::npos) continue;
-    if (text[first] < '0' || text[first] > '9' || text.size() > kLongestNumber) return false;
-    any = true;
-  }
-  return any && column > 0;
+Verdict partial_verdict(Verdict verdict) {
+  verdict.headline.insert(0, "Partial results: ");
+  verdict.paragraphs.insert(verdict.paragraphs.begin(),
+                            "weft was interrupted, and this page shows only what had finished.");
+  if (verdict.tone != Tone::bad) verdict.tone = Tone::warning;
+  return verdict;
 }
 
 std::string page_signature(const std::string& command) {
   return fmt::format("<!DOCTYPE html>\n<!-- Written by weft {} -->\n", command);
 }
 
-OutputFile page_file(const std::string& command, std::function<void(std::ostream&)> write) {
-  return {"report.html", page_signature(command), std::move(write)};
+}  // namespace
+
+OutputFile page_file(const std::string& command, std::function<Document()> document) {
+  return {"report.html", page_signature(command),
+          [make = std::move(document)](std::ostream& out) { write_page(out, make()); }};
 }
 
-void mark_partial(Page& page) {
-  Verdict& verdict = page.verdict;
-  verdict.headline.insert(0, "Partial results: ");
-  verdict.paragraphs.insert(verdict.paragraphs.begin(),
-                            "weft was interrupted, and this page shows only what had finished.");
-  if (verdict.tone != Tone::bad) verdict.tone = Tone::warning;
-}
-
-void write_page(std::ostream& out, const Page& page) {
+void write_page(std::ostream& out, const Document& document) {
   kainjow::mustache::list sections;
-  sections.push_back(section_fields(0, "", {page.verdict}));
-  for (const Section& section : page.sections) {
-    if (section.blocks.empty()) continue;
-    sections.push_back(section_fields(sections.size(), section.title, section.blocks));
-  }
-  Fields all = fields({{"command", page.command},
-                       {"title", plain_text(page.title)},
-                       {"subtitle", optional_text(page.subtitle)}});
+  const Verdict& verdict = document.verdict;
+  add_section(sections, {"", {document.partial ? partial_verdict(verdict) : verdict}});
+  for (const Section& section : document.sections) add_section(sections, section);
+  Fields all = fields({{"command", document.command},
+                       {"title", plain_text(document.title)},
+                       {"subtitle", optional_text(document.subtitle)}});
   all.set("sections", sections);
   all.set("styles", std::string(kStyles));
   all.set("library", std::string(kChartLibrary));
   all.set("scripts", std::string(kScripts));
   kainjow::mustache::mustache layout{std::string(kPageTemplate)};
-  layout.render(all, out << page_signature(page.command));
+  layout.render(all, out << page_signature(document.command));
   WEFT_CHECK(layout.is_valid(), "the page's template is broken: {}", layout.error_message());
 }
 
-}  // namespace weft::html
+}  // namespace weft::report

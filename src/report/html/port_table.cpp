@@ -1,15 +1,16 @@
-#include "report/html/port_table.hpp"
+// The table of the worst ports.
+#include "report/html/sections.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>
 
-#include "core/quantity_text.hpp"
 #include "core/spelling.hpp"
 #include "report/html/gauges.hpp"
+#include "settings/quantity_text.hpp"
 
-namespace weft::html {
+namespace weft::report {
 namespace {
 
 constexpr std::size_t kPortsListed = 12;
@@ -34,13 +35,14 @@ Section port_section(const Telemetry& telemetry) {
     return gauge.read(port, {&whole, 1}, {&value, 1}) ? value : 0;
   };
 
-  Table table{.header = {"Port"}, .title = "The worst ports by each measure, over the whole time"};
+  Table table{.columns = {"Port"},
+              .caption = "The worst ports by each measure, over the whole time"};
   std::vector<Gauge> columns;
   std::vector<std::vector<PortIndex>> rankings;
   for (Gauge& gauge : gauges_of(telemetry)) {
     auto ranking = heaviest(all, kPortsListed, [&](PortIndex port) { return read(gauge, port); });
     if (ranking.empty()) continue;
-    table.header.push_back(gauge.name);
+    table.columns.emplace_back(gauge.name);
     // Errors matter more than load, and a healthy bit error ratio not at all.
     const bool trifling =
         gauge.least_scale < 1 && read(gauge, ranking[0]) < gauge.least_scale / 100;
@@ -62,7 +64,7 @@ Section port_section(const Telemetry& telemetry) {
     std::vector<Cell>& row = table.rows.emplace_back(1, Cell(name));
     for (const Gauge& gauge : columns) row.emplace_back(gauge_text(gauge, read(gauge, port)));
   }
-  return {"Ports", {std::move(table)}};
+  return {"Ports", {page_only(std::move(table))}};
 }
 
-}  // namespace weft::html
+}  // namespace weft::report

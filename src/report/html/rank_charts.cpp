@@ -1,4 +1,5 @@
-#include "report/html/rank_charts.hpp"
+// Charts with a row for each rank, or for a sample that holds the straggler.
+#include "report/html/sections.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +9,7 @@
 
 #include "core/spelling.hpp"
 
-namespace weft::html {
+namespace weft::report {
 namespace {
 
 constexpr std::size_t kMostRows = 16;
@@ -198,4 +199,4 @@ std::optional<Chart> rank_budgets(const Graph& graph, const Job& job, const JobR
   return chart;
 }
 
-}  // namespace weft::html
+}  // namespace weft::report

@@ -1,6 +1,6 @@
 #include "report/html/samples.hpp"
 
-namespace weft::html {
+namespace weft::report {
 namespace {
 
 std::string link_name(const Telemetry& telemetry, PortIndex port, bool sends) {
@@ -59,4 +59,4 @@ std::string receiving_name(const Telemetry& telemetry, PortIndex port) {
   return link_name(telemetry, port, false);
 }
 
-}  // namespace weft::html
+}  // namespace weft::report

@@ -1,3 +1,4 @@
+// How the map, the charts and the tables all cut up and name the telemetry.
 #pragma once
 
 #include <algorithm>
@@ -7,8 +8,7 @@
 
 #include "telemetry/readings.hpp"
 
-/// How the map, the charts and the tables all cut up and name the telemetry.
-namespace weft::html {
+namespace weft::report {
 
 /// From one sample to a later one. That of a lone snapshot starts and ends at 0.
 struct Interval {
@@ -58,4 +58,4 @@ std::vector<PortIndex> heaviest(const std::vector<PortIndex>& ports, std::size_t
   return chosen;
 }
 
-}  // namespace weft::html
+}  // namespace weft::report

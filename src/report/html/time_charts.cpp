@@ -5,9 +5,9 @@
 #include <cmath>
 #include <map>
 
-#include "core/quantity_text.hpp"
+#include "settings/quantity_text.hpp"
 
-namespace weft::html {
+namespace weft::report {
 namespace {
 
 constexpr std::size_t kMostIntervals = 250;
@@ -183,7 +183,7 @@ Section TimeCharts::traffic(const std::vector<Senders>& groups) const {
   Section section{"Over time"};
   if (intervals_.empty()) return section;
   const auto add = [&section](Chart made) {
-    if (!made.curves.empty()) section.blocks.emplace_back(std::move(made));
+    if (!made.curves.empty()) section.add(std::move(made));
   };
   add(throughput());
   add(sender_rates(groups));
@@ -198,4 +198,4 @@ Section TimeCharts::traffic(const std::vector<Senders>& groups) const {
   return section;
 }
 
-}  // namespace weft::html
+}  // namespace weft::report

@@ -1,9 +1,10 @@
+// Charts over the time of one record of telemetry, all with the same marks.
 #pragma once
 
-#include "report/html/page.hpp"
+#include "report/document.hpp"
 #include "report/html/samples.hpp"
 
-namespace weft::html {
+namespace weft::report {
 
 /// Hosts whose rates are drawn as one curve, such as the senders of a job.
 struct Senders {
@@ -11,7 +12,6 @@ struct Senders {
   std::vector<DeviceIndex> hosts;
 };
 
-/// Makes charts over the time of one record, all with the same marks.
 class TimeCharts {
  public:
   /// Unless `timed`, the samples' times are unknown, and only totals are drawn.
@@ -42,4 +42,4 @@ class TimeCharts {
   std::vector<Interval> intervals_;
 };
 
-}  // namespace weft::html
+}  // namespace weft::report

@@ -1,3 +1,4 @@
+// The switches that can reach one host, nearest first.
 #pragma once
 
 #include <vector>
@@ -6,7 +7,6 @@
 
 namespace weft {
 
-/// The switches that can reach one host, nearest first.
 class Approach {
  public:
   Approach(const Graph& graph, const std::vector<Rate>& capacity)

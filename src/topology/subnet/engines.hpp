@@ -1,11 +1,11 @@
+// The routing engines of a subnet manager. All keep to paths of fewest hops. `capacity` has 0 for
+// links that are down.
 #pragma once
 
 #include <map>
 
 #include "topology/routes.hpp"
 
-/// The routing engines of a subnet manager. All keep to paths of fewest hops. `capacity` has 0 for
-/// links that are down.
 namespace weft {
 
 /// For each destination, how much each source sends to it, as a share of all that the source sends.

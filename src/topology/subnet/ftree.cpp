@@ -1,3 +1,4 @@
+// The subnet manager's engine `ftree`.
 #include <algorithm>
 #include <tuple>
 

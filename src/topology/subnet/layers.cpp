@@ -1,3 +1,4 @@
+// Splits routes into layers that have no credit loop, for `dfsssp`.
 #include <algorithm>
 
 #include "topology/subnet/approach.hpp"

@@ -1,3 +1,4 @@
+// The subnet manager's engine `minhop`.
 #include <algorithm>
 
 #include "topology/subnet/approach.hpp"

@@ -1,3 +1,4 @@
+// The balanced shortest paths of the engine `dfsssp`.
 #include <numeric>
 
 #include "topology/subnet/approach.hpp"

@@ -1,7 +1,8 @@
+// The places of a communicator's ranks in servers, and its rings and trees.
 #pragma once
 
 #include "core/servers.hpp"
-#include "workload/schedules/binary_trees.hpp"
+#include "workload/schedule.hpp"
 
 namespace weft {
 

@@ -25,20 +25,6 @@ Bytes tree_chunk(Protocol protocol, Bytes per_channel) {
 
 }  // namespace
 
-std::unique_ptr<Schedule> plain_schedule(const CollectiveSpec& spec,
-                                         const CollectiveSettings& settings) {
-  const CollectiveShape shape{spec.ranks, spec.size, settings.channels.value_or(1)};
-  if (spec.operation == Operation::all_gather) return ring_schedule(shape, RingPhases::all_gather);
-  if (spec.operation == Operation::reduce_scatter) {
-    return ring_schedule(shape, RingPhases::reduce_scatter);
-  }
-  if (spec.operation == Operation::all_to_all) return all_to_all_schedule(shape);
-  if (spec.operation == Operation::broadcast) return chain_schedule(shape, spec.root);
-  if (settings.algorithm == Algorithm::tree) return tree_schedule(shape);
-  return settings.algorithm == Algorithm::halving_doubling ? halving_doubling_schedule(shape)
-                                                           : ring_schedule(shape, RingPhases::both);
-}
-
 Procedure::Procedure(const Layout& layout, const CollectiveSpec& spec,
                      const CollectiveSettings& settings)
     : layout_(&layout),
@@ -48,15 +34,29 @@ Procedure::Procedure(const Layout& layout, const CollectiveSpec& spec,
       channels_(settings.channels.value_or(1)) {
   if (has_servers(settings.servers)) {
     follow_nccl();
-  } else if (spec.operation == Operation::reduce) {
-    steps_ = nccl_chain(layout, spec, {channels_, kPipelineChunk});
-  } else if (spec.operation == Operation::send_receive) {
-    steps_ = nccl_shift(spec, {channels_, spec.size});
-  } else if (spec.operation == Operation::gather || spec.operation == Operation::scatter) {
-    steps_ = nccl_exchange(spec, {channels_, spec.size});
   } else {
-    steps_ = plain_schedule(spec, settings);
+    schedule_ = plain_schedule();
   }
+}
+
+/// Where hosts share no servers.
+std::unique_ptr<Schedule> Procedure::plain_schedule() const {
+  const CollectiveShape shape{spec_.ranks, spec_.size, channels_};
+  const Operation operation = spec_.operation;
+  if (operation == Operation::all_gather) return ring_schedule(shape, RingPhases::all_gather);
+  if (operation == Operation::reduce_scatter) {
+    return ring_schedule(shape, RingPhases::reduce_scatter);
+  }
+  if (operation == Operation::all_to_all) return all_to_all_schedule(shape);
+  if (operation == Operation::send_receive) return nccl_shift(spec_, {channels_, spec_.size});
+  if (spec_.is_exchange()) return nccl_exchange(spec_, {channels_, spec_.size});
+  if (spec_.is_chain()) {
+    return nccl_chain(*layout_, spec_,
+                      {channels_, kPipelineChunk, 1, operation == Operation::broadcast});
+  }
+  if (algorithm_ == Algorithm::tree) return tree_schedule(shape);
+  return algorithm_ == Algorithm::halving_doubling ? halving_doubling_schedule(shape)
+                                                   : ring_schedule(shape, RingPhases::both);
 }
 
 void Procedure::follow_nccl() {
@@ -78,18 +78,19 @@ void Procedure::follow_nccl() {
   const std::optional<Rate> ring_rate =
       protocol_ == Protocol::simple ? std::nullopt : std::optional(share);
   if (spec_.operation == Operation::send_receive) {
-    steps_ = nccl_shift(spec_, sends);
+    schedule_ = nccl_shift(spec_, sends);
     network_rate_ = kSendChannelRate;
   } else if (spec_.is_exchange()) {
-    steps_ = nccl_exchange(spec_, sends);
+    schedule_ = nccl_exchange(spec_, sends);
   } else if (spec_.is_chain()) {
-    steps_ = nccl_chain(*layout_, spec_, {channels_, facts.step});
+    schedule_ = nccl_chain(*layout_, spec_, {channels_, facts.step});
     nvlink_rate_ = network_rate_ = ring_rate;
   } else if (algorithm_ == Algorithm::tree) {
-    steps_ = nccl_tree(*layout_, spec_, {channels_, tree_chunk(protocol_, spec_.size / channels_)});
+    schedule_ =
+        nccl_tree(*layout_, spec_, {channels_, tree_chunk(protocol_, spec_.size / channels_)});
     nvlink_rate_ = network_rate_ = share / 2;  // the other half is for the way back
   } else if (algorithm_ == Algorithm::halving_doubling) {
-    steps_ = halving_doubling_schedule({spec_.ranks, spec_.size, channels_});
+    schedule_ = halving_doubling_schedule({spec_.ranks, spec_.size, channels_});
   } else {
     Cutting cut{channels_, facts.step};
     if (protocol_ == Protocol::simple) {  // a chunk is four steps, and a slice two
@@ -97,7 +98,7 @@ void Procedure::follow_nccl() {
       cut.slices = spec_.size / spec_.ranks / channels_ > kLeastPerChannel ? 2 : 1;
       window_ = kBufferSteps / 2;
     }
-    steps_ = nccl_ring(*layout_, spec_, cut);
+    schedule_ = nccl_ring(*layout_, spec_, cut);
     nvlink_rate_ = network_rate_ = ring_rate;
     waits_for_copy_ = true;
   }
@@ -109,9 +110,10 @@ Time Procedure::channel_time(Rank from, Rank to, Bytes size) const {
 }
 
 Handover Procedure::handover(Rank from, Rank to, Bytes size) const {
+  if (!has_servers(settings_->servers)) return {{}, size, layout_->host(from)};
   const bool local = layout_->share_server(from, to);
   const Bytes on_wire = facts_of(protocol_).on_wire(size);
-  Time delay = local ? nvlink_delay_ : network_delay_;
+  Time delay = hop_delay(from, to);
   if (waits_for_copy_) {  // the copy and the transfer overlap, and end together
     const Rate link = local ? settings_->servers.nvlink_rate : settings_->nic_rate;
     delay +=
@@ -119,8 +121,7 @@ Handover Procedure::handover(Rank from, Rank to, Bytes size) const {
   }
   // NCCL has no halving-doubling, whose messages are too long to store and forward.
   const bool by_pxn = settings_->pxn && !local && algorithm_ != Algorithm::halving_doubling;
-  return {delay, on_wire, layout_->host(by_pxn ? layout_->on_rail_of(from, to) : from),
-          settings_->efficiency};
+  return {delay, on_wire, layout_->host(by_pxn ? layout_->on_rail_of(from, to) : from), pace()};
 }
 
 }  // namespace weft

@@ -1,3 +1,4 @@
+// Chooses a collective's schedule, protocol and pacing.
 #pragma once
 
 #include <limits>
@@ -11,10 +12,6 @@ namespace weft {
 /// No schedule has more streams to one peer.
 inline constexpr std::uint32_t kStreamsPerCommunicator = 128;
 
-/// The schedule of a collective where hosts share no servers, for the five that have one.
-std::unique_ptr<Schedule> plain_schedule(const CollectiveSpec& spec,
-                                         const CollectiveSettings& settings);
-
 /// How one collective is carried out in one communicator. It refers to the layout and settings.
 class Procedure {
  public:
@@ -22,12 +19,17 @@ class Procedure {
 
   const Layout& layout() const { return *layout_; }
   const CollectiveSpec& spec() const { return spec_; }
-  const Steps& steps() const { return *steps_; }
+  const Schedule& schedule() const { return *schedule_; }
   /// Before its first step.
   Time launch() const { return launch_; }
   /// How many messages a connection may have unacknowledged.
   std::int64_t window() const { return window_; }
-  std::uint32_t channels() const { return channels_; }
+  /// The share of a NIC's rate at which it is fed.
+  double pace() const { return settings_->efficiency; }
+  /// What the protocol adds to every message's way.
+  Time hop_delay(Rank from, Rank to) const {
+    return layout_->share_server(from, to) ? nvlink_delay_ : network_delay_;
+  }
   /// How long a message keeps its connection's channel busy. 0 where only the links limit it.
   Time channel_time(Rank from, Rank to, Bytes size) const;
   /// From the start of its turn on the channel.
@@ -36,6 +38,7 @@ class Procedure {
   auto pattern() const { return std::tuple(spec_.operation, spec_.root, algorithm_, channels_); }
 
  private:
+  std::unique_ptr<Schedule> plain_schedule() const;
   void follow_nccl();
 
   const Layout* layout_;
@@ -44,7 +47,7 @@ class Procedure {
   Algorithm algorithm_;
   std::uint32_t channels_;
   Protocol protocol_ = Protocol::simple;
-  std::unique_ptr<Steps> steps_;
+  std::unique_ptr<Schedule> schedule_;
   std::int64_t window_ = std::numeric_limits<std::int64_t>::max();
   Time launch_;
   Time nvlink_delay_;

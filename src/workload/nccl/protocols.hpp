@@ -1,3 +1,4 @@
+// The buffer sizes, overheads and latencies of NCCL's three protocols.
 #pragma once
 
 #include <array>

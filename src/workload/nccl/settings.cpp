@@ -1,6 +1,6 @@
 #include "workload/nccl/settings.hpp"
 
-#include "core/resolve.hpp"
+#include "settings/resolve.hpp"
 #include "workload/program.hpp"
 
 namespace weft {

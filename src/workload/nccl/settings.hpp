@@ -1,10 +1,11 @@
+// The keys with which a job sets how its collectives run.
 #pragma once
 
 #include <optional>
 
 #include "core/param.hpp"
 #include "core/servers.hpp"
-#include "core/value.hpp"
+#include "settings/value.hpp"
 
 namespace weft {
 

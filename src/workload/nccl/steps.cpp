@@ -6,7 +6,7 @@ namespace weft {
 namespace {
 
 /// What all have: each channel takes its share of an extent, chunk by chunk.
-class Channelled : public Steps {
+class Channelled : public Schedule {
  protected:
   Channelled(const CollectiveSpec& spec, Cutting cut, std::int64_t pieces)
       : spec_(spec),
@@ -23,6 +23,11 @@ class Channelled : public Steps {
         .part(piece, pieces_)
         .part(channel, cut_.channels)
         .stretch(index, cut_.chunk);
+  }
+  /// So many `pieces` of a channel's share.
+  ConnectionTraffic traffic(Rank peer, std::uint32_t channel, std::int64_t pieces = 1) const {
+    const CollectiveShape shape{spec_.ranks, spec_.size, cut_.channels};
+    return {peer, shape.least_share(pieces_, channel), cut_.chunk, pieces, cut_.slices};
   }
 
  private:
@@ -59,12 +64,21 @@ class ServerRing final : public Channelled {
     return step;
   }
 
-  std::vector<Rank> peers(Rank rank) const override {
-    std::vector<Rank> peers;
+  std::vector<ConnectionTraffic> connections(Rank rank) const override {
+    std::vector<ConnectionTraffic> all;
     for (std::uint32_t channel = 0; channel < cut().channels; ++channel) {
-      peers.push_back(step(rank, channel, 0).send->peer);
+      all.push_back(traffic(step(rank, channel, 0).send->peer, channel, hops_));
     }
-    return peers;
+    return all;
+  }
+
+  /// Each chunk's first slice, on the first channel.
+  std::vector<CriticalPath> critical_paths(const HopTime& hop) const override {
+    std::vector<Rank> ring;
+    while (ring.size() < spec().ranks) ring.push_back(layout_.at_position(std::ssize(ring), 0));
+    auto loops = traffic(0, 0).messages();
+    for (auto& loop : loops) loop.count /= cut().slices;
+    return ring_paths(ring, hops_, loops, hop);
   }
 
  private:
@@ -74,13 +88,16 @@ class ServerRing final : public Channelled {
 };
 
 /// A broadcast starts at the root, and a reduction ends there.
-class ServerChain final : public Channelled {
+class Chain final : public Channelled {
  public:
-  ServerChain(const Layout& layout, const CollectiveSpec& spec, Cutting cut)
+  Chain(const Layout& layout, const CollectiveSpec& spec, Cutting cut)
       : Channelled(spec, cut, 1), layout_(layout) {}
 
   std::uint32_t sequences() const override { return cut().channels; }
-  std::int64_t steps(std::uint32_t /*channel*/) const override { return chunks(); }
+  std::int64_t steps(std::uint32_t channel) const override {
+    return cut().skips_empty ? divide_up(traffic(0, channel).size.count(), cut().chunk.count())
+                             : chunks();
+  }
 
   Step step(Rank rank, std::uint32_t channel, std::int64_t index) const override {
     const std::int64_t position = layout_.position(rank, channel);
@@ -93,12 +110,30 @@ class ServerChain final : public Channelled {
     return step;
   }
 
-  std::vector<Rank> peers(Rank rank) const override {
-    std::vector<Rank> peers;
+  std::vector<ConnectionTraffic> connections(Rank rank) const override {
+    std::vector<ConnectionTraffic> all;
     for (std::uint32_t channel = 0; channel < cut().channels; ++channel) {
-      if (const auto send = step(rank, channel, 0).send) peers.push_back(send->peer);
+      const std::optional<Transfer> send = step(rank, channel, 0).send;
+      if (send) all.push_back(traffic(send->peer, channel, steps(channel) > 0 ? 1 : 0));
     }
-    return peers;
+    return all;
+  }
+
+  /// Along the last channel, which is never empty.
+  std::vector<CriticalPath> critical_paths(const HopTime& hop) const override {
+    const std::uint32_t channel = cut().channels - 1;
+    const std::int64_t start =
+        layout_.position(spec().root, channel) + (spec().operation == Operation::reduce ? 1 : 0);
+    const Rank origin = layout_.at_position(start, channel);
+    std::vector<CriticalPath> paths;
+    Time first_chunk;
+    for (std::int64_t position = start; position + 1 < start + spec().ranks; ++position) {
+      const Rank from = layout_.at_position(position, channel);
+      const ConnectionTraffic all = traffic(layout_.at_position(position + 1, channel), channel);
+      paths.push_back({origin, from, all.peer, first_chunk + hop(from, all)});
+      first_chunk += hop(from, all.first_message());
+    }
+    return paths;
   }
 
  private:
@@ -135,14 +170,20 @@ class ServerTree final : public Channelled {
     return step;
   }
 
-  std::vector<Rank> peers(Rank rank) const override {
-    std::vector<Rank> peers;
+  std::vector<ConnectionTraffic> connections(Rank rank) const override {
+    std::vector<ConnectionTraffic> all;
     for (std::uint32_t channel = 0; channel < cut().channels; ++channel) {
       const TreeNode node = node_of(rank, channel);
-      peers.insert(peers.end(), node.children.begin(), node.children.end());
-      if (node.parent) peers.push_back(*node.parent);
+      for (const Rank child : node.children) all.push_back(traffic(child, channel));
+      if (node.parent) all.push_back(traffic(*node.parent, channel));
     }
-    return peers;
+    return all;
+  }
+
+  std::vector<CriticalPath> critical_paths(const HopTime& hop) const override {
+    Tree tree;
+    for (Rank rank = 0; rank < spec().ranks; ++rank) tree.push_back(node_of(rank, 0));
+    return tree_paths(tree, traffic(0, 0).size, cut().chunk, hop);
   }
 
  private:
@@ -196,12 +237,15 @@ class Exchange final : public Channelled {
     return {.receive = transfer};
   }
 
-  std::vector<Rank> peers(Rank rank) const override {
-    std::vector<Rank> peers;
-    for (Rank peer = 0; peer < spec().ranks; ++peer) {
-      if (peer != rank && has_message(rank, peer)) peers.insert(peers.end(), cut().channels, peer);
+  std::vector<ConnectionTraffic> connections(Rank rank) const override {
+    std::vector<ConnectionTraffic> all;
+    for (std::uint32_t channel = 0; channel < cut().channels; ++channel) {
+      ConnectionTraffic each = traffic(0, channel);
+      for (; each.peer < spec().ranks; ++each.peer) {
+        if (each.peer != rank && has_message(rank, each.peer)) all.push_back(each);
+      }
     }
-    return peers;
+    return all;
   }
 
  private:
@@ -227,31 +271,35 @@ class Shift final : public Channelled {
     return {.receive = {{(rank + spec().ranks - 1) % spec().ranks, channel, extent}}};
   }
 
-  std::vector<Rank> peers(Rank rank) const override {
-    std::vector<Rank> peers(cut().channels, (rank + 1) % spec().ranks);
-    return peers;
+  std::vector<ConnectionTraffic> connections(Rank rank) const override {
+    std::vector<ConnectionTraffic> all;
+    for (std::uint32_t channel = 0; channel < cut().channels; ++channel) {
+      all.push_back(traffic((rank + 1) % spec().ranks, channel));
+    }
+    return all;
   }
 };
 
 }  // namespace
 
-std::unique_ptr<Steps> nccl_ring(const Layout& layout, const CollectiveSpec& spec, Cutting cut) {
+std::unique_ptr<Schedule> nccl_ring(const Layout& layout, const CollectiveSpec& spec, Cutting cut) {
   return std::make_unique<ServerRing>(layout, spec, cut);
 }
 
-std::unique_ptr<Steps> nccl_chain(const Layout& layout, const CollectiveSpec& spec, Cutting cut) {
-  return std::make_unique<ServerChain>(layout, spec, cut);
+std::unique_ptr<Schedule> nccl_chain(const Layout& layout, const CollectiveSpec& spec,
+                                     Cutting cut) {
+  return std::make_unique<Chain>(layout, spec, cut);
 }
 
-std::unique_ptr<Steps> nccl_tree(const Layout& layout, const CollectiveSpec& spec, Cutting cut) {
+std::unique_ptr<Schedule> nccl_tree(const Layout& layout, const CollectiveSpec& spec, Cutting cut) {
   return std::make_unique<ServerTree>(layout, spec, cut);
 }
 
-std::unique_ptr<Steps> nccl_exchange(const CollectiveSpec& spec, Cutting cut) {
+std::unique_ptr<Schedule> nccl_exchange(const CollectiveSpec& spec, Cutting cut) {
   return std::make_unique<Exchange>(spec, cut);
 }
 
-std::unique_ptr<Steps> nccl_shift(const CollectiveSpec& spec, Cutting cut) {
+std::unique_ptr<Schedule> nccl_shift(const CollectiveSpec& spec, Cutting cut) {
   return std::make_unique<Shift>(spec, cut);
 }
 

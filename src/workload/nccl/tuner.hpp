@@ -1,3 +1,4 @@
+// NCCL's model of a collective's time, by which it picks an algorithm and a protocol.
 #pragma once
 
 #include "workload/collective_data.hpp"

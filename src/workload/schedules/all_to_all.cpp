@@ -1,9 +1,9 @@
+// The all-to-all: every rank posts a piece to every other at once, starting with the next.
 #include "workload/schedule.hpp"
 
 namespace weft {
 namespace {
 
-/// Every rank posts a piece to every other at once, starting with the rank after it.
 class AllToAll final : public Schedule {
  public:
   explicit AllToAll(const CollectiveShape& shape) : shape_(shape), others_(shape.ranks - 1) {}
@@ -19,17 +19,15 @@ class AllToAll final : public Schedule {
     return {.receive = {{peer, channel, extent}}};
   }
 
-  std::vector<Rank> peers(Rank rank) const override {
-    std::vector<Rank> peers;
-    for (Rank peer = 0; peer < shape_.ranks; ++peer) {
-      peers.insert(peers.end(), peer == rank ? 0 : shape_.channels, peer);
+  std::vector<ConnectionTraffic> connections(Rank rank) const override {
+    std::vector<ConnectionTraffic> all;
+    for (std::uint32_t channel = 0; channel < shape_.channels; ++channel) {
+      const Bytes size = shape_.least_share(shape_.ranks, channel);
+      for (Rank peer = 0; peer < shape_.ranks; ++peer) {
+        if (peer != rank) all.push_back({peer, size});
+      }
     }
-    return peers;
-  }
-  Bytes least_sent(Rank /*rank*/) const override { return shape_.size / shape_.ranks * others_; }
-
-  Time latency_bound(const HopTime& hop, std::int64_t /*iterations*/) const override {
-    return hop(0, shape_.ranks - 1, shape_.size / shape_.ranks / shape_.channels);
+    return all;
   }
 
  private:

@@ -1,3 +1,4 @@
+// The all-reduce by recursive halving and doubling.
 #include <bit>
 
 #include "workload/schedule.hpp"
@@ -31,30 +32,33 @@ class HalvingDoubling final : public Schedule {
             .reduces = halving};
   }
 
-  std::vector<Rank> peers(Rank rank) const override {
-    std::vector<Rank> peers;
-    if (has_outside_partner(rank)) peers.insert(peers.end(), shape_.channels, rank ^ core_);
-    for (Rank distance = 1; rank < core_ && distance < core_; distance *= 2) {
-      peers.insert(peers.end(), shape_.channels, rank ^ distance);
+  std::vector<ConnectionTraffic> connections(Rank rank) const override {
+    std::vector<ConnectionTraffic> all;
+    for (std::uint32_t channel = 0; channel < shape_.channels; ++channel) {
+      if (has_outside_partner(rank)) all.push_back({rank ^ core_, share(channel).size});
+      for (Rank distance = 1; rank < core_ && distance < core_; distance *= 2) {
+        all.push_back({rank ^ distance, block(0, distance, channel).size, Bytes::max(), 2});
+      }
     }
-    return peers;
+    return all;
   }
 
-  Bytes least_sent(Rank rank) const override {
-    const Bytes exchanged =
-        shape_.size / shape_.channels / core_ * shape_.channels * (core_ - 1) * 2;
-    return (rank < core_ ? exchanged : 0_B) + (has_outside_partner(rank) ? shape_.size : 0_B);
-  }
-
-  /// From rank 0 through one partner at each level, and back.
-  Time latency_bound(const HopTime& hop, std::int64_t iterations) const override {
-    const Bytes share = shape_.size / shape_.channels;
-    Time trip = has_outside_partner(0) ? hop(core_, 0, share) + hop(0, core_, share) : Time{};
-    for (Rank rank = 0, distance = core_ / 2; distance > 0; rank ^= distance, distance /= 2) {
-      const Bytes size = share / core_ * distance;
-      trip += hop(rank, rank ^ distance, size) + hop(rank ^ distance, rank, size);
+  /// From each rank through one partner at each level, and back.
+  std::vector<CriticalPath> critical_paths(const HopTime& hop) const override {
+    const auto both_ways = [&hop](Rank rank, Rank partner, Bytes size) {
+      return hop(rank, {partner, size}) + hop(partner, {rank, size});
+    };
+    std::vector<CriticalPath> paths;
+    for (Rank origin = 0; origin < shape_.ranks; ++origin) {
+      Rank rank = origin % core_;
+      Time trip = rank == origin ? Time{} : both_ways(origin, rank, share(0).size);
+      const Rank first_partner = rank == origin ? rank ^ core_ / 2 : rank;
+      for (Rank distance = core_ / 2; distance > 0; rank ^= distance, distance /= 2) {
+        trip += both_ways(rank, rank ^ distance, block(0, distance, 0).size);
+      }
+      paths.push_back({origin, first_partner, origin, trip});
     }
-    return trip * iterations;
+    return paths;
   }
 
  private:

@@ -1,3 +1,6 @@
+// The ring for all-reduce, all-gather and reduce-scatter.
+#include <numeric>
+
 #include "workload/schedule.hpp"
 
 namespace weft {
@@ -37,18 +40,22 @@ class Ring final : public Schedule {
     return step;
   }
 
-  std::vector<Rank> peers(Rank rank) const override {
-    std::vector<Rank> peers(shape_.channels, next(rank));
-    return peers;
+  std::vector<ConnectionTraffic> connections(Rank rank) const override {
+    std::vector<ConnectionTraffic> all;
+    for (std::uint32_t channel = 0; channel < shape_.channels; ++channel) {
+      all.push_back({next(rank), shape_.least_share(ranks_, channel), kSlice, hops_});
+    }
+    return all;
   }
-  Bytes least_sent(Rank /*rank*/) const override { return shape_.size / ranks_ * hops_; }
 
-  /// A first slice starts from every rank, so together they cross every link equally often.
-  Time latency_bound(const HopTime& hop, std::int64_t iterations) const override {
-    const Bytes slice = std::min(kSlice, shape_.size / ranks_ / shape_.channels);
-    Time round;
-    for (Rank rank = 0; rank < shape_.ranks; ++rank) round += hop(rank, next(rank), slice);
-    return round / ranks_ * hops_ * iterations;
+  /// Each loop's first slice.
+  std::vector<CriticalPath> critical_paths(const HopTime& hop) const override {
+    std::vector<Rank> ring(shape_.ranks);
+    std::iota(ring.begin(), ring.end(), 0);
+    auto loops =
+        ConnectionTraffic{0, shape_.least_share(ranks_, 0), kSlice * kSlicesPerLoop}.messages();
+    for (auto& loop : loops) loop.size = std::min(loop.size, kSlice);
+    return ring_paths(ring, hops_, loops, hop);
   }
 
  private:
@@ -79,6 +86,34 @@ class Ring final : public Schedule {
 
 std::unique_ptr<Schedule> ring_schedule(const CollectiveShape& shape, RingPhases phases) {
   return std::make_unique<Ring>(shape, phases);
+}
+
+std::vector<CriticalPath> ring_paths(const std::vector<Rank>& ring, std::int64_t hops,
+                                     const std::array<ConnectionTraffic::Messages, 2>& loops,
+                                     const HopTime& hop) {
+  const std::int64_t ranks = std::ssize(ring);
+  const auto at = [&](std::int64_t place) { return ring[static_cast<std::size_t>(place % ranks)]; };
+  std::vector<CriticalPath> paths(ring.size());
+  std::int64_t travelled = 0;
+  for (const auto& [size, count] : loops) {
+    if (count == 0) continue;
+    std::vector<Time> from_start(1);
+    for (std::int64_t place = 0; place < ranks; ++place) {
+      from_start.push_back(from_start.back() + hop(at(place), {at(place + 1), size}));
+    }
+    const auto time_to = [&](std::int64_t place) {
+      return from_start.back() * (place / ranks) +
+             from_start[static_cast<std::size_t>(place % ranks)];
+    };
+    for (std::int64_t origin = 0; origin < ranks; ++origin) {
+      const std::int64_t end = origin + travelled + count * hops;
+      CriticalPath& path = paths[at(origin)];
+      path = {at(origin), at(end - 1), at(end),
+              path.time + time_to(end) - time_to(origin + travelled)};
+    }
+    travelled += count * hops;
+  }
+  return paths;
 }
 
 }  // namespace weft

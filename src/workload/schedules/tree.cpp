@@ -1,4 +1,5 @@
-#include "workload/schedules/binary_trees.hpp"
+// The all-reduce on two binary trees.
+#include "workload/schedule.hpp"
 
 namespace weft {
 
@@ -19,6 +20,32 @@ std::array<Tree, 2> double_binary_tree(Rank ranks) {
     join(trees[1], second(rank), second(parent));
   }
   return trees;
+}
+
+std::vector<CriticalPath> tree_paths(const Tree& tree, Bytes size, Bytes chunk,
+                                     const HopTime& hop) {
+  const auto root = std::ranges::find_if(tree, [](const TreeNode& node) { return !node.parent; });
+  std::vector<Rank> top_down{static_cast<Rank>(root - tree.begin())};
+  // The first chunk's time between each rank and the root.
+  std::vector<Time> up(tree.size());
+  std::vector<Time> down(tree.size());
+  std::vector<CriticalPath> paths;
+  for (std::size_t index = 0; index < top_down.size(); ++index) {
+    const Rank rank = top_down[index];
+    for (const Rank child : tree[rank].children) {
+      top_down.push_back(child);
+      up[child] = up[rank] + hop(child, {rank, std::min(size, chunk)});
+      down[child] = down[rank] + hop(rank, {child, std::min(size, chunk)});
+      paths.push_back({0, rank, child, down[rank] + hop(rank, {child, size, chunk})});
+    }
+  }
+  const auto round_trip = [&up](const CriticalPath& path) { return up[path.to] + path.time; };
+  const Rank deepest = std::ranges::max(paths, {}, round_trip).to;
+  for (CriticalPath& path : paths) {
+    path.origin = deepest;
+    path.time += up[deepest];
+  }
+  return paths;
 }
 
 namespace {
@@ -57,32 +84,22 @@ class DoubleTree final : public Schedule {
     return step;
   }
 
-  std::vector<Rank> peers(Rank rank) const override {
-    std::vector<Rank> peers;
+  std::vector<ConnectionTraffic> connections(Rank rank) const override {
+    std::vector<ConnectionTraffic> all;
     for (std::uint32_t stream = 0; stream < streams(); ++stream) {
       const TreeNode& node = trees_[stream % 2][rank];
-      peers.insert(peers.end(), node.children.begin(), node.children.end());
-      if (node.parent) peers.push_back(*node.parent);
+      const Bytes size = share(stream).size;
+      for (const Rank child : node.children) all.push_back({child, size, kPipelineChunk});
+      if (node.parent) all.push_back({*node.parent, size, kPipelineChunk});
     }
-    return peers;
-  }
-  Bytes least_sent(Rank rank) const override {
-    return shape_.size / streams() * std::ssize(peers(rank));
+    return all;
   }
 
-  /// From the deepest leaf to the root and back.
-  Time latency_bound(const HopTime& hop, std::int64_t iterations) const override {
-    const Bytes chunk = std::min(kPipelineChunk, shape_.size / streams());
-    const Tree& tree = trees_[0];
-    Time longest;
-    for (Rank leaf = 0; leaf < shape_.ranks; ++leaf) {
-      Time trip;
-      for (Rank rank = leaf; tree[rank].parent; rank = *tree[rank].parent) {
-        trip += hop(rank, *tree[rank].parent, chunk) + hop(*tree[rank].parent, rank, chunk);
-      }
-      longest = std::max(longest, trip);
-    }
-    return longest * iterations;
+  std::vector<CriticalPath> critical_paths(const HopTime& hop) const override {
+    std::vector<CriticalPath> paths = tree_paths(trees_[0], share(0).size, kPipelineChunk, hop);
+    std::ranges::copy(tree_paths(trees_[1], share(1).size, kPipelineChunk, hop),
+                      std::back_inserter(paths));
+    return paths;
   }
 
  private:

@@ -5,12 +5,18 @@ namespace weft {
 void CollectiveRunner::start(RankContext& context, TaskId id, const Task& task) {
   const Procedure* procedure = job_.procedure(rank_, task);
   if (procedure == nullptr) return progress_.finish(id);
-  Call& call = calls_[task.line];
-  call.family = task.line;
-  call.seat = job_.seat(rank_, task.line);
+  const auto [entry, is_first] = calls_.try_emplace(task.line);
+  Call& call = entry->second;
+  if (is_first) {
+    call.first_connection = task.line * kStreamsPerCommunicator;
+    call.token = add_window(call);
+  }
+  const TaskJob::Membership& member = job_.membership(rank_, task.line);
+  const CollectiveSpec& spec = procedure->spec();
+  call.record = {spec.operation, member.communicator, call.record.sequence, member.rank,
+                 spec.ranks,     spec.size,           context.now()};
   call.task = id;
   call.procedure = procedure;
-  call.started = context.now();
   if (procedure->launch() == Time{}) return launch(context, call);
   call.launches = context.now() + procedure->launch();
   context.wake_at(call.launches);
@@ -24,119 +30,140 @@ void CollectiveRunner::on_wake(RankContext& context) {
 
 void CollectiveRunner::launch(RankContext& context, Call& call) {
   call.launches = kNever;
+  context.begin_collective(call.record);
   if (job_.repetition().verify) {
-    call.data.fill(call.procedure->spec(), call.seat.rank,
-                   job_.repetition()
-                       .seed.of(call.seat.communicator)
-                       .of(static_cast<std::uint64_t>(call.sequence)));
+    const Seed communicator = job_.repetition().seed.of(call.record.communicator);
+    call.data.fill(call.procedure->spec(), call.record.rank,
+                   communicator.of(static_cast<std::uint64_t>(call.record.sequence)));
   }
-  const std::uint32_t sequences = call.procedure->steps().sequences();
-  call.cursors.assign(sequences, {});
+  const Schedule& schedule = call.procedure->schedule();
+  const std::uint32_t sequences = schedule.sequences();
+  call.cursors.resize(sequences);
   call.open = sequences;
   for (std::uint32_t sequence = 0; sequence < sequences; ++sequence) {
-    take_steps(context, call, sequence);
+    take_steps(context, call.cursors[sequence] = {&call, sequence, -1, schedule.steps(sequence)});
   }
 }
 
-void CollectiveRunner::take_steps(RankContext& context, Call& call, std::uint32_t sequence) {
-  const Steps& steps = call.procedure->steps();
-  Cursor& cursor = call.cursors[sequence];
-  for (const std::int64_t count = steps.steps(sequence); cursor.index < count; ++cursor.index) {
-    const Step step = steps.step(call.seat.rank, sequence, cursor.index);
-    if (step.receive && !cursor.has_received && !try_receive(call, sequence, step)) return;
-    cursor.has_received = step.send && !try_send(context, call, sequence, *step.send);
-    if (cursor.has_received) return;
+void CollectiveRunner::take_steps(RankContext& context, Cursor& cursor) {
+  Call& call = *cursor.call;
+  while (!cursor.send || try_send(context, cursor)) {
+    if (++cursor.index == cursor.steps) {
+      if (--call.open == 0) finish(context, call);
+      return;
+    }
+    const Step step =
+        call.procedure->schedule().step(call.record.rank, cursor.sequence, cursor.index);
+    cursor.send = step.send;
+    if (step.receive && !try_receive(cursor, *step.receive)) return;
   }
-  close_one(context, call);
 }
 
-CollectiveRunner::Mailbox& CollectiveRunner::mailbox_of(HostId from, std::uint32_t connection) {
-  Mailbox& mailbox = mailboxes_[pair_key(from, connection)];
-  if (mailbox.by_queue_pair.empty()) {
-    const Servers& servers = job_.settings().servers;
-    const bool local = servers.server_of(from) == servers.server_of(job_.hosts()[rank_]);
-    mailbox.by_queue_pair.resize(local ? 1 : job_.settings().rotation);
+CollectiveRunner::ReceiveBuffer& CollectiveRunner::buffer_of(HostId from, std::uint32_t stream) {
+  if (last_asked_ != std::pair(from, stream)) {
+    last_asked_ = {from, stream};
+    last_buffer_ = &buffers_[pair_key(from, stream)];
   }
-  return mailbox;
+  return *last_buffer_;
 }
 
-bool CollectiveRunner::try_receive(Call& call, std::uint32_t sequence, const Step& step) {
-  Mailbox& mailbox = mailbox_of(call.procedure->layout().host(step.receive->peer),
-                                call.family * kStreamsPerCommunicator + step.receive->stream);
-  Fifo<std::vector<std::byte>>& messages = mailbox.by_queue_pair[mailbox.next];
-  if (messages.empty()) {
-    mailbox.waiter = sequence;
+bool CollectiveRunner::try_receive(Cursor& cursor, const Transfer& transfer) {
+  const Call& call = *cursor.call;
+  const Layout& layout = call.procedure->layout();
+  const HostId from = layout.host(transfer.peer);
+  const std::uint32_t rotation = job_.settings().rotation;
+  std::uint32_t stream = (call.first_connection + transfer.stream) * rotation;
+  if (rotation > 1 && !layout.share_server(call.record.rank, transfer.peer)) {
+    std::uint32_t& next = next_qps_[pair_key(from, stream)];
+    stream += std::exchange(next, (next + 1) % rotation);
+  }
+  ReceiveBuffer& buffer = buffer_of(from, stream);
+  if (buffer.messages.empty()) {
+    buffer.waiter = &cursor;
     return false;
   }
-  mailbox.next = (mailbox.next + 1) % mailbox.by_queue_pair.size();
-  const std::vector<std::byte> payload = messages.pop_front();
-  if (!payload.empty()) call.data.take(step, payload);
+  take_payload(cursor, buffer.messages.pop_front());
   return true;
 }
 
-bool CollectiveRunner::try_send(RankContext& context, Call& call, std::uint32_t sequence,
-                                const Transfer& transfer) {
+void CollectiveRunner::take_payload(const Cursor& cursor, std::span<const std::byte> payload) {
+  if (payload.empty()) return;
+  Call& call = *cursor.call;
+  call.data.take(call.procedure->schedule().step(call.record.rank, cursor.sequence, cursor.index),
+                 payload);
+}
+
+void CollectiveRunner::on_received(RankContext& context, HostId from, std::uint32_t stream,
+                                   std::vector<std::byte>& payload) {
+  ReceiveBuffer& buffer = buffer_of(from, stream);
+  if (buffer.waiter == nullptr) return buffer.messages.push_back(std::move(payload));
+  Cursor& cursor = *std::exchange(buffer.waiter, nullptr);
+  take_payload(cursor, payload);
+  take_steps(context, cursor);
+}
+
+std::uint32_t CollectiveRunner::add_window(Call& call) {
+  windows_.push_back({&call});
+  return kTokenMark | static_cast<std::uint32_t>(windows_.size() - 1);
+}
+
+Send CollectiveRunner::next_message(Cursor& cursor, std::uint32_t stream,
+                                    std::uint32_t token) const {
+  Call& call = *cursor.call;
+  ++call.open;
+  const Transfer& transfer = *cursor.send;
+  return {call.procedure->layout().host(transfer.peer), stream, transfer.extent.size,
+          job_.repetition().verify ? call.data.read(transfer.extent) : std::vector<std::byte>(),
+          token};
+}
+
+bool CollectiveRunner::try_send(RankContext& context, Cursor& cursor) {
+  if (has_servers(job_.settings().servers)) return try_hand_over(context, cursor);
+  const Call& call = *cursor.call;
+  context.send(next_message(cursor, call.first_connection + cursor.send->stream, call.token));
+  return true;
+}
+
+bool CollectiveRunner::try_hand_over(RankContext& context, Cursor& cursor) {
+  Call& call = *cursor.call;
   const Procedure& procedure = *call.procedure;
-  const HostId to = procedure.layout().host(transfer.peer);
-  const std::uint32_t connection = call.family * kStreamsPerCommunicator + transfer.stream;
-  const auto [entry, added] = outlet_index_.emplace(pair_key(to, connection), outlets_.size());
-  if (added) outlets_.push_back({&call});
-  Outlet& outlet = outlets_[entry->second];
-  if (outlet.in_flight >= procedure.window()) {
-    outlet.waiter = sequence;
+  const Rank from = call.record.rank;
+  const Rank to = cursor.send->peer;
+  const Bytes size = cursor.send->extent.size;
+  const std::uint32_t connection = call.first_connection + cursor.send->stream;
+  std::uint32_t& token = tokens_[pair_key(to, connection)];
+  if (token == 0) token = add_window(call);
+  SendWindow& window = windows_[token & ~kTokenMark];
+  if (window.in_flight >= procedure.window()) {
+    window.waiter = &cursor;
     return false;
   }
-  ++outlet.in_flight;
-  ++call.open;
+  ++window.in_flight;
   // NVLink has no queue pairs.
   const std::uint32_t rotation = job_.settings().rotation;
-  const bool local = procedure.layout().share_server(call.seat.rank, transfer.peer);
-  const auto queue_pair = static_cast<std::uint32_t>(local ? 0 : outlet.sent++ % rotation);
-  Send message{to, connection * rotation + queue_pair, transfer.extent.size};
-  message.token = kTokenMark | entry->second;
-  if (job_.repetition().verify) message.payload = call.data.read(transfer.extent);
-  if (has_servers(job_.settings().servers)) {
-    const Time turn = std::max(context.now(), outlet.channel_free);
-    outlet.channel_free =
-        turn + procedure.channel_time(call.seat.rank, transfer.peer, message.size);
-    Handover how = procedure.handover(call.seat.rank, transfer.peer, message.size);
-    how.delay += turn - context.now();
-    context.hand_over(std::move(message), how);
-  } else {
-    context.send(std::move(message));
-  }
+  const auto queue_pair = static_cast<std::uint32_t>(
+      procedure.layout().share_server(from, to) ? 0 : window.sent++ % rotation);
+  const Time turn = std::max(context.now(), window.channel_free);
+  window.channel_free = turn + procedure.channel_time(from, to, size);
+  Handover how = procedure.handover(from, to, size);
+  how.delay += turn - context.now();
+  context.hand_over(next_message(cursor, connection * rotation + queue_pair, token), how);
   return true;
 }
 
 void CollectiveRunner::on_sent(RankContext& context, std::uint32_t token) {
-  Outlet& outlet = outlets_[token & ~kTokenMark];
-  Call& call = *outlet.call;
-  --outlet.in_flight;
-  if (const auto waiter = std::exchange(outlet.waiter, std::nullopt)) {
-    take_steps(context, call, *waiter);
-  }
-  close_one(context, call);
+  SendWindow& window = windows_[token & ~kTokenMark];
+  Call& call = *window.call;
+  --window.in_flight;
+  if (window.waiter != nullptr) take_steps(context, *std::exchange(window.waiter, nullptr));
+  if (--call.open == 0) finish(context, call);
 }
 
-void CollectiveRunner::on_received(RankContext& context, HostId from, std::uint32_t stream,
-                                   std::vector<std::byte> payload) {
-  const std::uint32_t rotation = job_.settings().rotation;
-  Mailbox& mailbox = mailbox_of(from, stream / rotation);
-  mailbox.by_queue_pair[stream % mailbox.by_queue_pair.size()].push_back(std::move(payload));
-  if (const auto waiter = std::exchange(mailbox.waiter, std::nullopt)) {
-    take_steps(context, calls_.at(stream / rotation / kStreamsPerCommunicator), *waiter);
-  }
-}
-
-void CollectiveRunner::close_one(RankContext& context, Call& call) {
-  if (--call.open > 0) return;
+void CollectiveRunner::finish(RankContext& context, Call& call) {
   if (job_.repetition().verify) call.data.check(context);
-  const CollectiveSpec& spec = call.procedure->spec();
-  if (spec.operation != Operation::send_receive) {  // Inspector counts that as no collective
-    context.finish_collective({spec.operation, call.seat.communicator, call.sequence,
-                               call.seat.rank, spec.ranks, spec.size, call.started});
-  }
-  ++call.sequence;
+  // Inspector counts a send-receive as no collective.
+  if (call.record.operation != Operation::send_receive) context.finish_collective(call.record);
+  ++call.record.sequence;
   progress_.finish(call.task);
 }
 

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "core/spelling.hpp"
-#include "workload/tasks/rehearsal.hpp"
+#include "workload/tasks/dry_run.hpp"
 
 namespace weft {
 namespace {
@@ -25,27 +25,27 @@ std::vector<TaskId> calls_in(const TaskGraph& graph, std::uint32_t family) {
 std::int64_t agree_on_calls(TaskPlan& plan, std::uint32_t family, const std::vector<Rank>& group,
                             const TraceNames& names) {
   std::vector<std::vector<TaskId>> calls;
-  std::size_t keenest = 0;
+  std::size_t longest = 0;
   for (const Rank rank : group) {
     calls.push_back(calls_in(plan.graphs[rank], family));
-    if (calls.back().size() > calls[keenest].size()) keenest = calls.size() - 1;
+    if (calls.back().size() > calls[longest].size()) longest = calls.size() - 1;
   }
   const auto task_of = [&](std::size_t member, std::size_t call) -> Task& {
     return plan.graphs[group[member]].tasks()[calls[member][call]];
   };
   std::int64_t uneven = 0;
-  for (std::size_t call = 0; call < calls[keenest].size(); ++call) {
-    Task agreed = task_of(keenest, call);
+  for (std::size_t call = 0; call < calls[longest].size(); ++call) {
+    Task agreed = task_of(longest, call);
     bool differs = false;
     for (std::size_t member = 0; member < group.size(); ++member) {
       const bool absent = call >= calls[member].size();
       if (absent || task_of(member, call).operation != agreed.operation) {
-        const TaskName name = names.task(group[keenest], calls[keenest][call]);
+        const TaskName name = names.task(group[longest], calls[longest][call]);
         refuse(name.where,
                "rank {} never joins collective {} of group {}, the {} {}, for which rank {} waits: "
                "{}; give every rank of a group the same collectives in the same order",
                group[member], call + 1, in_quotes(plan.families[family].name),
-               nccl_name(agreed.operation), name.label, group[keenest],
+               nccl_name(agreed.operation), name.label, group[longest],
                absent ? fmt::format("its trace has only {} of them", calls[member].size())
                       : fmt::format("it calls {} in its place",
                                     nccl_name(task_of(member, call).operation)));
@@ -60,26 +60,26 @@ std::int64_t agree_on_calls(TaskPlan& plan, std::uint32_t family, const std::vec
 }
 
 /// Matches as MPI does, first come first served, on a nominal network.
-class Matcher final : public Rehearsal {
+class Matcher final : public DryRun {
  public:
   Matcher(TaskPlan& plan, const TraceNames& names)
-      : Rehearsal(plan, plan.witnesses),
+      : DryRun(plan, 1),
         edited_(plan),
         names_(names),
-        desks_(plan.ranks()),
+        queues_(plan.ranks()),
         joined_(plan.families.size()) {}
 
   /// Gives the number of messages that no receive takes.
   std::int64_t match() {
-    const std::vector<Time> ends = play(std::vector<Time>(plan().ranks()));
+    const std::vector<Time> ends = run(std::vector<Time>(plan().ranks()));
     const auto stuck = std::ranges::find(ends, kNever);
     if (stuck != ends.end()) explain(static_cast<Rank>(stuck - ends.begin()));
     std::int64_t untaken = 0;
     for (Rank rank = 0; rank < plan().ranks(); ++rank) {
-      untaken += std::ssize(desks_[rank].unexpected);
+      untaken += std::ssize(queues_[rank].unexpected);
       for (Task& task : edited_.graphs[rank].tasks()) {
         if (task.kind != Task::Kind::receive) continue;
-        task.turns = desks_[rank].lines[{task.peer, task.line}].arrived;
+        task.turns = queues_[rank].lines[{task.peer, task.line}].arrived;
       }
     }
     return untaken;
@@ -93,7 +93,7 @@ class Matcher final : public Rehearsal {
     Fifo<std::list<Key>::iterator> unexpected;
     Fifo<TaskId> waiting;
   };
-  struct Desk {
+  struct MatchQueues {
     std::map<Key, Line> lines;  ///< receives of any peer or tag wait on lines of their own
     std::list<Key> unexpected;  ///< oldest first
     std::set<TaskId> blocked;
@@ -110,56 +110,56 @@ class Matcher final : public Rehearsal {
       arrive_after(nominal(task.size), rank, task);
       return finish_after(nominal(task.size), rank, id);
     }
-    desks_[rank].blocked.insert(id);
+    queues_[rank].blocked.insert(id);
     if (task.kind == Task::Kind::receive) return post(rank, id, {task.peer, task.line});
     std::map<Rank, TaskId>& joined = joined_[task.line];
     joined[rank] = id;
     if (joined.size() < plan().families[task.line].groups[0].size()) return;
     for (const auto& [member, call] : std::exchange(joined, {})) {
-      desks_[member].blocked.erase(call);
+      queues_[member].blocked.erase(call);
       finish_after(nominal(task.size), member, call);
     }
   }
 
   void post(Rank rank, TaskId id, Key wanted) {
-    Desk& desk = desks_[rank];
+    MatchQueues& queues = queues_[rank];
     Key key = wanted;
     if (wanted.first == Task::kAny || wanted.second == Task::kAny) {
-      const auto found = std::ranges::find_if(desk.unexpected, [wanted](Key candidate) {
+      const auto found = std::ranges::find_if(queues.unexpected, [wanted](Key candidate) {
         return std::ranges::count(patterns_of(candidate), wanted) > 0;
       });
-      if (found != desk.unexpected.end()) key = *found;
+      if (found != queues.unexpected.end()) key = *found;
     }
-    Line& line = desk.lines[key];
+    Line& line = queues.lines[key];
     if (line.unexpected.empty()) return line.waiting.push_back(id);
-    desk.unexpected.erase(line.unexpected.pop_front());
+    queues.unexpected.erase(line.unexpected.pop_front());
     give(rank, id, key);
   }
 
   void arrive(Rank rank, Rank from, std::uint32_t tag) override {
-    Desk& desk = desks_[rank];
+    MatchQueues& queues = queues_[rank];
     const Key key{plan().offset(rank, from), tag};
-    Line& line = desk.lines[key];
+    Line& line = queues.lines[key];
     ++line.arrived;
     for (const Key& pattern : patterns_of(key)) {
-      const auto found = desk.lines.find(pattern);
-      if (found == desk.lines.end() || found->second.waiting.empty()) continue;
+      const auto found = queues.lines.find(pattern);
+      if (found == queues.lines.end() || found->second.waiting.empty()) continue;
       return give(rank, found->second.waiting.pop_front(), key);
     }
-    line.unexpected.push_back(desk.unexpected.insert(desk.unexpected.end(), key));
+    line.unexpected.push_back(queues.unexpected.insert(queues.unexpected.end(), key));
   }
 
   void give(Rank rank, TaskId id, Key key) {
     Task& receive = edited_.graphs[rank].tasks()[id];
     std::tie(receive.peer, receive.line) = key;
-    receive.turn = desks_[rank].lines[key].taken++;
-    desks_[rank].blocked.erase(id);
+    receive.turn = queues_[rank].lines[key].taken++;
+    queues_[rank].blocked.erase(id);
     finish_after({}, rank, id);
   }
 
   /// What a stuck rank waits for, and the rank that keeps it waiting, if that is one.
   std::pair<std::string, std::optional<Rank>> wait_of(Rank rank) const {
-    const TaskId id = *desks_[rank].blocked.begin();
+    const TaskId id = *queues_[rank].blocked.begin();
     const Task& task = plan().graph(rank).tasks()[id];
     const std::string waits = fmt::format("rank {} waits at {}", rank, names_.task(rank, id).label);
     if (task.kind == Task::Kind::collective) {
@@ -185,7 +185,7 @@ class Matcher final : public Rehearsal {
     std::vector<Rank> chain;
     std::set<Rank> seen;
     std::optional<Rank> next = rank;
-    for (; next && !desks_[*next].blocked.empty() && seen.insert(*next).second;
+    for (; next && !queues_[*next].blocked.empty() && seen.insert(*next).second;
          next = wait_of(*next).second) {
       chain.push_back(*next);
     }
@@ -197,7 +197,7 @@ class Matcher final : public Rehearsal {
     }
     if (chain.size() > kMostNamed) story += fmt::format(", and so on round {} ranks", chain.size());
     if (next && !circle) story += fmt::format(", but rank {} ends without sending it", *next);
-    refuse(names_.task(chain[0], *desks_[chain[0]].blocked.begin()).where,
+    refuse(names_.task(chain[0], *queues_[chain[0]].blocked.begin()).where,
            "the trace cannot finish: {}; {}", story,
            circle ? "remove a dependency, or add what is missing"
                   : "add the send, or correct the rank or tag");
@@ -205,7 +205,7 @@ class Matcher final : public Rehearsal {
 
   TaskPlan& edited_;
   const TraceNames& names_;
-  std::vector<Desk> desks_;
+  std::vector<MatchQueues> queues_;
   std::vector<std::map<Rank, TaskId>> joined_;  // by family, each of which is one group here
 };
 
@@ -214,7 +214,6 @@ class Matcher final : public Rehearsal {
 std::vector<std::string> match_tasks(TaskPlan& plan, const TraceNames& names) {
   plan.graph_of.resize(plan.graphs.size());
   std::iota(plan.graph_of.begin(), plan.graph_of.end(), 0);
-  plan.witnesses = plan.graph_of;
   for (Rank rank = 0; rank < plan.ranks(); ++rank) {
     if (const std::optional<TaskId> task = plan.graphs[rank].seal()) {
       const TaskName name = names.task(rank, *task);

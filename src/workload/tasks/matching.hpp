@@ -1,3 +1,4 @@
+// Pairs a trace's sends with its receives, and refuses a trace that cannot finish.
 #pragma once
 
 #include <functional>

@@ -1,3 +1,4 @@
+// Tracks which of a rank's tasks may start, in a real run and in a dry run alike.
 #pragma once
 
 #include <tsl/robin_map.h>
@@ -30,6 +31,8 @@ class TaskProgress {
     --unfinished_;
     release(task, false);
   }
+  /// Whether `start_next` has a task, or none is left.
+  bool can_advance() const { return !ready_.empty() || is_done(); }
   bool is_done() const { return unfinished_ == 0; }
 
  private:
@@ -50,7 +53,7 @@ class TaskProgress {
 };
 
 /// Pairs the messages that reach one rank with its receives, which know their turns.
-class Mailroom {
+class ReceiveQueue {
  public:
   /// True if its message has come. Otherwise `arrive` will give the task.
   bool post(TaskId id, const Task& receive, std::int64_t iteration) {

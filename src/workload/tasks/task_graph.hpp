@@ -1,3 +1,4 @@
+// A job as graphs of computations, messages and collectives that wait for each other.
 #pragma once
 
 #include <span>
@@ -97,8 +98,6 @@ struct TaskPlan {
   std::vector<TaskGraph> graphs;
   std::vector<std::uint32_t> graph_of;  ///< for each rank
   std::vector<GroupFamily> families;
-  /// The ranks from which the lower bound is worked out. They receive only from each other.
-  std::vector<Rank> witnesses;
 
   Rank ranks() const { return static_cast<Rank>(graph_of.size()); }
   const TaskGraph& graph(Rank rank) const { return graphs[graph_of[rank]]; }

@@ -1,3 +1,4 @@
+// A job in which every rank works through a graph of tasks.
 #pragma once
 
 #include <tsl/robin_map.h>
@@ -10,11 +11,10 @@
 
 namespace weft {
 
-/// A job in which every rank works through a graph of tasks.
 class TaskJob : public Workload {
  public:
   /// A rank's part in a family of groups.
-  struct Seat {
+  struct Membership {
     std::uint32_t group = 0;         ///< within the family
     std::uint32_t communicator = 0;  ///< within the job
     Rank rank = 0;                   ///< within the group
@@ -36,22 +36,17 @@ class TaskJob : public Workload {
   void for_each_pair(const std::function<void(HostId, HostId)>& visit) const override;
   void for_each_message(const std::function<void(const Messages&)>& visit) const override;
   void for_each_burst(const std::function<void(const Burst&)>& visit) const override;
-  Time ideal(const IdealNetwork& network) const override;
+  Time ideal(const IdealNetwork& network, std::int64_t iterations) const override;
 
   const TaskPlan& plan() const { return plan_; }
   const CollectiveSettings& settings() const { return settings_; }
   const Repetition& repetition() const { return repetition_; }
   Rank rank_of(HostId host) const { return rank_of_.at(mix(host)); }
-  const Seat& seat(Rank rank, std::uint32_t family) const {
-    return seats_.at(pair_key(rank, family));
+  const Membership& membership(Rank rank, std::uint32_t family) const {
+    return memberships_.at(pair_key(rank, family));
   }
   /// Null in a group of one rank, which has nothing to do.
   const Procedure* procedure(Rank rank, const Task& collective) const;
-  /// The collectives' streams come first, and then one for each tag and queue pair.
-  std::uint32_t first_tag_stream() const {
-    return static_cast<std::uint32_t>(plan_.families.size()) * kStreamsPerCommunicator *
-           settings_.rotation;
-  }
 
  private:
   using CallKey = std::tuple<std::uint32_t, Operation, Bytes, Rank>;
@@ -60,7 +55,7 @@ class TaskJob : public Workload {
   }
 
   void prepare(const Task& collective);
-  void add_volume(const TaskGraph& graph, Rank example, double copies);
+  Volume add_up_volume() const;
   /// One procedure for each pattern of connections in each communicator.
   void for_each_pattern(const std::function<void(const Procedure&)>& visit) const;
 
@@ -69,7 +64,7 @@ class TaskJob : public Workload {
   CollectiveSettings settings_;
   Repetition repetition_;
   tsl::robin_map<std::uint64_t, Rank> rank_of_;
-  tsl::robin_map<std::uint64_t, Seat> seats_;
+  tsl::robin_map<std::uint64_t, Membership> memberships_;
   std::vector<std::vector<Layout>> layouts_;              // by family and group
   std::map<CallKey, std::vector<Procedure>> procedures_;  // by group
   Volume volume_;

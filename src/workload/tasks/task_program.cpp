@@ -1,15 +1,17 @@
+// A rank's program, which starts each of its tasks as soon as nothing holds it back.
 #include "workload/tasks/collective_runner.hpp"
 #include "workload/test_data.hpp"
 
 namespace weft {
 namespace {
 
-/// Starts each of a rank's tasks as soon as nothing holds it back.
 class TaskProgram final : public Program {
  public:
   TaskProgram(const TaskJob& job, Rank rank)
       : job_(job),
         rank_(rank),
+        first_tag_stream_(static_cast<std::uint32_t>(job.plan().families.size()) *
+                          kStreamsPerCommunicator * job.settings().rotation),
         tasks_(job.plan().graph(rank).tasks()),
         progress_(job.plan().graph(rank)),
         collectives_(job, rank, progress_) {}
@@ -40,23 +42,17 @@ class TaskProgram final : public Program {
     } else {
       progress_.finish(token);
     }
-    go_on(context);
+    if (progress_.can_advance()) go_on(context);
   }
 
   void on_received(RankContext& context, HostId from, std::uint32_t stream,
                    std::vector<std::byte> payload) override {
-    if (stream < job_.first_tag_stream()) {
-      collectives_.on_received(context, from, stream, std::move(payload));
+    if (stream < first_tag_stream_) {
+      collectives_.on_received(context, from, stream, payload);
     } else {
-      if (job_.repetition().verify) {
-        const Bytes size(std::ssize(payload));
-        context.count_checked(size,
-                              count_differences(payload, next_data(from, host(), stream, size)));
-      }
-      take_in_order(job_.plan().offset(rank_, job_.rank_of(from)),
-                    stream - job_.first_tag_stream());
+      receive(context, from, stream, payload);
     }
-    go_on(context);
+    if (progress_.can_advance()) go_on(context);
   }
 
  private:
@@ -73,8 +69,8 @@ class TaskProgram final : public Program {
     while (const std::optional<TaskId> id = progress_.start_next()) start(context, *id);
     if (!running_ || !progress_.is_done()) return;
     running_ = false;
-    context.finish_iteration();
-    if (++iteration_ < job_.repetition().iterations) begin(context);
+    ++iteration_;
+    if (context.finish_iteration()) begin(context);
   }
 
   void start(RankContext& context, TaskId id) {
@@ -82,7 +78,7 @@ class TaskProgram final : public Program {
     if (task.kind == Task::Kind::collective) return collectives_.start(context, id, task);
     if (task.kind == Task::Kind::send) return send(context, id, task);
     if (task.kind == Task::Kind::receive) {
-      if (mailroom_.post(id, task, iteration_)) progress_.finish(id);
+      if (receives_.post(id, task, iteration_)) progress_.finish(id);
       return;
     }
     if (task.duration == Time{}) return progress_.finish(id);
@@ -100,12 +96,22 @@ class TaskProgram final : public Program {
     const auto queue_pair = static_cast<std::uint32_t>(
         rotation == 1 ? 0 : sent_[pair_key(task.peer, task.line)]++ % rotation);
     Send message{job_.hosts()[job_.plan().peer_of(rank_, task)],
-                 job_.first_tag_stream() + task.line * rotation + queue_pair, task.size};
+                 first_tag_stream_ + task.line * rotation + queue_pair, task.size};
     message.token = id;
     if (job_.repetition().verify) {
       message.payload = next_data(host(), message.to, message.stream, task.size);
     }
     context.send(std::move(message));
+  }
+
+  void receive(RankContext& context, HostId from, std::uint32_t stream,
+               std::span<const std::byte> payload) {
+    if (job_.repetition().verify) {
+      const Bytes size(std::ssize(payload));
+      context.count_checked(size,
+                            count_differences(payload, next_data(from, host(), stream, size)));
+    }
+    take_in_order(job_.plan().offset(rank_, job_.rank_of(from)), stream - first_tag_stream_);
   }
 
   /// Where queue pairs take turns, a message waits for those that it has overtaken.
@@ -122,7 +128,7 @@ class TaskProgram final : public Program {
   }
 
   void take_message(std::uint32_t peer, std::uint32_t tag) {
-    if (const std::optional<TaskId> receive = mailroom_.arrive(peer, tag)) {
+    if (const std::optional<TaskId> receive = receives_.arrive(peer, tag)) {
       progress_.finish(*receive);
     }
   }
@@ -135,11 +141,12 @@ class TaskProgram final : public Program {
 
   const TaskJob& job_;
   Rank rank_;
+  std::uint32_t first_tag_stream_;  // after the collectives' come one for each tag and queue pair
   std::span<const Task> tasks_;
   std::int64_t iteration_ = 0;
   bool running_ = false;
   TaskProgress progress_;
-  Mailroom mailroom_;
+  ReceiveQueue receives_;
   CollectiveRunner collectives_;
   std::map<std::uint32_t, Fifo<TaskId>> processors_;  // the first of each is running
   tsl::robin_map<std::uint64_t, std::uint64_t> messages_;

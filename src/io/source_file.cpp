@@ -1,0 +1,105 @@
+#include "io/source_file.hpp"
+
+#include <algorithm>
+#include <array>
+#include <boost/algorithm/string/erase.hpp>
+#include <boost/algorithm/string/replace.hpp>
+#include <cerrno>
+#include <fstream>
+
+#include "core/spelling.hpp"
+#include "settings/quantity_text.hpp"
+
+namespace weft {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Text that was saved from a terminal may hold its colour codes.
+std::string without_colours(std::string text) {
+  if (text.find('\033') == std::string::npos) return text;
+  std::string plain;
+  std::string_view rest = text;
+  for (std::size_t code = 0; (code = rest.find("\033[")) != std::string_view::npos;) {
+    plain += rest.substr(0, code);
+    const std::size_t last = rest.find_first_not_of("0123456789;?", code + 2);
+    rest.remove_prefix(std::min(last, rest.size() - 1) + 1);
+  }
+  return plain.append(rest);
+}
+
+int line_feeds_in(std::string_view text) {
+  return static_cast<int>(std::ranges::count(text, '\n'));
+}
+
+}  // namespace
+
+std::string read_text(const fs::path& path, const Where& named_at, Bytes limit) {
+  const std::string name = printable(path.string());
+  std::ifstream file(path, std::ios::binary);
+  if (!file) {
+    refuse(named_at, "cannot read {}: {}; check the path", name,
+           std::generic_category().message(errno));
+  }
+  if (fs::is_directory(path)) refuse(named_at, "{} is a folder; name a file", name);
+  const auto check_size = [&](std::uintmax_t size) {
+    if (std::cmp_greater(size, limit.count())) {
+      refuse(named_at, "{} is past the limit of {}; use a smaller file", name, to_text(limit));
+    }
+  };
+  if (fs::is_regular_file(path)) check_size(fs::file_size(path));
+  std::string text;
+  for (std::array<char, 1 << 16> block{}; file.read(block.data(), block.size()).gcount() > 0;) {
+    const std::string_view part(block.data(), static_cast<std::size_t>(file.gcount()));
+    if (part.find('\0') != std::string_view::npos) {
+      refuse(Where(name).at_line(1), "this is not UTF-8 text; save it as UTF-8");
+    }
+    text += part;
+    check_size(text.size());
+  }
+  boost::algorithm::erase_all(text, "\ufeff");
+  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  std::erase(text, '\r');
+  return text;
+}
+
+SourceFile SourceFile::read(const fs::path& path, const Where& named_at, NoBreakSpaces spaces) {
+  SourceFile file{path, without_colours(read_text(path, named_at))};
+  if (trimmed(file.text).empty()) {
+    refuse(file.where().at_line(1), "the file is empty; was it saved or copied whole?");
+  }
+  if (spaces == NoBreakSpaces::replaced) boost::algorithm::replace_all(file.text, "\u00a0", " ");
+  return file;
+}
+
+Where SourceFile::where() const { return Where(printable(path.string())); }
+
+Where SourceFile::where(std::size_t offset) const {
+  return where().at_line(1 + line_feeds_in(std::string_view(text).substr(0, offset)));
+}
+
+void SourceFile::for_each_line(const std::function<void(std::string_view, int)>& visit) const {
+  int number = 0;
+  try {
+    for (std::size_t start = 0; start <= text.size();) {
+      const std::size_t end = std::min(text.find('\n', start), text.size());
+      visit(std::string_view(text).substr(start, end - start), ++number);
+      start = end + 1;
+    }
+  } catch (const BadText& problem) {
+    refuse(where().at_line(number), "{}", problem.what());
+  }
+}
+
+bool SourceFile::any_line(const std::function<bool(std::string_view)>& matches) const {
+  bool found = false;
+  for_each_line([&](std::string_view line, int /*number*/) { found = found || matches(line); });
+  return found;
+}
+
+std::string SourceFile::text_from(std::size_t offset) const {
+  const int above = line_feeds_in(std::string_view(text).substr(0, offset));
+  return std::string(static_cast<std::size_t>(above), '\n').append(text, offset);
+}
+
+}  // namespace weft

@@ -1,0 +1,13 @@
+// Works out each port's delays and credits from the scenario.
+#pragma once
+
+#include "packet/link/port.hpp"
+#include "scenario/scenario.hpp"
+
+namespace weft {
+
+/// A node's ports. A switch's pipeline comes before its queues, and a NIC has one each way, so
+/// all of them can be added to the time on the cable.
+std::vector<PortSetup> port_setups(const Scenario& scenario, NodeId node);
+
+}  // namespace weft

@@ -1,0 +1,117 @@
+// The memory that holds messages between their sender and their receiver.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "packet/engine/inbox_ends.hpp"
+
+namespace weft {
+
+/// Room for messages, in small chunks. The chunk freed last is reused first, so what one node has
+/// just read is still in cache when the next node writes to it, and memory follows the messages
+/// in flight.
+template <class Message>
+class ChunkPool {
+ public:
+  static constexpr std::size_t kChunkSize = InboxEnds<Message>::kChunkBytes / sizeof(Message);
+  static_assert(InboxEnds<Message>::kChunkBytes % sizeof(Message) == 0);
+
+  Message* acquire() {
+    if (free_.empty()) add_block();
+    Message* chunk = free_.back();
+    free_.pop_back();
+    return chunk;
+  }
+  void release(Message* chunk) { free_.push_back(chunk); }
+
+ private:
+  static constexpr std::size_t kChunksPerBlock = 128;
+  struct alignas(InboxEnds<Message>::kChunkBytes) Block {
+    std::array<Message, kChunkSize * kChunksPerBlock> messages;
+  };
+
+  [[gnu::noinline]] void add_block() {
+    Block& block = *blocks_.emplace_back(std::make_unique<Block>());
+    for (std::size_t chunk = kChunksPerBlock; chunk-- > 0;) {
+      free_.push_back(&block.messages[chunk * kChunkSize]);
+    }
+  }
+
+  std::vector<std::unique_ptr<Block>> blocks_;
+  std::vector<Message*> free_;
+};
+
+/// The inboxes and wake-ups of one thread's nodes for one window. The chunks of all are listed
+/// together as they are begun, so that a sender touches nothing of its receiver's but the end.
+template <class Message>
+class Inboxes {
+  using Pool = ChunkPool<Message>;
+
+ public:
+  struct Chunk {
+    std::uint32_t node;
+    std::uint32_t most;  ///< messages that it may hold
+    Message* first;
+  };
+
+  /// One more inbox never has room. Those of guests, the nodes of other threads, follow it.
+  explicit Inboxes(std::size_t nodes) : ends_(nodes + 1) {}
+  void add_guest() { ends_.push_back(nullptr); }
+
+  Message** ends() { return ends_.data(); }
+  bool empty() const { return chunks_.empty() && woken_.empty() && leaving_.empty(); }
+  std::span<const Chunk> chunks() const { return chunks_; }
+  /// The guests' chunks.
+  std::span<const Chunk> leaving() const { return leaving_; }
+  std::span<const std::uint32_t> woken() const { return woken_; }
+
+  void wake(std::uint32_t node) { woken_.push_back(node); }
+  Message& append(std::uint32_t node, Pool& pool) {
+    return InboxEnds<Message>::has_room(ends_[node]) ? *ends_[node]++ : extend(node, pool);
+  }
+  Message& extend(std::uint32_t node, Pool& pool) { return begin_chunk(node, pool, chunks_); }
+  Message& extend_guest(std::uint32_t placement, Pool& pool) {
+    return begin_chunk(placement, pool, leaving_);
+  }
+  /// Takes a chunk that another thread has written. Nothing is added to it.
+  void adopt(std::uint32_t node, std::span<Message> chunk) {
+    chunks_.push_back({node, static_cast<std::uint32_t>(chunk.size()), chunk.data()});
+  }
+
+  std::span<Message> messages(const Chunk& chunk) const {
+    const std::uintptr_t filled = reinterpret_cast<std::uintptr_t>(ends_[chunk.node]) -
+                                  reinterpret_cast<std::uintptr_t>(chunk.first) - 1;
+    // Only an inbox's newest chunk holds its end. The others hold their most.
+    return {chunk.first, std::min<std::size_t>(filled / sizeof(Message) + 1, chunk.most)};
+  }
+
+  /// The chunks stay valid until they are released.
+  void clear() {
+    forget(chunks_);
+    woken_.clear();
+  }
+  void clear_leaving() { forget(leaving_); }
+
+ private:
+  Message& begin_chunk(std::uint32_t node, Pool& pool, std::vector<Chunk>& list) {
+    Message* const first = pool.acquire();
+    list.push_back({node, Pool::kChunkSize, first});
+    ends_[node] = first + 1;
+    return *first;
+  }
+  void forget(std::vector<Chunk>& list) {
+    for (const Chunk& chunk : list) ends_[chunk.node] = nullptr;
+    list.clear();
+  }
+
+  std::vector<Message*> ends_;
+  std::vector<Chunk> chunks_;
+  std::vector<Chunk> leaving_;
+  std::vector<std::uint32_t> woken_;
+};
+
+}  // namespace weft

@@ -1,0 +1,129 @@
+// One end of a link, in a switch or a NIC.
+#pragma once
+
+#include <memory>
+
+#include "core/random.hpp"
+#include "packet/context.hpp"
+#include "packet/engine/wide.hpp"
+#include "packet/link/credits.hpp"
+#include "packet/link/impairment.hpp"
+#include "results/counters.hpp"
+
+namespace weft {
+
+/// One end of a cable.
+struct PortSetup {
+  NodeId peer = 0;
+  PortId peer_port = 0;
+  Rate rate;
+  Time delay;
+  Time pipeline_out;  ///< what packets that leave here spend in the two ends' pipelines
+  Time pipeline_in;
+  std::uint32_t peer_inbox = 0;  ///< in its node's Context
+  CreditTerms credits = {};
+  std::uint8_t paused_by_pfc = 0;  ///< at a host: the lanes in which the switch obeys its pauses
+};
+
+/// One end of a link: it serialises frames, obeys pauses or credits, and suffers faults.
+///
+/// PFC follows IEEE 802.1Qbb, but a pause holds until it is lifted. Refresh frames would add
+/// events and change nothing unless one were lost.
+class Port {
+ public:
+  explicit Port(const PortSetup& setup);
+
+  Time free_at() const { return free_at_; }
+  bool up() const { return (open_ & kUp) != 0; }
+  Rate rate() const { return rate_; }
+  const PortSetup& setup() const { return setup_; }
+  unsigned paused_lanes() const { return ~unsigned{open_} & kAllLanes; }
+  /// `lanes` without the paused ones. Bits above the lanes' pass, but for the top one.
+  unsigned not_paused(unsigned lanes) const { return lanes & open_; }
+  /// Whether it is down, or has a lane paused.
+  bool is_hindered() const { return open_ != kAllOpen; }
+
+  /// The port must be free.
+  void transmit(Context& context, Time now, const Packet& packet) {
+    const Bytes size = packet.size();
+    const Time at = occupy(now, size) + transit_;
+    counters.tx_bytes += size;
+    ++counters.tx_packets;
+    Packet* const copy = context.inbox_ends().try_append(peer_inbox_, at);
+    if (copy == nullptr) {
+      [[unlikely]] return context.send(peer_, peer_port_, at, packet);
+    }
+    __builtin_prefetch(copy + 1, 1);
+    copy_line(*copy, packet);
+    copy->at = at;
+    copy->port = peer_port_;
+  }
+
+  /// Tells the peer which lanes it must hold. The frame skips both pipelines.
+  void transmit_pause(Context& context, Time now, unsigned lanes);
+  void receive_pause(const Packet& frame);
+  /// Sends a small frame beside the traffic, without taking the wire.
+  void signal(Context& context, Time now, const Packet& frame) const;
+
+  /// Under credits: pays for a packet that is about to leave.
+  void spend_credit(Time now, const Packet& packet) { set_paused(now, credits_->spend(packet)); }
+  /// `waiting` has a bit for each lane that has something to send.
+  void receive_credit(const Packet& frame, unsigned waiting);
+  /// A packet that arrived here has left the buffer.
+  void return_credit(Context& context, Time now, Lane lane, Bytes size);
+  /// Null without credits.
+  const Credits* credits() const { return credits_.get(); }
+
+  void set_condition(Context& context, Time now, const PortCondition& condition);
+  /// Takes in an arrival. False if it never got here: its flight overlapped an outage, or the link
+  /// lost it.
+  bool admit(Context& context, const Packet& packet);
+
+  /// The counters, with a pause that still holds counted up to `now`.
+  PortCounters read(Time now) const;
+  FaultCounters fault_counters() const;
+  /// Its host has kept it waiting, after a fault.
+  void count_slowdown(Time wait) { impairment_->counters.slowed += wait; }
+  /// The longest queue since the last call. `queued` is the present one.
+  Bytes take_watermark(Bytes queued) {
+    earlier_peak_ = std::max(earlier_peak_, counters.peak_queue);
+    return std::exchange(counters.peak_queue, queued);
+  }
+
+ private:
+  static constexpr int kFractionBits = 20;
+  static constexpr std::uint16_t kAllLanes = (1U << kPriorities) - 1;
+  static constexpr std::uint16_t kUp = 0x8000;
+  static constexpr std::uint16_t kAllOpen = 0xffff;
+
+  Time occupy(Time now, Bytes size) {
+    constexpr std::int64_t kRoundUp = (1 << kFractionBits) - 1;
+    return free_at_ = now + Time((size.count() * byte_time_ + kRoundUp) >> kFractionBits);
+  }
+  void send_credit(Context& context, Time now, Lane lane, std::int64_t blocks) const;
+  bool missed_outage(const Packet& packet) const;
+  void set_rate(Rate rate);
+  void set_paused(Time now, unsigned lanes);
+
+  // What every packet touches comes first, to share a cache line.
+  Time free_at_;
+  Time transit_;
+  std::int64_t byte_time_ = 0;  // picoseconds a byte in fixed point, to save a division
+  std::uint32_t peer_inbox_;
+  PortId peer_port_;
+  std::uint16_t open_ = kAllOpen;  // less the paused lanes, and kUp while it is down
+  NodeId peer_;
+
+ public:
+  PortCounters counters;
+
+ private:
+  Rate rate_;
+  PortSetup setup_;
+  Time paused_since_;
+  Bytes earlier_peak_;
+  std::unique_ptr<Impairment> impairment_;
+  std::unique_ptr<Credits> credits_;
+};
+
+}  // namespace weft

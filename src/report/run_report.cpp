@@ -1,0 +1,102 @@
+#include "report/run_report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/causes.hpp"
+#include "report/html/sections.hpp"
+#include "report/html/time_charts.hpp"
+#include "report/summary.hpp"
+#include "results/cuts.hpp"
+
+namespace weft::report {
+namespace {
+
+constexpr std::size_t kMostMarks = 30;
+constexpr std::size_t kMostSenderGroups = 8;
+
+std::vector<Mark> fault_marks(const Scenario& scenario, const Results& results) {
+  std::vector<Mark> marks;
+  for (const Fault& fault : scenario.faults) {
+    Mark& mark = marks.emplace_back(Mark{fault.description, in_us(fault.at)});
+    if (fault.until != kNever) mark.until = in_us(fault.until);
+  }
+  const Graph& graph = scenario.graph;
+  Cuts cuts;  // the charts run on the clock of what was simulated
+  if (results.extrapolation) cuts.stretches = results.extrapolation->stretches;
+  for (const DrainResult& drain : results.drains) {
+    const Link& link = graph.links()[drain.link];
+    if (!drain.drained) continue;
+    marks.push_back(
+        {fmt::format("link [{}, {}] is drained", graph.name(link.a), graph.name(link.b)),
+         in_us(cuts.compressed(drain.at))});
+  }
+  marks.resize(std::min(marks.size(), kMostMarks));
+  return marks;
+}
+
+std::string extrapolation_text(const Extrapolation& record) {
+  return fmt::format(
+      "Extrapolated: {}.{}", fmt::join(extrapolation_lines(record), "; "),
+      record.stretches.empty() ? "" : " Charts over time leave the extrapolated stretches out.");
+}
+
+std::vector<Senders> senders_by_job(const Graph& graph, const Results& results) {
+  std::vector<Senders> groups;
+  for (const JobResult& job : results.jobs) {
+    if (groups.size() == kMostSenderGroups) break;
+    Senders& group = groups.emplace_back(Senders{job.name, {}});
+    std::vector<bool> seen(graph.hosts());
+    for (const FlowResult& flow : job.flows) {
+      if (!seen[flow.record.src]) group.hosts.push_back(flow.record.src);
+      seen[flow.record.src] = true;
+    }
+  }
+  return groups;
+}
+
+Section rank_section(const Scenario& scenario, const Results& results,
+                     const std::vector<Mark>& marks) {
+  const JobId id = leading_job(results);
+  const JobResult& job = results.jobs[id];
+  std::optional<DeviceIndex> straggler;
+  if (job.straggler) straggler = job.straggler->host;
+  std::optional<Chart> timeline;
+  if (results.telemetry) timeline = collective_timeline(*results.telemetry, job.name, straggler);
+  if (!timeline) timeline = flow_timeline(scenario.graph, job);
+  Section section{"Ranks"};
+  if (timeline) {
+    timeline->x_marks = marks;
+    section.add(std::move(*timeline));
+  }
+  if (auto budgets = rank_budgets(scenario.graph, scenario.jobs[id], job)) {
+    section.add(std::move(*budgets));
+  }
+  return section;
+}
+
+}  // namespace
+
+Document run_document(const Scenario& scenario, const Results& results,
+                      const Diagnosis& diagnosis) {
+  Document document = run_summary(scenario, results);
+  document.partial = results.interrupted;
+  document.verdict = run_verdict(scenario, results, diagnosis);
+  if (results.extrapolation) {
+    document.verdict.paragraphs.push_back(extrapolation_text(*results.extrapolation));
+  }
+  const std::vector<Mark> marks = fault_marks(scenario, results);
+  const Telemetry none;
+  const Telemetry& telemetry = results.telemetry ? *results.telemetry : none;
+  const TimeCharts charts(telemetry, marks);
+  document.sections.insert(
+      document.sections.begin(),
+      {fabric_section(telemetry, diagnosis, marks), diagnosis_section(diagnosis, true),
+       charts.traffic(senders_by_job(scenario.graph, results)), probe_section(results, marks),
+       rank_section(scenario, results, marks), flow_section(results), charts.link_health(),
+       port_section(telemetry)});
+  return document;
+}
+
+}  // namespace weft::report

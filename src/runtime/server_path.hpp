@@ -1,0 +1,64 @@
+// The way of a rank's messages through its server: over NVLink to a neighbour, or to a NIC, which
+// under PXN is a neighbour's. It holds back what NCCL would not hand over yet.
+#pragma once
+
+#include <map>
+
+#include "runtime/streams.hpp"
+
+namespace weft {
+
+class JobRank;
+
+/// On the fabric, a stream's number ends in the place of the GPU that the message came from.
+class ServerPath {
+ public:
+  ServerPath(Host& host, JobRank& rank, Streams& streams)
+      : host_(host), rank_(rank), streams_(streams) {}
+
+  void hand_over(Send message, const Handover& how);
+  /// The program's wake-ups take their turns with what is held.
+  void wake_at(Time at) { hold(at, {}); }
+  void release_due();
+
+  void on_nvlink(NvlinkMessage parcel);
+  /// Of a message that this host's NIC has sent.
+  void on_sent(std::uint32_t ticket);
+  void on_received(HostId nic, std::uint32_t stream, std::vector<std::byte> payload);
+
+ private:
+  /// The stream of a receipt for a message that was sent on by PXN.
+  static constexpr std::uint32_t kRelayed = ~0U;
+
+  /// What is done when its time comes.
+  struct Held {
+    enum class Stage : std::uint8_t { wake, dispatch, arrive, post };
+
+    Stage stage = Stage::wake;
+    NvlinkMessage parcel = {};
+    HostId nic = 0;
+  };
+  /// Who is told when a message that this NIC sends has arrived.
+  struct Origin {
+    HostId host = 0;
+    std::uint32_t token = 0;
+  };
+
+  void hold(Time until, Held held);
+  void dispatch(NvlinkMessage parcel, HostId nic);
+  void arrive(NvlinkMessage parcel);
+  void feed_nic(NvlinkMessage parcel);
+  void post(NvlinkMessage parcel);
+  void send_over_nvlink(HostId peer, NvlinkMessage parcel);
+  void send_receipt(HostId peer, std::uint32_t stream, std::uint32_t token);
+  void finish_message(std::uint32_t token);
+
+  Host& host_;
+  JobRank& rank_;
+  Streams& streams_;
+  std::multimap<Time, Held> held_;
+  tsl::robin_map<std::uint32_t, Origin> origins_;
+  std::uint32_t next_ticket_ = 0;
+};
+
+}  // namespace weft

@@ -1,0 +1,241 @@
+#include "studies/compare/compare_report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/spelling.hpp"
+#include "report/summary.hpp"
+#include "report/wording.hpp"
+#include "studies/report_parts.hpp"
+#include "studies/statistics.hpp"
+
+namespace weft {
+namespace {
+
+using report::Chart;
+using report::Tone;
+
+constexpr auto kJobTime = &JobFigures::time_us;
+
+std::string comparison_subtitle(const Comparison& comparison) {
+  const ComparedRow& first = *std::ranges::find_if(
+      comparison.rows, [](const ComparedRow& row) { return row.scenario != nullptr; });
+  const std::string fabric = fabric_text(first.scenario->graph);
+  const bool is_one_fabric = std::ranges::all_of(comparison.rows, [&](const ComparedRow& row) {
+    return !row.scenario || fabric_text(row.scenario->graph) == fabric;
+  });
+  return fmt::format(
+      "job {}{}{}", first.scenario->jobs[first.job].name, is_one_fabric ? " on " + fabric : "",
+      comparison.seeds > 1 ? fmt::format("; means of {} seeds", comparison.seeds) : "");
+}
+
+std::string recovery_cell(const ComparedRow& row) {
+  const std::optional<double> recovery = row.recovery_us();
+  return recovery ? microseconds_text(*recovery) : "-";
+}
+
+std::string spread_cell(const ComparedRow& row) {
+  return percent_text(deviation_of(row.samples(kJobTime)) / row.mean(kJobTime));
+}
+
+std::string slowdown_cell(const Slowdown& slowdown) {
+  if (slowdown.uncertain) return percent_text(slowdown.share) + " (uncertain)";
+  return percent_text(slowdown.share) + (slowdown.tied ? " (tie)" : "");
+}
+
+bool any_row_pays(const Comparison& comparison, double (ComparedRow::*cost)() const) {
+  return std::ranges::any_of(comparison.completed_rows(), [cost](const ComparedRow* row) {
+    return rounded_dollars((row->*cost)()) > 0;
+  });
+}
+
+report::Table comparison_table(const Comparison& comparison) {
+  using Row = const ComparedRow&;
+  struct Column {
+    const char* title;
+    std::string (*text)(Row);
+    bool shown = true;
+  };
+  const bool has_faults = std::ranges::any_of(
+      comparison.rows, [](Row row) { return row.scenario && !row.scenario->faults.empty(); });
+  std::vector<Column> columns = {
+      {"NIC", [](Row row) { return nic_rate_text(row.nic_rate); }, comparison.nic_rates_differ()},
+      {"Time", [](Row row) { return microseconds_text(row.mean(kJobTime)); }},
+      {"Spread", spread_cell, comparison.seeds > 1},
+      {"Bus GB/s",
+       [](Row row) { return fmt::format("{:.2f}", row.mean(&JobFigures::busbw_gbytes)); }},
+      {"p99 latency",
+       [](Row row) { return microseconds_text(row.mean(&JobFigures::p99_packet_us)); }},
+      {"Recovery", recovery_cell, has_faults},
+      {"Comm.", [](Row row) { return percent_text(row.mean(&JobFigures::communication_share)); }},
+      {"Slowdown", [](Row row) { return slowdown_cell(row.slowdown); }},
+      {"Recurring", [](Row row) { return slowdown_cell(row.recurring); },
+       recurring_differs(comparison)},
+      {"Cost a day", [](Row row) { return dollars_text(row.cost_per_day()); }},
+      {"Cost once", [](Row row) { return dollars_text(row.cost_once()); },
+       any_row_pays(comparison, &ComparedRow::cost_once)},
+      {"At onset", [](Row row) { return dollars_text(row.cost_at_onset()); },
+       any_row_pays(comparison, &ComparedRow::cost_at_onset)}};
+  std::erase_if(columns, [](const Column& column) { return !column.shown; });
+
+  report::Table table{{comparison.keys.begin(), comparison.keys.end()}};
+  if (table.columns.empty()) table.columns.emplace_back("Variant");
+  for (const Column& column : columns) table.columns.emplace_back(column.title);
+  for (Row row : comparison.rows) {
+    std::vector<report::Cell>& cells = table.rows.emplace_back();
+    if (comparison.keys.empty()) cells.emplace_back(row.name);
+    for (std::size_t key = 0; key < comparison.keys.size(); ++key) {
+      cells.emplace_back(one_line(row.changes[key].value));
+    }
+    if (!row.completed()) {
+      cells.emplace_back(row.scenario ? "failed" : "refused", Tone::bad);
+      cells.resize(table.columns.size(), "-");
+      continue;
+    }
+    for (const Column& column : columns) cells.emplace_back(column.text(row));
+  }
+  return table;
+}
+
+/// Bars stay readable for only so many rows.
+std::vector<const ComparedRow*> charted_rows(const Comparison& comparison, std::size_t most) {
+  std::vector<const ComparedRow*> rows = comparison.completed_rows();
+  if (rows.size() <= most) return rows;
+  std::ranges::stable_sort(rows, {}, [](const ComparedRow* row) { return row->slowdown.share; });
+  rows.erase(rows.begin() + static_cast<std::ptrdiff_t>(most) - 1, rows.end() - 1);
+  return rows;
+}
+
+std::string charted_note(const Comparison& comparison, std::size_t shown) {
+  if (shown == comparison.completed_rows().size()) return "";
+  return fmt::format(" It shows the fastest {} and the slowest.", shown - 1);
+}
+
+Chart row_bars(const Comparison& comparison, std::string title, report::Axis axis, std::string note,
+               const std::function<std::vector<double>(const ComparedRow&)>& values_of) {
+  constexpr std::size_t kMostBars = 30;
+  Chart chart{.kind = Chart::Kind::bars, .title = std::move(title), .y = std::move(axis)};
+  report::Curve curve{chart.y.label};
+  for (const ComparedRow* row : charted_rows(comparison, kMostBars)) {
+    const std::vector<double> samples = values_of(*row);
+    chart.categories.push_back(row->name);
+    curve.y.push_back(mean_of(samples));
+    if (samples.size() == 1) continue;
+    curve.low.push_back(std::ranges::min(samples));
+    curve.high.push_back(std::ranges::max(samples));
+  }
+  if (!curve.low.empty()) note += " Whiskers span the seeds.";
+  chart.note = note + charted_note(comparison, chart.categories.size());
+  chart.curves.push_back(std::move(curve));
+  return chart;
+}
+
+Chart flow_times_chart(const Comparison& comparison) {
+  constexpr std::size_t kMostCurves = 8;
+  Chart chart{.kind = Chart::Kind::distribution,
+              .title = "Flows against their ideal time",
+              .x = {"Time over ideal time", "×", true},
+              .y = {"Flows at or below"}};
+  for (const ComparedRow* row : charted_rows(comparison, kMostCurves)) {
+    report::Curve& curve = chart.curves.emplace_back(report::Curve{row->name});
+    for (const FlowResult& flow : row->results->jobs[row->job].flows) {
+      if (flow.completed()) curve.x.push_back(flow.slowdown());
+    }
+  }
+  chart.note = fmt::format("{}A job waits for the right-hand end of its curve.{}",
+                           comparison.seeds > 1 ? "On the first seed. " : "",
+                           charted_note(comparison, chart.curves.size()));
+  return chart;
+}
+
+std::vector<report::Block> comparison_charts(const Comparison& comparison) {
+  if (!comparison.fastest) return {};
+  using Row = const ComparedRow&;
+  const auto of = [](double JobFigures::*figure) {
+    return [figure](Row row) { return row.samples(figure); };
+  };
+  Chart times = row_bars(comparison, "Job time", {"Time", "us"},
+                         "Compute included; shorter is better.", of(kJobTime));
+  times.y_marks.push_back(
+      {"ideal", comparison.rows[*comparison.fastest].mean(&JobFigures::ideal_us)});
+  std::vector<report::Block> charts = {
+      times,
+      row_bars(comparison, "Cost of the slowdown", {"Cost a day", "$"},
+               "Of what recurs, against the best row.",
+               [](Row row) { return std::vector{rounded_dollars(row.cost_per_day())}; }),
+      row_bars(comparison, "Bus bandwidth", {"Bus bandwidth", "GB/s"},
+               "Or a sender's mean rate, where the job is not one collective.",
+               of(&JobFigures::busbw_gbytes)),
+      row_bars(comparison, "Tail latency", {"99th percentile", "us"},
+               "Of packets, from NIC to NIC.", of(&JobFigures::p99_packet_us))};
+  if (std::ranges::any_of(comparison.completed_rows(), [](const ComparedRow* row) {
+        return row->recovery_us().value_or(0) > 0;
+      })) {
+    charts.emplace_back(
+        row_bars(comparison, "Recovery", {"Time", "us"},
+                 "From a fault until all that it lost had been made good.",
+                 [](Row row) { return std::vector{row.recovery_us().value_or(NAN)}; }));
+  }
+  if (any_row_pays(comparison, &ComparedRow::cost_once)) {
+    charts.emplace_back(row_bars(comparison, "Cost of the faults that end", {"Cost once", "$"},
+                                 "Against the same row without them.", [](Row row) {
+                                   return std::vector{rounded_dollars(row.cost_once())};
+                                 }));
+  }
+  charts.emplace_back(flow_times_chart(comparison));
+  return charts;
+}
+
+/// The counters that rose in any row.
+report::Table counters_table(const Comparison& comparison) {
+  report::Table table{{"Run"}};
+  table.caption = comparison.seeds > 1 ? "All jobs, on the first seed" : "All jobs";
+  std::vector<std::vector<std::pair<const char*, std::int64_t>>> counted;
+  for (const ComparedRow& row : comparison.rows) {
+    if (!row.results) continue;
+    counted.push_back(row.results->counters.named());
+    table.rows.push_back({row.name});
+  }
+  for (std::size_t column = 0; column < Counters{}.named().size(); ++column) {
+    if (std::ranges::all_of(counted,
+                            [column](const auto& row) { return row[column].second == 0; })) {
+      continue;
+    }
+    table.columns.emplace_back(counted[0][column].first);
+    for (std::size_t row = 0; row < counted.size(); ++row) {
+      table.rows[row].emplace_back(with_commas(counted[row][column].second));
+    }
+  }
+  return table;
+}
+
+std::vector<report::Block> variant_settings(const Comparison& comparison) {
+  if (!comparison.keys.empty() || comparison.rows.size() == 1) return {};
+  report::Table table{{"Variant", "Changes"}};
+  for (const ComparedRow& row : comparison.rows) {
+    table.rows.push_back(
+        {row.name, row.changes.empty() ? "none" : changes_text(row.changes, ", ")});
+  }
+  return {page_only(table)};
+}
+
+}  // namespace
+
+report::Document compare_document(const Comparison& comparison) {
+  const report::Paragraph legend{fmt::format(
+      "{}Latency is that of packets. Comm. is the share of the job's time that is exposed "
+      "communication.",
+      comparison.seeds > 1 ? "Spread is the standard deviation of the time between seeds. " : "")};
+  return {.command = "compare",
+          .title = comparison.name,
+          .subtitle = comparison_subtitle(comparison),
+          .verdict = comparison_verdict(comparison),
+          .sections = {{"Runs", {comparison_table(comparison), page_only(legend)}},
+                       {"Side by side", comparison_charts(comparison)},
+                       {"Counters", {page_only(counters_table(comparison))}},
+                       {"Variants", variant_settings(comparison)}}};
+}
+
+}  // namespace weft

@@ -1,0 +1,78 @@
+// Simulates the rows of an nccl-tests log, to set them beside what was measured.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "scenario/changes.hpp"
+#include "studies/batch.hpp"
+#include "telemetry/nccl_run.hpp"
+
+namespace weft {
+
+struct ReplayOptions {
+  /// Without it, each run is simulated as far as is quick.
+  std::optional<Bytes> max_size = {};
+  Value hosts = {};
+  /// Replays only this test, and settles which one a log without names holds.
+  std::string collective = {};
+  /// To the job, which is called `replay`.
+  Changes job_changes = {};
+};
+
+struct ReplayedRow {
+  NcclRun::Row measured;
+  double time_us = 0;  ///< simulated, and 0 if it did not finish
+  double busbw_gbytes = 0;
+  std::string unfinished = {};  ///< why
+
+  /// Measured over simulated speed.
+  double share() const;
+};
+
+enum class ReplayVerdict { healthy, faster, inconclusive, short_of_it, failed };
+
+struct ReplayedRun {
+  NcclRun logged;
+  std::size_t ranks = 0;  ///< of one communicator
+  std::size_t servers = 0;
+  std::vector<ReplayedRow> rows = {};
+  std::vector<NcclRun::Row> skipped = {};  ///< for their size
+  std::vector<std::string> notes = {};
+  ReplayVerdict verdict = ReplayVerdict::inconclusive;
+  std::optional<double> share = {};  ///< that the verdict rests on
+  std::string reason = {};
+};
+
+/// Decides what to simulate for each run of a log, and refuses what does not fit the fabric.
+class Replay {
+ public:
+  /// The fabric must outlive it.
+  Replay(std::vector<NcclRun> log, const Scenario& fabric, const ReplayOptions& options);
+
+  std::vector<ReplayedRun> run(Batch& batch) const;
+
+ private:
+  /// Rows that repeat share one.
+  struct Trial {
+    Changes changes;
+    std::string fingerprint;
+    Bytes size;
+    std::vector<std::pair<std::size_t, std::size_t>> rows = {};  ///< each a run, and a row of it
+  };
+
+  void plan(ReplayedRun& run, const ReplayOptions& options);
+
+  const Scenario& fabric_;
+  std::vector<ReplayedRun> runs_;
+  std::vector<Trial> trials_;
+};
+
+/// As the test was asked for it: in powers of two, less what it rounds off for the ranks.
+std::string nominal_size(Bytes size);
+
+/// Sets the verdict, with its share and reason, from the rows.
+void judge(ReplayedRun& run);
+
+}  // namespace weft

@@ -1,0 +1,16 @@
+// Reads the output of nccl-tests.
+#pragma once
+
+#include "io/words.hpp"
+#include "telemetry/nccl_run.hpp"
+
+namespace weft {
+
+bool is_nccl_log(const SourceFile& file);
+
+/// Every run in the log, also those that failed or stop short. Refuses a file that has none.
+/// `warnings` gets one if rows are damaged.
+std::vector<NcclRun> read_nccl_log(const SourceFile& file,
+                                   std::vector<std::string>* warnings = nullptr);
+
+}  // namespace weft
