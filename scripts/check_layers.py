@@ -21,7 +21,8 @@ USES: dict[str, list[str]] = {
     "packet/engine": ["core"],
     "packet/mpi": ["core"],
     "packet": ["runtime", "packet/engine"],
-    "simulation": ["packet"],
+    "flow": ["runtime"],
+    "simulation": ["packet", "flow"],
     "diagnosis": ["telemetry"],
     "import": ["scenario"],
     "report": ["simulation", "diagnosis"],
@@ -31,7 +32,7 @@ USES: dict[str, list[str]] = {
 }
 # Only these see the packet engine. Others may reach none of its headers, nor a packet, even by way
 # of another header.
-SEE_PACKETS = {"wire", "packet", "packet/engine", "packet/mpi", "simulation"}
+SEE_PACKETS = {"wire", "packet", "packet/engine", "packet/mpi", "flow", "simulation"}
 OF_PACKETS = r"wire/packet\.hpp|packet/(?!live/live\.hpp)"
 # What only some folders may do: the headers and calls that give it away, and those folders.
 RESERVED: list[tuple[str, str, set[str]]] = [

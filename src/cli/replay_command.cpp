@@ -29,9 +29,9 @@ struct ReplayCommand : BatchCommand {
         ->required()
         ->type_name("SCENARIO");
     command
-        .add_option(
-            "--max-size", max_size,
-            "The largest row to simulate, like 1GiB. By default, as far as takes a few seconds")
+        .add_option("--max-size", max_size,
+                    "The largest row to simulate, like 1GiB. By default all, or under engine: "
+                    "packet as far as takes a few seconds")
         ->type_name("SIZE")
         ->check(has_value());
     command

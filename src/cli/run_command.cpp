@@ -88,6 +88,10 @@ struct RunCommand : CommonFlags {
               .load();
       options.traced_job = find_traced_job(scenario, traced_job);
       capture.apply(scenario, options);
+      if (options.traced_job) require_packets(scenario, "--trace follows every packet of its job");
+      if (!options.captured_links.empty() && !scenario.zoom) {
+        require_packets(scenario, "a capture without a zoom records every packet");
+      }
       require_jobs(scenario);
       if (leads) output.emplace(*this, capture, scenario, path, options.traced_job.has_value());
       catch_interruptions();

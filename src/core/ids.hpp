@@ -16,4 +16,10 @@ inline constexpr int kPriorities = 8;
 /// An index among the priorities that a scenario uses. Ports keep queues for those alone.
 using Lane = std::uint8_t;
 
+enum class EngineKind : std::uint8_t { packet, flow };
+
+constexpr const char* name_of(EngineKind engine) {
+  return engine == EngineKind::flow ? "flow" : "packet";
+}
+
 }  // namespace weft

@@ -15,6 +15,9 @@ inline constexpr std::int64_t kHostPorts = 32;
 inline constexpr std::int64_t kRouteEntries = 500'000'000;
 inline constexpr std::int64_t kJobs = 10'000;
 inline constexpr std::int64_t kFlows = 10'000'000;
+/// Of collectives under the flow engine, and how many of one collective's get a record.
+inline constexpr std::int64_t kWholeConnections = 150'000'000;
+inline constexpr std::int64_t kListedConnections = 500'000;
 inline constexpr std::int64_t kIterations = 10'000'000;
 inline constexpr std::int64_t kTracedPackets = 200'000;
 inline constexpr std::int64_t kFaultCycles = 100'000;

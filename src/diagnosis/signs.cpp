@@ -74,6 +74,14 @@ std::vector<PlaneLoad> plane_loads(const FabricView& view) {
 
 Congestion congestion_at(const FabricView& view, PortIndex port) {
   Congestion congestion;
+  if (view.has_only_loads()) {
+    // Congestion control keeps an overloaded link somewhat short of full.
+    constexpr double kFull = 0.7;
+    for (std::size_t interval = 1; interval < view.samples() && !congestion.found(); ++interval) {
+      if (view.utilisation(port, interval) >= kFull) congestion.since = view.start_of(interval);
+    }
+    return congestion;
+  }
   congestion.deepest = Bytes(view.peak(Metric::queue_watermark, port));
   congestion.marks = view.total(Metric::ecn_marked, port);
   congestion.lost = view.total(Metric::trimmed, port) + view.total(Metric::tx_discards, port);
@@ -96,7 +104,7 @@ std::string Congestion::text() const {
   if (deepest > 0_B) parts.push_back("queued up to " + rounded(deepest));
   if (marks > 0) parts.push_back("marked " + count_of(marks, "packet"));
   if (lost > 0) parts.push_back("dropped or trimmed " + count_of(lost, "packet"));
-  return listing(parts);
+  return parts.empty() ? "was full, by its load alone" : listing(parts);
 }
 
 Time least_computing(const FabricView& view) {

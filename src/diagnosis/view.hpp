@@ -51,6 +51,10 @@ class FabricView {
   std::string describe(PortIndex index) const;
 
   bool knows(Metric metric) const { return is_known(telemetry, metric); }
+  /// As from the flow engine, which knows nothing of queues or marks.
+  bool has_only_loads() const {
+    return telemetry[Metric::tx_bytes].covers_all && !knows(Metric::queue_watermark);
+  }
   Row row(Metric metric, PortIndex index) const { return telemetry[metric].of(index); }
   std::int64_t total(Metric metric, PortIndex index) const { return rise(row(metric, index)); }
   std::int64_t total(Metric metric) const;

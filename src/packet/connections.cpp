@@ -8,7 +8,6 @@ namespace weft {
 namespace {
 
 constexpr std::size_t kMostHooks = 200;
-constexpr std::int64_t kUsualRetries = 7;
 
 FabricFacts facts_of(const Scenario& scenario, const PathCosts& costs) {
   FabricFacts facts;
@@ -74,8 +73,7 @@ Agreement Connections::agree(const ConnectionId& id) const {
       .control = &sender.control,
       .framing = {std::min(sender.framing.mtu, receiver.framing.mtu), sender.framing.header,
                   transport.ack_beyond_header},
-      .retry = {sender.timeout.value_or(transport.default_timeout),
-                sender.retries.value_or(kUsualRetries), !sender.timeout, !sender.retries},
+      .retry = sender.retry_policy(transport),
       .cnp_gap = receiver.control_name == sender.control_name ? receiver.control.cnp_gap
                                                               : sender.control.cnp_gap,
       .ack_every = sender.ack_every,
@@ -119,8 +117,7 @@ std::vector<PathPlan> Connections::paths(const ConnectionId& id, const Agreement
 }
 
 std::uint32_t Connections::entropy(const ConnectionId& id) const {
-  return static_cast<std::uint32_t>(
-      scenario_.jobs[id.job].repetition.seed.of(id.src).of(id.dst).of(id.stream).value());
+  return scenario_.entropy_of(id.job, id.src, id.dst, id.stream);
 }
 
 }  // namespace weft

@@ -25,7 +25,8 @@ bool routes_may_loop(const Scenario& scenario) {
 
 Fabric::Fabric(const Scenario& scenario, const Connections& directory,
                const std::function<NodeBinding(NodeId)>& bind)
-    : nodes_(scenario.graph.nodes()),
+    : nvlink_times_(scenario),
+      nodes_(scenario.graph.nodes()),
       places_(nodes_.size()),
       first_switch_(scenario.graph.hosts()) {
   const Graph& graph = scenario.graph;
@@ -45,7 +46,6 @@ Fabric::Fabric(const Scenario& scenario, const Connections& directory,
                                         *binding.stats, *binding.context);
   }
   const bool may_loop = routes_may_loop(scenario);
-  const Seed seeds = scenario.seeds().of("switches");
   for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) {
     Context* const context = bind(node).context;
     if (context == nullptr) continue;
@@ -60,7 +60,7 @@ Fabric::Fabric(const Scenario& scenario, const Connections& directory,
                       directory.hooks(),
                       directory.fabric(),
                       scenario.largest_frame,
-                      seeds.of(node),
+                      scenario.switch_seed(node),
                       may_loop};
     for (const int priority : priorities) {
       setup.lanes.insert(setup.lanes.end(), scenario.lanes_per_class,
@@ -77,7 +77,7 @@ Fabric::Fabric(const Scenario& scenario, const Connections& directory,
     const std::vector<HostId>& members = job.workload->hosts();
     for (std::size_t rank = 0; rank < members.size(); ++rank) {
       if (!has(members[rank])) continue;
-      host(members[rank]).runtime().add_rank(static_cast<JobId>(id), job, rank);
+      host(members[rank]).runtime().add_rank(static_cast<JobId>(id), job, rank, &nvlink_times_);
     }
   }
 }

@@ -9,6 +9,7 @@
 #include "packet/host_node.hpp"
 #include "packet/observers/observer.hpp"
 #include "packet/switch/switch.hpp"
+#include "runtime/solo_run.hpp"
 #include "scenario/scenario.hpp"
 
 namespace weft {
@@ -49,6 +50,7 @@ class Fabric {
   void observe(NodeId id, Observer& observer);
 
  private:
+  NvlinkTimes nvlink_times_;
   std::deque<HostNode> hosts_;
   std::deque<Switch> switches_;
   std::vector<Node*> nodes_;

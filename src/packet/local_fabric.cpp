@@ -1,6 +1,7 @@
 #include "packet/local_fabric.hpp"
 
 #include "core/limits.hpp"
+#include "packet/observers/port_counters.hpp"
 #include "runtime/ideal.hpp"
 
 namespace weft {
@@ -28,7 +29,7 @@ LocalFabric::LocalFabric(const Scenario& scenario, const RunOptions& options, Li
                    options.real_headers || !options.captured_links.empty()),
       fabric_(scenario, connections_, bind) {
   if (options.telemetry) {
-    recorder_.emplace(scenario_, fabric_, health);
+    recorder_.emplace(scenario_, health, [this](NodeId node) { return holds(node); });
     for (StatsContext* context : contexts_) {
       context->stats.collectives = CollectiveLog(limits::kLoggedCollectives);
     }
@@ -85,7 +86,9 @@ void LocalFabric::watch(const RunOptions& options, const std::function<NodeBindi
 }
 
 void LocalFabric::sample(Time now, const InFlightLister& for_each_in_flight) {
-  if (recorder_) recorder_->sample(now, for_each_in_flight);
+  if (!recorder_) return;
+  recorder_->sample(
+      now, [&] { record_counters(scenario_, fabric_, now, for_each_in_flight, *recorder_); });
 }
 
 Readings LocalFabric::read(Time now, const InFlightLister& for_each_in_flight) {

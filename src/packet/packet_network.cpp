@@ -89,6 +89,19 @@ class PacketNetwork final : public Network {
     return static_cast<double>(sent) * layout_.processes;
   }
 
+  bool has_met_congestion() const override {
+    Counters counters;
+    for (const HostNode& host : fabric_.hosts()) counters.add(host.nic().counters());
+    for (NodeId node = 0; node < scenario_.graph.nodes(); ++node) {
+      for (PortId port = 0; fabric_.has(node) && port < scenario_.graph.ports(node).size();
+           ++port) {
+        counters.add(fabric_.port(node, port).read(now()));
+      }
+    }
+    const bool has_met = counters.ecn_marks + counters.cnps + counters.drops > 0;
+    return !all_gather(options_.processes, std::vector<char>(has_met ? 1 : 0)).empty();
+  }
+
   Results finish(FinishedRun run) override {
     if (!deadlock_) look_for_deadlock();
     run.cut_short = deadlock_;

@@ -51,7 +51,7 @@ template <class Archive>
 void serialize(Archive& archive, JobReadings& job) {
   JobTally& tally = job.tally;
   archive(job.ranks, job.flows, tally.arrivals.latency, tally.arrivals.reorder_distance,
-          tally.checked, tally.corrupt, tally.delivered);
+          tally.checked, tally.corrupt, tally.unlisted, tally.delivered);
 }
 
 template <class Archive>

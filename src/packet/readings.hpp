@@ -4,8 +4,8 @@
 #include "packet/audit.hpp"
 #include "packet/losses.hpp"
 #include "packet/observers/probes.hpp"
-#include "packet/observers/recorder.hpp"
 #include "runtime/collect.hpp"
+#include "runtime/recorder.hpp"
 
 namespace weft {
 

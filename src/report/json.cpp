@@ -21,23 +21,34 @@ void add_flow_spreads(Json& json, const Spread& fct, const Spread& goodput) {
       {"min", goodput.min}, {"p01", goodput.p01}, {"mean", goodput.mean}, {"max", goodput.max}};
 }
 
-Json tenant_json(const TenantResult& tenant) {
+/// Null under the flow engine.
+Json if_packets(const Results& results, const Json& figure) {
+  return results.has_packets() ? figure : Json();
+}
+
+Json counters_json(const Counters& counters) {
+  Json json;
+  for (const auto& [name, count] : counters.named()) json[std::string(name)] = or_null(count);
+  return json;
+}
+
+Json tenant_json(const Results& results, const TenantResult& tenant) {
   Json json = {{"hosts", tenant.hosts},
                {"jobs", tenant.jobs},
                {"flows", tenant.flows},
                {"bytes", tenant.bytes.count()},
-               {"retransmits", tenant.retransmits}};
+               {"retransmits", if_packets(results, tenant.retransmits)}};
   add_flow_spreads(json, tenant.fct_us, tenant.goodput_gbps);
   return json;
 }
 
-Json fault_json(const FaultResult& fault) {
+Json fault_json(const Results& results, const FaultResult& fault) {
   return {{"kind", fault.kind},
           {"at_us", in_us(fault.at)},
-          {"lost_packets", fault.lost_packets},
-          {"lost_bytes", fault.lost_bytes.count()},
+          {"lost_packets", if_packets(results, fault.lost_packets)},
+          {"lost_bytes", if_packets(results, fault.lost_bytes.count())},
           {"connections_hit", fault.connections_hit},
-          {"bypass_us", in_us(fault.bypass)},
+          {"bypass_us", if_packets(results, in_us(fault.bypass))},
           {"recovery_us", fault.recovery ? Json(in_us(*fault.recovery)) : Json()}};
 }
 
@@ -102,7 +113,7 @@ Json probe_json(const ProbeSeries& series) {
   return json;
 }
 
-Json job_json(const Graph& graph, const JobResult& job) {
+Json job_json(const Graph& graph, const Results& results, const JobResult& job) {
   Json json = {{"completed", job.completed}};
   if (!job.completed) json["reason"] = job.stop.text();
   if (job.background) json["background"] = true;
@@ -121,6 +132,9 @@ Json job_json(const Graph& graph, const JobResult& job) {
   const Histogram& distance = job.reorder_distance;
   json["reorder_distance"] = {
       {"p50", distance.quantile(0.5)}, {"p99", distance.quantile(0.99)}, {"max", distance.max()}};
+  for (const char* key : {"packet_latency_us", "reorder_distance"}) {
+    for (Json& figure : json[key]) figure = if_packets(results, figure);
+  }
   json["algbw_GBps"] = job.algbw_gbytes;
   json["busbw_GBps"] = job.busbw_gbytes;
   for (const Figure& figure : job.figures) json[figure.name] = figure.value;
@@ -166,15 +180,18 @@ Json results_document(const Scenario& scenario, const Results& results) {
                {"completed", results.completed}};
   if (results.interrupted) json["partial"] = true;
   json["simulated_us"] = in_us(results.simulated);
+  json["engine"] = {{"kind", name_of(results.engine.kind)},
+                    {"margin", results.engine.margin},
+                    {"sampled_packets", results.engine.sampled_packets}};
   json["fabric"] = fabric_json(scenario.graph);
   for (const JobResult& job : results.jobs) {
-    append(json["jobs"], job.name, job_json(scenario.graph, job));
+    append(json["jobs"], job.name, job_json(scenario.graph, results, job));
   }
   for (const TenantResult& tenant : results.tenants) {
-    append(json["tenants"], tenant.name, tenant_json(tenant));
+    append(json["tenants"], tenant.name, tenant_json(results, tenant));
   }
   for (const FaultResult& fault : results.faults) {
-    append(json["faults"], fault.name, fault_json(fault));
+    append(json["faults"], fault.name, fault_json(results, fault));
   }
   for (const DrainResult& drain : results.drains) {
     const Link& link = scenario.graph.links()[drain.link];
@@ -182,10 +199,15 @@ Json results_document(const Scenario& scenario, const Results& results) {
                               {"at_us", in_us(drain.at)},
                               {"drained", drain.drained}});
   }
-  for (const auto& [name, count] : results.counters.named()) json["counters"][name] = count;
+  json["counters"] = counters_json(results.counters);
   json["integrity"] = {{"checked_bytes", results.checked.count()},
                        {"corrupt_bytes", results.corrupt.count()}};
   if (results.extrapolation) json["extrapolation"] = extrapolation_json(*results.extrapolation);
+  if (const auto& zoom = results.zoom) {
+    json["zoom"] = {{"at_us", in_us(zoom->at)},
+                    {"for_us", in_us(zoom->length)},
+                    {"counters", counters_json(zoom->counters)}};
+  }
   if (results.live) json["live"] = live_json(*results.live);
   return json;
 }
@@ -205,7 +227,8 @@ std::string check_json(const Scenario& scenario) {
   const RunEstimate expected = estimate_run(scenario);
   return dump({{"fabric", fabric_json(scenario.graph)},
                {"estimate",
-                {{"packets", std::round(expected.packets)},
+                {{"engine", name_of(scenario.engine)},
+                 {"packets", std::round(expected.packets)},
                  {"seconds", std::round(expected.seconds * 100) / 100},
                  {"memory_bytes", std::round(expected.memory_bytes)},
                  {"memory_bytes_with_out", std::round(expected.memory_bytes_with_out)}}},

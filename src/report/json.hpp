@@ -22,7 +22,10 @@ Json marked_partial(Json document);
 /// Whether a saved document has that mark. Its start is enough.
 bool is_marked_partial(const std::string& saved);
 
-inline Json or_null(const std::optional<double>& number) { return number ? Json(*number) : Json(); }
+template <class Number>
+Json or_null(const std::optional<Number>& number) {
+  return number ? Json(*number) : Json();
+}
 inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 }  // namespace weft

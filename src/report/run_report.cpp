@@ -86,6 +86,14 @@ Document run_document(const Scenario& scenario, const Results& results,
   if (results.extrapolation) {
     document.verdict.paragraphs.push_back(extrapolation_text(*results.extrapolation));
   }
+  if (!results.has_packets()) {
+    document.verdict.paragraphs.push_back(fmt::format(
+        "Engine: {}. {}", engine_text(results.engine),
+        results.zoom ? fmt::format("The map, the charts over time and the diagnosis cover the {} "
+                                   "from {}, which also ran as packets.",
+                                   rounded(results.zoom->length), rounded(results.zoom->at))
+                     : "Flows show loads, but no queues, marks or losses; set zoom to see those."));
+  }
   const std::vector<Mark> marks = fault_marks(scenario, results);
   const Telemetry none;
   const Telemetry& telemetry = results.telemetry ? *results.telemetry : none;

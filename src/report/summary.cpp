@@ -6,6 +6,7 @@
 #include <set>
 #include <span>
 
+#include <functional>
 #include "core/spelling.hpp"
 #include "core/tally.hpp"
 #include "report/figures.hpp"
@@ -75,24 +76,28 @@ Table job_table(std::vector<const JobResult*> jobs, Medium medium) {
   return table;
 }
 
-std::vector<Cell> fault_row(const FaultResult& fault) {
+std::string counted_text(const Results& results, std::int64_t count) {
+  return results.has_packets() ? with_commas(count) : "-";
+}
+
+std::vector<Cell> fault_row(const Results& results, const FaultResult& fault) {
   Cell recovery = fault.recovery ? Cell(rounded(*fault.recovery)) : Cell("never", Tone::bad);
   if (fault.connections_hit == 0) recovery = "-";
   return {fault.name,
           fault.description,
           rounded(fault.at),
-          with_commas(fault.lost_packets),
+          counted_text(results, fault.lost_packets),
           with_commas(fault.connections_hit),
           recovery};
 }
 
-std::vector<Cell> tenant_row(const TenantResult& tenant) {
+std::vector<Cell> tenant_row(const Results& results, const TenantResult& tenant) {
   return {tenant.name,
           with_commas(tenant.hosts),
           with_commas(tenant.flows),
           rounded(tenant.bytes),
           fmt::format("{:.4g} Gb/s", tenant.goodput_gbps.min),
-          with_commas(tenant.retransmits)};
+          counted_text(results, tenant.retransmits)};
 }
 
 /// Adds a table that has rows for some of `count` items.
@@ -111,14 +116,16 @@ Section results_section(const Results& results) {
   Section section{"Results", {text_only(job_table(jobs, Medium::text))}};
   if (jobs.size() > kJobsInText) section.add(text_only(Line{more_text(jobs.size() - kJobsInText)}));
   add_page_table(section, job_table(jobs, Medium::page), "Jobs", jobs.size());
-  add_page_table(section,
-                 {{"Fault", "What happens", "From", "Packets lost", "Connections hit", "Recovery"},
-                  first_of(results.faults, kRowsOnPage, fault_row)},
-                 "Faults in the scenario", results.faults.size());
-  add_page_table(section,
-                 {{"Tenant", "Hosts", "Flows", "Payload", "Slowest flow", "Retransmissions"},
-                  first_of(results.tenants, kRowsOnPage, tenant_row)},
-                 "Tenants", results.tenants.size());
+  add_page_table(
+      section,
+      {{"Fault", "What happens", "From", "Packets lost", "Connections hit", "Recovery"},
+       first_of(results.faults, kRowsOnPage, std::bind_front(fault_row, std::cref(results)))},
+      "Faults in the scenario", results.faults.size());
+  add_page_table(
+      section,
+      {{"Tenant", "Hosts", "Flows", "Payload", "Slowest flow", "Retransmissions"},
+       first_of(results.tenants, kRowsOnPage, std::bind_front(tenant_row, std::cref(results)))},
+      "Tenants", results.tenants.size());
   return section;
 }
 
@@ -155,10 +162,10 @@ std::vector<std::string> hottest_links(const Graph& graph, const Results& result
   for (const PortResult& port : hottest) {
     const PortCounters& counters = port.counters;
     if (counters.tx_packets == 0) continue;
-    std::string line = fmt::format("{} -> {}: {:.0f}% busy, peak queue {}", graph.name(port.node),
+    std::string line = fmt::format("{} -> {}: {:.0f}% busy", graph.name(port.node),
                                    peer_name(graph, port.node, port.port),
-                                   100 * utilisation(graph, port, results.simulated),
-                                   rounded(counters.peak_queue));
+                                   100 * utilisation(graph, port, results.simulated));
+    if (results.has_packets()) line += ", peak queue " + rounded(counters.peak_queue);
     if (counters.ecn_marks > 0) line += ", " + count_of(counters.ecn_marks, "mark");
     if (counters.drops > 0) line += ", " + count_of(counters.drops, "drop");
     if (counters.paused_time > Time{}) line += ", paused " + rounded(counters.paused_time);
@@ -167,9 +174,11 @@ std::vector<std::string> hottest_links(const Graph& graph, const Results& result
   return lines;
 }
 
-std::string fault_line(const FaultResult& fault) {
-  std::string what = fmt::format("{} from {}: {} lost", fault.description, rounded(fault.at),
-                                 count_of(fault.lost_packets, "packet"));
+std::string fault_line(const Results& results, const FaultResult& fault) {
+  std::string what =
+      fmt::format("{} from {}: {}", fault.description, rounded(fault.at),
+                  results.has_packets() ? count_of(fault.lost_packets, "packet") + " lost"
+                                        : count_of(fault.connections_hit, "connection") + " cut");
   if (fault.connections_hit == 0) return what;
   return what + (fault.recovery ? ", recovered in " + rounded(*fault.recovery) : ", not recovered");
 }
@@ -228,8 +237,16 @@ std::string tenant_line(const TenantResult& tenant) {
 std::vector<std::string> nonzero_counters(const Counters& counters) {
   std::vector<std::string> items;
   for (const auto& [name, count] : counters.named()) {
-    if (count != 0) items.push_back(fmt::format("{} {}", name, with_commas(count)));
+    if (count.value_or(0) != 0) items.push_back(fmt::format("{} {}", name, with_commas(*count)));
   }
+  return items;
+}
+
+std::vector<std::string> zoom_items(const Results& results) {
+  if (!results.zoom) return {};
+  std::vector<std::string> items = nonzero_counters(results.zoom->counters);
+  items.insert(items.begin(), fmt::format("{} from {} as packets", rounded(results.zoom->length),
+                                          rounded(results.zoom->at)));
   return items;
 }
 
@@ -248,15 +265,17 @@ LabelledLines highlights(const Scenario& scenario, const Results& results) {
                  with_commas(results.corrupt.count()) + " corrupt"};
   }
   return {{{"Partial", partial},
+           {"Engine", {engine_text(results.engine)}},
            {"Figures", figure_lines(results)},
            {"Extrapolated", extrapolated},
            {"Slowest flow", slowest_flow(graph, results)},
            {"Straggler", straggler_lines(graph, results)},
            {"Hottest links", hottest_links(graph, results)},
-           {"Faults", first_few(results.faults, fault_line)},
+           {"Faults", first_few(results.faults, std::bind_front(fault_line, std::cref(results)))},
            {"Drained", drain_lines(graph, results)},
            {"Tenants", first_few(results.tenants, tenant_line)},
            {"Counters", nonzero_counters(results.counters), true},
+           {"Zoom", zoom_items(results), true},
            {"Integrity", integrity, true}}};
 }
 
@@ -293,6 +312,13 @@ std::string fabric_text(const Graph& graph) {
   return fmt::format("{}, {}, {}", count_of(graph.hosts(), "host"),
                      count_of(graph.switches(), "switch"),
                      count_of(std::ssize(graph.links()), "link"));
+}
+
+std::string engine_text(const EngineRecord& engine) {
+  if (engine.kind == EngineKind::packet)
+    return "packet, which simulates every packet and has no margin";
+  return fmt::format("flow, with a margin of {} on job times; {} sampled",
+                     percent_text(engine.margin), count_of(engine.sampled_packets, "packet"));
 }
 
 std::string estimate_text(const RunEstimate& estimate) {

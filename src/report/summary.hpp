@@ -23,6 +23,7 @@ std::string journeys_text(const Graph& graph, const Results& results);
 
 /// Such as "32 hosts, 12 switches, 64 links".
 std::string fabric_text(const Graph& graph);
+std::string engine_text(const EngineRecord& engine);
 std::string estimate_text(const RunEstimate& estimate);
 
 }  // namespace weft

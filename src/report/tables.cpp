@@ -6,6 +6,16 @@
 
 namespace weft {
 
+namespace {
+
+/// An empty cell under the flow engine.
+template <class Figure>
+std::optional<Figure> counted(const Results& results, Figure figure) {
+  return results.has_packets() ? std::optional(figure) : std::nullopt;
+}
+
+}  // namespace
+
 void write_flows_csv(std::ostream& stream, const Results& results) {
   CsvWriter csv(stream, kFlowsColumns);
   for (const JobResult& job : results.jobs) {
@@ -16,10 +26,10 @@ void write_flows_csv(std::ostream& stream, const Results& results) {
               in_us(record.start));
       if (flow.completed()) {
         csv.row(in_us(flow.completion_time()), in_us(flow.ideal),
-                CsvWriter::Fixed{flow.slowdown(), 4}, record.retransmits,
+                CsvWriter::Fixed{flow.slowdown(), 4}, counted(results, record.retransmits),
                 CsvWriter::Significant{flow.goodput_gbps(), 6}, in_us(record.active));
       } else {
-        csv.row("", "", "", record.retransmits, "", "");
+        csv.row("", "", "", counted(results, record.retransmits), "", "");
       }
     }
   }
@@ -30,12 +40,15 @@ void write_ports_csv(std::ostream& stream, const Graph& graph, const Results& re
   for (const PortResult& port : results.ports) {
     const PortCounters& counters = port.counters;
     csv.row(graph.name(port.node), port.port, peer_name(graph, port.node, port.port),
-            counters.tx_bytes.count(), counters.tx_packets, counters.peak_queue.count(),
-            counters.drops, counters.ecn_marks, counters.pfc_pauses, counters.pauses_received,
-            in_us(counters.paused_time), counters.headroom_drops,
+            counters.tx_bytes.count(), counters.tx_packets,
+            counted(results, counters.peak_queue.count()), counted(results, counters.drops),
+            counted(results, counters.ecn_marks), counted(results, counters.pfc_pauses),
+            counted(results, counters.pauses_received),
+            counted(results, in_us(counters.paused_time)),
+            counted(results, counters.headroom_drops),
             in_gbps(graph.cable(graph.ports(port.node)[port.port]).rate),
-            CsvWriter::Fixed{utilisation(graph, port, results.simulated), 4}, counters.trims,
-            counters.credit_stalls);
+            CsvWriter::Fixed{utilisation(graph, port, results.simulated), 4},
+            counted(results, counters.trims), counted(results, counters.credit_stalls));
   }
 }
 

@@ -5,6 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include <optional>
+#include <string_view>
 #include "core/units.hpp"
 
 /// Every counter of a run's results, under the name and in the order in which users see it, with
@@ -77,6 +79,7 @@ struct NicCounters {
 struct Counters {
   WEFT_COUNTERS(WEFT_DECLARE, WEFT_DECLARE, WEFT_DECLARE)
   Bytes peak_queue;
+  bool are_of_packets = true;
 
   void add(const NicCounters& more) { WEFT_COUNTERS(WEFT_ADD, WEFT_SKIP, WEFT_SKIP) }
   void add(const PortCounters& more) {
@@ -88,8 +91,17 @@ struct Counters {
     peak_queue = std::max(peak_queue, more.peak_queue);
   }
 
-  std::vector<std::pair<const char*, std::int64_t>> named() const {
-    return {WEFT_COUNTERS(WEFT_NAME, WEFT_NAME, WEFT_NAME){"peak_queue_bytes", peak_queue.count()}};
+  /// Without a value where the engine cannot know it.
+  using Named = std::vector<std::pair<std::string_view, std::optional<std::int64_t>>>;
+  Named named() const {
+    Named all = {
+        WEFT_COUNTERS(WEFT_NAME, WEFT_NAME, WEFT_NAME){"peak_queue_bytes", peak_queue.count()}};
+    for (auto& [name, count] : all) {
+      const bool follows_from_flows =
+          name == "data_packets" || name == "table_updates" || name.starts_with("fec_");
+      if (!are_of_packets && !follows_from_flows) count.reset();
+    }
+    return all;
   }
 };
 

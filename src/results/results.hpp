@@ -112,11 +112,11 @@ struct FaultResult {
   std::string description;
   Time at;
   std::int64_t lost_packets = 0;
-  Bytes lost_bytes;
+  Bytes lost_bytes = {};
   std::int64_t connections_hit = 0;
-  Time bypass;  ///< from its beginning until the last data packet that it destroyed
+  Time bypass = {};  ///< from its beginning until the last data packet that it destroyed
   /// Until the last of those had arrived after all. Nothing if some job never got there.
-  std::optional<Time> recovery;
+  std::optional<Time> recovery = {};
 };
 
 struct TenantResult {
@@ -196,7 +196,21 @@ struct Extrapolation {
   }
 };
 
+struct EngineRecord {
+  EngineKind kind = EngineKind::packet;
+  double margin = 0;  ///< how far a job's time may lie from what packets would give, as a share
+  std::int64_t sampled_packets = 0;
+};
+
+/// The stretch of a run of flows that also ran as packets.
+struct ZoomRecord {
+  Time at;
+  Time length;
+  Counters counters;
+};
+
 struct Results {
+  EngineRecord engine;
   bool completed = false;    ///< every job that is not in the background
   bool interrupted = false;  ///< before its jobs had ended, so that the results are partial
   Time simulated;
@@ -215,6 +229,10 @@ struct Results {
   std::optional<Telemetry> telemetry;
   std::optional<LiveRecord> live;
   std::optional<Extrapolation> extrapolation;
+  std::optional<ZoomRecord> zoom;
+
+  /// If not, nothing is known of queues, marks, losses or the latency of packets.
+  bool has_packets() const { return engine.kind == EngineKind::packet; }
 };
 
 }  // namespace weft

@@ -104,20 +104,22 @@ JobResult collect_job(const FinishedRun& run, const PathCosts& costs, JobId id,
   const EmptyFabric empty(run.scenario, costs, job);
   JobResult result;
   result.name = job.name;
-  result.kind = run.scenario.settings["jobs"].items()[id].kind();
+  result.kind = job.kind;
   result.background = job.background;
   result.collective = job.workload->is_collective();
   result.completed = progress.completed();
   if (!result.completed) result.stop = why_stopped(run, progress);
   result.start = std::min(progress.start, end);
   result.time = std::max(std::min(progress.settled, end) - result.start, Time{});
-  result.ideal = job.workload->ideal(empty, job.repetition.iterations);
+  result.ideal =
+      readings.ideal ? *readings.ideal : job.workload->ideal(empty, job.repetition.iterations);
   Time last_end = progress.start;
   for (const Time iteration_end : progress.iteration_ends) {
     result.iterations.push_back(iteration_end - std::exchange(last_end, iteration_end));
   }
   add_bandwidth(result, job);
   result.flows = collect_flows(readings, empty);
+  result.bytes = readings.tally.unlisted;
   for (const FlowResult& flow : result.flows) result.bytes += flow.record.bytes;
   result.fct_us = spread_of(result.flows, fct_us);
   result.goodput_gbps = spread_of(result.flows, &FlowResult::goodput_gbps);
@@ -176,7 +178,7 @@ std::vector<JobReadings> read_jobs(const Scenario& scenario, Time now,
       if (host == nullptr) continue;
       const JobRank& member = host->rank_in(static_cast<JobId>(id));
       const std::size_t first = job.flows.size();
-      member.streams().append_records(job.flows);
+      job.tally.unlisted += member.append_records(job.flows);
       job.ranks.push_back({rank, member.record(now), first, job.flows.size() - first});
     }
   }

@@ -17,6 +17,7 @@ struct JobReadings {
   std::vector<RankReading> ranks;
   std::vector<FlowRecord> flows;
   JobTally tally;
+  std::optional<Time> ideal;  ///< if the engine has worked it out already
 };
 
 /// By job, for the hosts that `host_of` has.

@@ -17,8 +17,8 @@ Time stretched(Time time, double factor) {
 Host::Host(HostId id, const Graph& graph, Endpoint& endpoint, HostStats& stats)
     : id_(id), graph_(graph), endpoint_(endpoint), stats_(stats), nic_rate_(graph.total_rate(id)) {}
 
-void Host::add_rank(JobId id, const Job& job, std::size_t rank) {
-  ranks_.push_back(std::make_unique<JobRank>(*this, id, job, rank));
+void Host::add_rank(JobId id, const Job& job, std::size_t rank, const NvlinkTimes* nvlink_times) {
+  ranks_.push_back(std::make_unique<JobRank>(*this, id, job, rank, nvlink_times));
 }
 
 JobRank& Host::rank_in(JobId job) const {

@@ -16,7 +16,8 @@ class Host {
   Host(HostId id, const Graph& graph, Endpoint& endpoint, HostStats& stats);
 
   /// In the order of the jobs' ids.
-  void add_rank(JobId id, const Job& job, std::size_t rank);
+  void add_rank(JobId id, const Job& job, std::size_t rank,
+                const NvlinkTimes* nvlink_times = nullptr);
 
   // For the network.
   void obey(const Command& command);

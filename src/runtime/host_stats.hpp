@@ -39,6 +39,7 @@ struct JobTally {
   ArrivalStatistics arrivals;
   Bytes checked;
   Bytes corrupt;
+  Bytes unlisted;  ///< sent on connections that have no record
   std::vector<std::byte> delivered;
 
   void add(const JobTally& more) {
@@ -46,6 +47,7 @@ struct JobTally {
     arrivals.reorder_distance.merge(more.arrivals.reorder_distance);
     checked += more.checked;
     corrupt += more.corrupt;
+    unlisted += more.unlisted;
     if (!more.delivered.empty()) delivered = more.delivered;
   }
 };

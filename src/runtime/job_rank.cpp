@@ -1,16 +1,19 @@
 #include "runtime/job_rank.hpp"
 
 #include "runtime/host.hpp"
+#include "runtime/solo_run.hpp"
 #include "scenario/scenario.hpp"
 
 namespace weft {
 
-JobRank::JobRank(Host& host, JobId id, const Job& job, std::size_t rank)
+JobRank::JobRank(Host& host, JobId id, const Job& job, std::size_t rank,
+                 const NvlinkTimes* nvlink_times)
     : host_(host),
       id_(id),
       job_(job),
       program_(job.workload->program(rank)),
-      streams_(host, id, job) {
+      streams_(host, id, job),
+      nvlink_times_(nvlink_times) {
   if (has_servers(host.servers())) server_ = std::make_unique<ServerPath>(host, *this, streams_);
 }
 
@@ -62,8 +65,24 @@ void JobRank::compute(Time duration, std::uint32_t token) {
   host_.compute(duration, id_, token);
 }
 
-void JobRank::begin_collective(const CollectiveCall& call) {
-  host_.endpoint().on_collective(id_, call);
+bool JobRank::begin_collective(const CollectiveCall& call, const Procedure& procedure) {
+  if (host_.endpoint().carry_collective(*this, call, procedure)) return true;
+  const std::vector<Time>* times =
+      nvlink_times_ == nullptr ? nullptr : nvlink_times_->find(procedure);
+  if (times != nullptr) server_->meet_peers(procedure, call.rank, (*times)[call.rank]);
+  return times != nullptr;
+}
+
+void JobRank::on_collective_carried(const Procedure& procedure, Rank place, Time began,
+                                    Time alone) {
+  whole_calls_.add(procedure, place, began, now(), alone, 1);
+  streams_.end_task();
+  program_->on_carried(*this, procedure);
+}
+
+Bytes JobRank::append_records(std::vector<FlowRecord>& records) const {
+  streams_.append_records(records);
+  return whole_calls_.append_records(id_, job_.queue_pairs, host_.endpoint(), records);
 }
 
 void JobRank::finish_collective(const CollectiveCall& call) {

@@ -11,6 +11,7 @@
 namespace weft {
 
 class Coordinator;
+class JobRank;
 
 /// Names a connection at both of its ends.
 struct ConnectionId {
@@ -36,7 +37,7 @@ struct NvlinkMessage {
   bool is_receipt = false;
   Bytes on_wire = {};  ///< under 4 GiB where it is sent on
   double pace = 1;
-  Time length = {};  ///< for how long it occupies the link
+  Time length = {};  ///< for how long it occupies the link; of a rank that is ready, since when
 };
 
 /// One host's way into the network. It is called only while that host runs.
@@ -53,9 +54,14 @@ class Endpoint {
   /// `Host::on_sent` or `Host::on_failure` follows here, and `Host::on_received` at the other end.
   virtual void post(std::uint32_t connection, Bytes size, std::vector<std::byte> payload) = 0;
   virtual ConnectionProgress progress(std::uint32_t connection) const = 0;
-  /// The messages of a collective follow. An engine may carry them as one activity.
-  virtual void on_collective(JobId /*job*/, const CollectiveCall& /*call*/) {}
-
+  /// A rank begins a collective. True if the network carries that whole, and tells the rank when it
+  /// moves and when it has been carried. Otherwise the rank posts its messages.
+  virtual bool carry_collective(JobRank& /*rank*/, const CollectiveCall& /*call*/,
+                                const Procedure& /*procedure*/) {
+    return false;
+  }
+  /// The time that whole collectives have lost at the worst link of this connection.
+  virtual Time held_up(const ConnectionId& /*id*/) { return {}; }
   /// Calls `Host::on_nvlink` at a neighbour. No two for the same time and peer share a `lane`.
   virtual void carry(HostId peer, PortId lane, Time at, NvlinkMessage message) = 0;
 };
@@ -107,6 +113,8 @@ class Network {
   virtual bool run(Conductor& conductor) = 0;
   /// By all processes, roughly.
   virtual double packets_sent() const = 0;
+  /// Whether anything has been held back by a full link, or marked or dropped at one.
+  virtual bool has_met_congestion() const = 0;
   /// Once, at the end. In any process but the first, the results are empty.
   virtual Results finish(FinishedRun run) = 0;
 };

@@ -11,6 +11,32 @@ void ServerPath::hand_over(Send message, const Handover& how) {
   hold(host_.now() + how.delay, {Held::Stage::dispatch, std::move(parcel), how.nic});
 }
 
+void ServerPath::meet_peers(const Procedure& procedure, Rank place, Time alone) {
+  for (Rank peer = 0; peer < procedure.spec().ranks; ++peer) {
+    if (peer == place) continue;
+    const HostId to = procedure.layout().host(peer);
+    NvlinkMessage ready;
+    std::tie(ready.job, ready.from, ready.message.stream) =
+        std::tuple(rank_.job(), host_.id(), kReady);
+    ready.is_receipt = true;
+    ready.length = host_.now();
+    send_over_nvlink(to, std::move(ready));
+  }
+  std::tie(gathering_.procedure, gathering_.place, gathering_.alone) =
+      std::tuple(&procedure, place, alone);
+  count_ready(host_.now());
+}
+
+void ServerPath::count_ready(Time since) {
+  gathering_.last_ready = std::max(gathering_.last_ready, since);
+  ++gathering_.ready;
+  if (gathering_.procedure == nullptr || gathering_.ready < gathering_.procedure->spec().ranks)
+    return;
+  moving_ = std::exchange(gathering_, {});
+  rank_.on_collective_moving();
+  hold(std::max(moving_.last_ready + moving_.alone, host_.now()), {Held::Stage::carried});
+}
+
 void ServerPath::hold(Time until, Held held) {
   held_.emplace(until, std::move(held));
   host_.wake_at(until, rank_.job());
@@ -32,6 +58,10 @@ void ServerPath::release_due() {
       case Held::Stage::post:
         post(std::move(held.parcel));
         break;
+      case Held::Stage::carried:
+        rank_.on_collective_carried(*moving_.procedure, moving_.place, moving_.last_ready,
+                                    moving_.alone);
+        break;
     }
   }
 }
@@ -52,6 +82,7 @@ void ServerPath::on_nvlink(NvlinkMessage parcel) {
     const Time arrives = host_.nvlink().receive(host_.now(), parcel);
     return hold(arrives, {Held::Stage::arrive, std::move(parcel)});
   }
+  if (parcel.message.stream == kReady) return count_ready(parcel.length);
   if (parcel.message.stream != kRelayed) streams_.close_local(parcel.from, parcel.message.stream);
   finish_message(parcel.message.token);
 }

@@ -5,6 +5,7 @@
 #include <map>
 
 #include "runtime/streams.hpp"
+#include "workload/nccl/procedure.hpp"
 
 namespace weft {
 
@@ -17,6 +18,9 @@ class ServerPath {
       : host_(host), rank_(rank), streams_(streams) {}
 
   void hand_over(Send message, const Handover& how);
+  /// For a collective that has the server's NVLink to itself. The ranks only tell each other that
+  /// they are ready, and this one ends `alone` after the last has.
+  void meet_peers(const Procedure& procedure, Rank place, Time alone);
   /// The program's wake-ups take their turns with what is held.
   void wake_at(Time at) { hold(at, {}); }
   void release_due();
@@ -29,10 +33,20 @@ class ServerPath {
  private:
   /// The stream of a receipt for a message that was sent on by PXN.
   static constexpr std::uint32_t kRelayed = ~0U;
+  /// The stream on which a rank says that it is ready.
+  static constexpr std::uint32_t kReady = kRelayed - 1;
+
+  struct Meeting {
+    const Procedure* procedure = nullptr;  ///< once this rank is ready
+    Rank place = 0;
+    Time alone;
+    Rank ready = 0;
+    Time last_ready;
+  };
 
   /// What is done when its time comes.
   struct Held {
-    enum class Stage : std::uint8_t { wake, dispatch, arrive, post };
+    enum class Stage : std::uint8_t { wake, dispatch, arrive, post, carried };
 
     Stage stage = Stage::wake;
     NvlinkMessage parcel = {};
@@ -44,6 +58,7 @@ class ServerPath {
     std::uint32_t token = 0;
   };
 
+  void count_ready(Time since);
   void hold(Time until, Held held);
   void dispatch(NvlinkMessage parcel, HostId nic);
   void arrive(NvlinkMessage parcel);
@@ -59,6 +74,8 @@ class ServerPath {
   std::multimap<Time, Held> held_;
   tsl::robin_map<std::uint32_t, Origin> origins_;
   std::uint32_t next_ticket_ = 0;
+  Meeting gathering_;
+  Meeting moving_;
 };
 
 }  // namespace weft

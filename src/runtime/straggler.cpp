@@ -248,13 +248,14 @@ void measure_stragglers(
   // Beyond this a second run takes minutes, and near the ideal it could change little.
   constexpr std::int64_t kLongRunPackets = 500'000'000;
   if (scenario.faults.empty()) return;
+  const bool is_long = results.has_packets() && results.counters.data_packets > kLongRunPackets;
   std::map<std::size_t, Straggler> suspects;
   Time end;
   for (std::size_t id = 0; id < results.jobs.size(); ++id) {
     const JobResult& job = results.jobs[id];
     end = std::max(end, job.start + job.time);
     const bool is_near_ideal = job.completed && job.time - job.ideal <= job.time / kFairShare;
-    if (!job.collective || (is_near_ideal && results.counters.data_packets > kLongRunPackets)) {
+    if (!job.collective || (is_near_ideal && is_long)) {
       continue;
     }
     std::optional<Straggler> suspect = std::exchange(results.jobs[id].straggler, std::nullopt);
@@ -269,6 +270,8 @@ void measure_stragglers(
   if (until.empty()) return;
   Scenario without_faults = scenario.with({{"faults", Value::List{}}});
   without_faults.until = until[0];
+  without_faults.engine = scenario.engine;
+  without_faults.zoom.reset();
   const Results healthy = simulate(without_faults, {.threads = options.threads,
                                                     .processes = options.processes,
                                                     .on_progress = options.on_progress,

@@ -107,8 +107,8 @@ std::size_t most_samples(const Scenario& scenario) {
   if (scenario.sampling.interval) {
     return static_cast<std::size_t>(std::clamp(4e6 / ports, 4., 2000.));
   }
-  const double packets = expected_packets(scenario);
-  return static_cast<std::size_t>(std::clamp(std::clamp(packets / 16, 5e4, 1e6) / ports, 4., 200.));
+  return static_cast<std::size_t>(
+      std::clamp(std::clamp(scenario.packets / 16, 5e4, 1e6) / ports, 4., 200.));
 }
 
 }  // namespace weft

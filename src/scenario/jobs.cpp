@@ -116,21 +116,26 @@ void check_streams(const Job& job, const Servers& servers) {
 /// Adds up what the jobs ask for, and refuses the one that passes a limit.
 class Budget {
  public:
-  explicit Budget(const Scenario& scenario) {
+  explicit Budget(const Scenario& scenario)
+      : may_be_flows_(scenario.settings["engine"].text() != "packet" && !scenario.verify) {
     for (const Link& link : scenario.graph.links()) slowest_ = std::min(slowest_, link.cable.rate);
   }
 
   void charge(const Job& job) {
     const Volume volume = job.workload->volume();
     const auto iterations = static_cast<double>(job.repetition.iterations);
-    flows_ += volume.connections *
-              std::max<double>(job.queue_pairs,
-                               job.workload->is_collective() || job.background ? 1 : iterations);
-    if (flows_ > limits::kFlows) {
+    const bool is_collective = job.workload->is_collective();
+    // The flow engine keeps no state for a collective's connections.
+    const bool is_whole = is_collective && may_be_flows_;
+    double& flows = is_whole ? whole_connections_ : flows_;
+    const std::int64_t limit = is_whole ? limits::kWholeConnections : limits::kFlows;
+    flows += volume.connections *
+             std::max<double>(job.queue_pairs, is_collective || job.background ? 1 : iterations);
+    if (flows > static_cast<double>(limit)) {
       refuse(job.where,
              "with job {} there are {:.0f} flows or connections, past the limit of {}; use fewer "
              "hosts, qps or iterations",
-             in_quotes(job.name), flows_, with_commas(limits::kFlows));
+             in_quotes(job.name), flows, with_commas(limit));
     }
     memory_ += job.repetition.verify ? volume.verify_memory : 0;
     if (memory_ > limits::kVerifiedBytes.real()) {
@@ -152,8 +157,10 @@ class Budget {
   }
 
  private:
+  bool may_be_flows_;
   Rate slowest_ = Rate::max();
   double flows_ = 0;
+  double whole_connections_ = 0;
   double memory_ = 0;
 };
 
@@ -183,6 +190,7 @@ std::vector<Job> make_jobs(const Scenario& scenario, const Param& nic_param, con
   for (const Value& keys : listed.items()) {
     Job& job = jobs.emplace_back();
     job.name = keys["name"].text();
+    job.kind = keys.kind();
     job.where = keys.where();
     if (!ids.emplace(job.name, static_cast<JobId>(ids.size())).second) {
       refuse(keys["name"].where(), "two jobs are called {}; rename one", in_quotes(job.name));

@@ -47,6 +47,12 @@ struct NicConfig {
   std::string transport_name;
   std::string control_name;
   std::string control_settings;  ///< equal where two configurations have the same control
+
+  RetryPolicy retry_policy(const Transport& agreed) const {
+    constexpr std::int64_t kUsualRetries = 7;
+    return {timeout.value_or(agreed.default_timeout), retries.value_or(kUsualRetries), !timeout,
+            !retries};
+  }
 };
 
 /// Whose transport a pair uses. It tolerates reordering only if both ends do, and then the window

@@ -4,6 +4,7 @@
 
 #include "control/control_state.hpp"
 #include "scenario/fleet.hpp"
+#include "scenario/job_load.hpp"
 #include "scenario/jobs.hpp"
 #include "scenario/scenario_file.hpp"
 #include "scenario/warnings.hpp"
@@ -58,6 +59,9 @@ Scenario make_scenario(Value settings, const Catalog& catalog, const JobFiles& f
   scenario.priorities = priorities_in_use(scenario.jobs);
   scenario.largest_frame = largest_frame(scenario);
   set_up_subnet(scenario, fabrics);
+  scenario.zoom = read_zoom(keys["zoom"], scenario.until);
+  scenario.packets = expected_packets(scenario);
+  scenario.engine = choose_engine(scenario);
   scenario.warnings = find_warnings(scenario);
   return scenario;
 }

@@ -8,6 +8,7 @@
 
 #include "control/drains.hpp"
 #include "control/faults.hpp"
+#include "scenario/engine.hpp"
 #include "scenario/nic_config.hpp"
 #include "scenario/observation.hpp"
 #include "scenario/switch_config.hpp"
@@ -38,6 +39,7 @@ struct Fleet {
 
 struct Job {
   std::string name;
+  std::string kind;
   Where where;
   Time start;
   std::optional<JobId> after;
@@ -49,6 +51,8 @@ struct Job {
   std::shared_ptr<const Workload> workload;
   /// For each variant of the NICs, with the job's own keys applied.
   std::vector<std::shared_ptr<const NicConfig>> nics;
+  /// By flow, in a job that stands in for some of another's connections.
+  std::vector<std::uint32_t> entropies;
 };
 
 /// A scenario that has passed every check, ready to simulate. Copies share the graph, the routes
@@ -65,6 +69,9 @@ struct Scenario {
   Time until = kNever;
   Time barrier;
   bool verify = false;
+  EngineKind engine = EngineKind::packet;  ///< with `auto` decided
+  std::optional<Zoom> zoom;
+  double packets = 0;  ///< about how many its jobs amount to
   Graph graph;
   std::shared_ptr<const Routes> routes;
   std::shared_ptr<const PortTables>
@@ -84,6 +91,13 @@ struct Scenario {
     return *job.nics[nics.variant_of[host]];
   }
   Seed seeds() const { return Seed(mix(static_cast<std::uint64_t>(seed))); }
+  Seed switch_seed(NodeId node) const { return seeds().of("switches").of(node); }
+  /// It stands for a connection's five-tuple.
+  std::uint32_t entropy_of(JobId id, HostId src, HostId dst, std::uint32_t stream) const {
+    const Job& job = jobs[id];
+    if (!job.entropies.empty()) return job.entropies[stream / graph.servers().gpus];
+    return static_cast<std::uint32_t>(job.repetition.seed.of(src).of(dst).of(stream).value());
+  }
   ControlPlan control_plan() const;
   /// All switches agree on these two.
   const std::optional<ManagerSettings>& manager() const {

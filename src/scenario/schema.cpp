@@ -4,6 +4,7 @@
 #include "control/faults.hpp"
 #include "core/limits.hpp"
 #include "scenario/comparison.hpp"
+#include "scenario/engine.hpp"
 #include "scenario/nic_config.hpp"
 #include "scenario/observation.hpp"
 #include "scenario/presets.hpp"
@@ -56,6 +57,8 @@ Param scenario_schema(const Catalog& catalog) {
        param::integer("seed", "1", "Fixes every random choice"),
        param::word("platform", "roce-ecmp", names_of(platforms()),
                    "A preset for `switch` and `nic`"),
+       engine_param(),
+       zoom_param(),
        param::time("until", "", "Stops the run at this simulated time"),
        param::time("barrier", "1us", "The delay of whatever waits for other hosts without a packet")
            .range(1_ns, limits::kDuration),
@@ -65,8 +68,14 @@ Param scenario_schema(const Catalog& catalog) {
        topology_param(),
        device_param("switch", "Every switch", switch_params(catalog), switch_models(), "switches"),
        device_param("nic", "Every NIC", nic_params(catalog), nic_models(), "hosts"),
-       tenants_param(), jobs_param(), faults_param(), drain_param(), telemetry_param(),
-       probes_param(), cost_param(), variants_param(),
+       tenants_param(),
+       jobs_param(),
+       faults_param(),
+       drain_param(),
+       telemetry_param(),
+       probes_param(),
+       cost_param(),
+       variants_param(),
        param::list("plugins", "Shared libraries that add algorithms", param::path("", ""))});
 }
 

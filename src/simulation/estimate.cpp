@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/limits.hpp"
+#include "flow/flow_network.hpp"
 #include "packet/backlog.hpp"
 #include "scenario/subnet.hpp"
 #include "settings/quantity_text.hpp"
@@ -99,9 +101,45 @@ double telemetry_bytes(const Scenario& scenario, double seconds) {
   return ports * (kBytesPerSavedPort + samples * kBytesPerPortSample);
 }
 
+/// Its cost follows the tasks and the connections, and not the bytes.
+RunEstimate estimate_flows(const Scenario& scenario) {
+  // Fitted to the jobs of docs/engines.md.
+  constexpr double kSecondsPerTask = 0.25e-6;
+  constexpr double kSecondsPerFlow = 4e-6;
+  constexpr double kSecondsPerConnection = 0.8e-6;
+  constexpr double kBytesPerRank = 6000;
+  constexpr double kBytesPerListed = 350;
+  const double ports = ports_of(scenario.graph);
+  // A sample builds the whole fabric for packets.
+  const double fabric =
+      kFixedBytes + 2.0 * static_cast<double>(route_entries(scenario)) + ports * kBytesPerPort;
+  RunEstimate estimate{scenario.packets, ports * kSecondsPerPort * 4, fabric, 0,
+                       kSureShare * fabric / 2};
+  double end = 0;
+  for (const JobLoad& load : job_loads(scenario)) {
+    const Workload& workload = *load.job->workload;
+    const Volume volume = workload.volume();
+    const double flows = volume.messages * std::ceil(load.iterations);
+    const double listed = std::min<double>(volume.connections, 2 * limits::kListedConnections);
+    estimate.seconds += volume.tasks_run * load.iterations * kSecondsPerTask +
+                        flows * kSecondsPerFlow + volume.connections * kSecondsPerConnection;
+    estimate.memory_bytes += kBytesPerJob + volume.tasks * kBytesPerTask +
+                             static_cast<double>(workload.hosts().size()) * kBytesPerRank +
+                             listed * kBytesPerListed + flows * kBytesPerFlowRecord;
+    end = std::max(end, load.end_seconds);
+  }
+  const double zoomed =
+      scenario.zoom ? scenario.packets * std::min(scenario.zoom->length / 1_s / end, 1.0) : 0;
+  estimate.seconds +=
+      (most_sampled_packets(scenario) + zoomed) * hops(scenario.graph) * kSecondsPerHop;
+  estimate.memory_bytes_with_out = estimate.memory_bytes + telemetry_bytes(scenario, end);
+  return estimate;
+}
+
 }  // namespace
 
 RunEstimate estimate_run(const Scenario& scenario) {
+  if (scenario.engine == EngineKind::flow) return estimate_flows(scenario);
   const Graph& graph = scenario.graph;
   const double ports = ports_of(graph);
   const double fabric = kFixedBytes + 2.0 * static_cast<double>(route_entries(scenario)) +

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <chrono>
 
+#include "control/control_state.hpp"
 #include "control/fault_driver.hpp"
 #include "control/manager_driver.hpp"
 #include "core/archive.hpp"
-#include "packet/local_fabric.hpp"
+#include "flow/flow_network.hpp"
 #include "packet/packet_network.hpp"
 #include "packet/partitioning.hpp"
+#include "simulation/excerpt.hpp"
 
 namespace weft {
 
@@ -18,9 +20,10 @@ class Simulation::Run final : private Conductor {
       : scenario_(scenario),
         options_(std::move(options)),
         control_(scenario.control_plan()),
-        network_(make_packet_network(scenario, options_, control_)),
+        network_(make_network()),
         faults_(control_, network_->fabric()),
-        manager_(control_, faults_.rerouter(), network_->fabric(), options_.processes),
+        manager_(control_, faults_.rerouter(), network_->fabric(),
+                 scenario.engine == EngineKind::packet ? options_.processes : nullptr),
         coordinator_(
             scenario, [this](const Command& command) { network_->tell(command); }, Time{}) {}
 
@@ -36,30 +39,30 @@ class Simulation::Run final : private Conductor {
     expected_packets_.reset();
   }
 
-  bool has_met_congestion() const {
-    const Fabric& fabric = dynamic_cast<const LocalFabric&>(network_->fabric()).nodes();
-    Counters counters;
-    for (const HostNode& host : fabric.hosts()) counters.add(host.nic().counters());
-    for (NodeId node = 0; node < scenario_.graph.nodes(); ++node) {
-      for (PortId port = 0; fabric.has(node) && port < scenario_.graph.ports(node).size(); ++port) {
-        counters.add(fabric.port(node, port).read(now()));
-      }
-    }
-    const bool has_met = counters.ecn_marks + counters.cnps + counters.drops > 0;
-    return !all_gather(options_.processes, std::vector<char>(has_met ? 1 : 0)).empty();
-  }
-
+  const Network& network() const { return *network_; }
   Time now() const { return network_->now(); }
   const ControlState& control() const { return control_; }
   const Coordinator& coordinator() const { return coordinator_; }
 
   Results finish() {
     run_until(kNever, {});
-    return network_->finish({scenario_, coordinator_, control_, now(), {}, interrupted_});
+    Results results =
+        network_->finish({scenario_, coordinator_, control_, now(), {}, interrupted_});
+    if (scenario_.engine == EngineKind::packet) return results;
+    // Under MPI every process has run the same flows, and they share the zoom's packets.
+    if (scenario_.zoom && options_.zooms) add_zoom(scenario_, zoomed_, options_, results);
+    const bool leads = options_.processes == nullptr || options_.processes->rank() == 0;
+    return leads ? std::move(results) : Results{};
   }
 
  private:
   using Clock = std::chrono::steady_clock;
+
+  std::unique_ptr<Network> make_network() {
+    if (scenario_.engine == EngineKind::packet)
+      return make_packet_network(scenario_, options_, control_);
+    return make_flow_network(scenario_, options_, control_, sampler_, zoomed_);
+  }
 
   bool take(std::span<const Notice> notices, bool interrupted) override {
     for (const Notice& notice : notices) coordinator_.take(notice);
@@ -91,6 +94,8 @@ class Simulation::Run final : private Conductor {
   const Scenario& scenario_;
   RunOptions options_;
   ControlState control_;
+  ExcerptSampler sampler_{scenario_};
+  std::vector<Piece> zoomed_;
   std::unique_ptr<Network> network_;
   FaultDriver faults_;
   ManagerDriver manager_;
@@ -125,7 +130,9 @@ const JobProgress& Simulation::progress(JobId job) const {
 
 const std::vector<DrainResult>& Simulation::drains() const { return run_->control().drains; }
 
-bool Simulation::has_met_congestion() const { return run_->has_met_congestion(); }
+bool Simulation::has_met_congestion() const { return run_->network().has_met_congestion(); }
+
+double Simulation::packets_sent() const { return run_->network().packets_sent(); }
 
 Results Simulation::finish() { return run_->finish(); }
 

@@ -31,8 +31,9 @@ class Simulation {
   const JobProgress& progress(JobId job) const;
   /// The drain policy's decisions so far.
   const std::vector<DrainResult>& drains() const;
-  /// Whether any packet has been marked or dropped, or has drawn a CNP.
+  /// Whether anything has been held back by a full link, or marked or dropped at one.
   bool has_met_congestion() const;
+  double packets_sent() const;
 
   /// Runs what is left, and may be called once. Throws std::logic_error if the audit finds a fault
   /// in weft.

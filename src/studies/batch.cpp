@@ -53,6 +53,7 @@ void Batch::break_off() {
 
 Results Batch::run(const Scenario& scenario, RunOptions options) {
   options.threads = std::min(default_threads(scenario), threads_each_);
+  options.zooms = options.telemetry;
   options.interrupted = options_.interrupted;
   Results results = simulate(scenario, options);
   if (results.interrupted) break_off();

@@ -73,6 +73,7 @@ JobFigures job_figures(const Scenario& scenario, const Results& results, JobId j
           .p99_flow_us = result.fct_us.p99,
           .p99_packet_us = in_us(Time(result.packet_latency.quantile(0.99))),
           .communication_share = communication_share(scenario.jobs[job], result),
+          .margin = results.engine.margin,
           .recovery_us = longest_recovery_us(results),
           .counters = results.counters};
 }

@@ -31,6 +31,7 @@ struct JobFigures {
   double p99_flow_us = 0;
   double p99_packet_us = 0;
   double communication_share = 0;
+  double margin = 0;  ///< the engine's
   /// The longest among the faults; absent without faults, or if one was never made good.
   std::optional<double> recovery_us = {};
   Counters counters = {};

@@ -22,7 +22,6 @@ class Spray;
 class SwitchHook;
 struct FabricFacts;
 struct PathFacts;
-struct RetryPolicy;
 struct RoundTrip;
 
 /// A central manager that gives every switch one port for each host.
@@ -35,6 +34,16 @@ struct ManagerSettings {
   bool operator==(const ManagerSettings&) const = default;
 };
 
+/// How a switch spreads one connection's packets over its next hops, for the flow engine.
+enum class Spreading : std::uint8_t {
+  unknown,  ///< only packets can tell
+  none,     ///< its choice follows from the destination, the entropy and the routes alone
+  in_flowlets,
+  evenly,
+  by_rate,    ///< of each port
+  by_weight,  ///< of each port in the routes
+};
+
 struct Routing {
   /// Each switch has a seed of its own.
   std::function<std::unique_ptr<Router>(Seed)> make;
@@ -45,10 +54,24 @@ struct Routing {
   /// If so the switch keeps its first next hops whatever fails, and drops what meets a dead port.
   bool is_static = false;
   std::optional<ManagerSettings> manager = {};
+  /// For connections that need their order, and for the others.
+  Spreading of_ordered = Spreading::unknown;
+  Spreading of_unordered = of_ordered;
+
+  Spreading spread(bool takes_any_order) const {
+    return takes_any_order ? of_unordered : of_ordered;
+  }
 };
 
 struct Buffering {
   std::function<std::unique_ptr<BufferPolicy>()> make;
+};
+
+struct RetryPolicy {
+  Time timeout;
+  std::int64_t retries = 0;
+  bool is_automatic = false;  ///< the user left the timeout to the transport
+  bool has_automatic_retries = false;
 };
 
 /// What an ACK has after its BTH.

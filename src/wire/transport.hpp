@@ -11,13 +11,6 @@
 
 namespace weft {
 
-struct RetryPolicy {
-  Time timeout;
-  std::int64_t retries = 0;
-  bool is_automatic = false;  ///< the user left the timeout to the transport
-  bool has_automatic_retries = false;
-};
-
 /// What full queues can add to a round trip. Known only to multipath transports.
 struct QueueBounds {
   Time longest;  ///< of one port

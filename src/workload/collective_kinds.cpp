@@ -12,17 +12,18 @@ namespace {
 class CollectiveJob final : public TaskJob {
  public:
   CollectiveJob(const CollectiveSpec& spec, const std::vector<HostId>& hosts,
-                const CollectiveSettings& settings, const Repetition& repetition)
-      : TaskJob(plan_for(spec), hosts, settings, repetition), spec_(spec) {}
+                const CollectiveSettings& settings, const Repetition& repetition,
+                std::uint32_t family = 0)
+      : TaskJob(plan_for(spec, family), hosts, settings, repetition), spec_(spec) {}
 
   BandwidthBasis bandwidth_basis() const override { return {spec_.size, spec_.bus_factor()}; }
 
  private:
-  static TaskPlan plan_for(const CollectiveSpec& spec) {
-    TaskPlan plan{std::vector<TaskGraph>(1),
-                  std::vector<std::uint32_t>(spec.ranks),
-                  {GroupFamily::strided("all", spec.ranks, spec.ranks, 1)}};
-    plan.graphs[0].add(Task::collective(spec.operation, 0, spec.size, spec.root));
+  static TaskPlan plan_for(const CollectiveSpec& spec, std::uint32_t family) {
+    TaskPlan plan{std::vector<TaskGraph>(1), std::vector<std::uint32_t>(spec.ranks),
+                  std::vector<GroupFamily>(family)};
+    plan.families.push_back(GroupFamily::strided("all", spec.ranks, spec.ranks, 1));
+    plan.graphs[0].add(Task::collective(spec.operation, family, spec.size, spec.root));
     plan.graphs[0].seal();
     return plan;
   }
@@ -51,6 +52,18 @@ std::unique_ptr<Workload> build_collective(Operation operation, const Value& job
 }
 
 }  // namespace
+
+std::unique_ptr<Workload> one_call_of(const Procedure& procedure, double share,
+                                      const Repetition& repetition) {
+  CollectiveSpec spec = procedure.spec();
+  if (share < 1) spec.size = std::max(spec.size.scaled(share) / spec.ranks, 1_B) * spec.ranks;
+  std::vector<HostId> hosts;
+  while (hosts.size() < spec.ranks) {
+    hosts.push_back(procedure.layout().host(static_cast<Rank>(hosts.size())));
+  }
+  return std::make_unique<CollectiveJob>(spec, hosts, procedure.chosen_settings(), repetition,
+                                         procedure.family());
+}
 
 void add_collectives(JobKinds& kinds) {
   const auto add = [&kinds](const char* name, const char* help, Operation operation,

@@ -65,6 +65,8 @@ struct CollectiveCall {
   Time start;
 };
 
+class Procedure;
+
 /// What a rank's program can do.
 class RankContext {
  public:
@@ -77,8 +79,9 @@ class RankContext {
   virtual void wake_at(Time at) = 0;
   /// `on_computed` follows after `duration`, or later on a host that is slow.
   virtual void compute(Time duration, std::uint32_t token) = 0;
-  /// Before the first message that this rank sends for it.
-  virtual void begin_collective(const CollectiveCall& call) = 0;
+  /// True if it will be carried whole. The rank then sends nothing for it, and `on_carried`
+  /// follows.
+  virtual bool begin_collective(const CollectiveCall& call, const Procedure& procedure) = 0;
   virtual void finish_collective(const CollectiveCall& call) = 0;
   /// The bytes that the job was to carry have all arrived.
   virtual void deliver(std::vector<std::byte> bytes) = 0;
@@ -101,6 +104,7 @@ class Program {
   virtual void on_sent(RankContext& rank, std::uint32_t token) = 0;
   virtual void on_received(RankContext& rank, HostId from, std::uint32_t stream,
                            std::vector<std::byte> payload) = 0;
+  virtual void on_carried(RankContext& /*rank*/, const Procedure& /*procedure*/) {}
   /// A trigger lets this flow start.
   virtual void on_release(RankContext& /*rank*/, std::uint32_t /*flow*/) {}
 };
@@ -108,7 +112,7 @@ class Program {
 /// What every kind of job has.
 struct Repetition {
   std::int64_t iterations = 1;
-  Time compute;  ///< before each iteration
+  Time compute = {};  ///< before each iteration
   Time barrier;
   bool verify = false;
   Seed seed;

@@ -59,6 +59,7 @@ struct ConnectionTraffic {
   Bytes chunk = Bytes::max();
   std::int64_t pieces = 1;
   std::int64_t slices = 1;
+  std::uint32_t stream = 0;
 
   /// Those of the full chunks, and those of the rest.
   std::array<Messages, 2> messages() const {
@@ -94,6 +95,8 @@ class Schedule {
 
   /// What a rank's steps send, in closed form.
   virtual std::vector<ConnectionTraffic> connections(Rank rank) const = 0;
+  /// Whether all of its connections are busy throughout, and not one after the other.
+  virtual bool moves_together() const { return true; }
   /// About one for each rank. There are none where no message waits for another.
   virtual std::vector<CriticalPath> critical_paths(const HopTime& /*hop*/) const { return {}; }
 };

@@ -52,8 +52,9 @@ struct Volume {
   double messages = 0;  ///< only of a job that reports by message
   double connections = 0;
   double verify_memory = 0;
-  double streams = 0;  ///< above every stream's number, where that may exceed the connections
-  double tasks = 0;    ///< that it keeps in memory
+  double streams = 0;    ///< above every stream's number, where that may exceed the connections
+  double tasks = 0;      ///< that it keeps in memory
+  double tasks_run = 0;  ///< by all ranks together
 };
 
 /// Messages of one size, with the protocol's flags.
@@ -120,6 +121,16 @@ class Workload {
   virtual void for_each_message(const std::function<void(const Messages&)>& visit) const = 0;
   /// One for each flow, or for each connection of a collective.
   virtual void for_each_burst(const std::function<void(const Burst&)>& visit) const = 0;
+  virtual void for_each_procedure(const std::function<void(const Procedure&)>& /*visit*/) const {}
+  /// The GPUs whose NVLink it may use. Each of its communicators is a `user` of its own.
+  using NvlinkVisitor = std::function<void(HostId host, const void* user)>;
+  virtual void for_each_nvlink_user(const Servers& servers, const NvlinkVisitor& visit) const {
+    for_each_pair([&](HostId from, HostId to) {
+      if (servers.server_of(from) != servers.server_of(to)) return;
+      visit(from, this);
+      visit(to, this);
+    });
+  }
   /// A lower bound on the time of so many iterations.
   virtual Time ideal(const IdealNetwork& network, std::int64_t iterations) const = 0;
   /// From the times of the finished iterations, and each rank's outcome.

@@ -78,8 +78,10 @@ class DelayNetwork {
     ConnectionProgress progress(std::uint32_t connection) const override {
       return connections[connection].second;
     }
-    void on_collective(JobId /*job*/, const CollectiveCall& call) override {
+    bool carry_collective(JobRank& /*rank*/, const CollectiveCall& call,
+                          const Procedure& /*procedure*/) override {
       network.collectives.emplace_back(now(), call);
+      return false;
     }
     void carry(HostId peer, PortId /*lane*/, Time time, NvlinkMessage message) override {
       if (!message.is_receipt) ++network.over_nvlink;

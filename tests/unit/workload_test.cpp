@@ -64,7 +64,9 @@ class Loopback {
     void compute(Time /*duration*/, std::uint32_t token) override {
       loop.agenda_.emplace_back([this, token] { program->on_computed(*this, token); });
     }
-    void begin_collective(const CollectiveCall& /*call*/) override {}
+    bool begin_collective(const CollectiveCall& /*call*/, const Procedure& /*procedure*/) override {
+      return false;
+    }
     void finish_collective(const CollectiveCall& /*call*/) override {}
     void deliver(std::vector<std::byte> /*bytes*/) override {}
     bool finish_iteration() override {

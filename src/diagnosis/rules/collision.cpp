@@ -67,7 +67,7 @@ double all_to_all_stretch(const Inquiry& inquiry) {
 bool is_costly(const FabricView& view, PortIndex port, const Congestion& congestion) {
   constexpr Time kLongFull = 50_us;
   constexpr double kSignalShare = 0.03;
-  if (view.wire(port, congestion.deepest.count()) >= kLongWait ||
+  if (view.has_only_loads() || view.wire(port, congestion.deepest.count()) >= kLongWait ||
       share_of(congestion.marks + congestion.lost, view.total(Metric::tx_packets, port)) >=
           kSignalShare) {
     return true;

@@ -45,6 +45,7 @@ void check_live(const Scenario& scenario) {
 
 Results run_live(Scenario& scenario, const LiveOptions& options) {
   check_live(scenario);
+  require_packets(scenario, "a live run sends every packet");
   allow_descriptors(scenario);
   const double slowdown =
       options.slowdown ? *options.slowdown : choose_slowdown(scenario, measure_machine(scenario));

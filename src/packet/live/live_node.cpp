@@ -1,6 +1,7 @@
 #include "packet/live/live_node.hpp"
 
 #include "core/limits.hpp"
+#include "packet/observers/port_counters.hpp"
 
 namespace weft {
 namespace {
@@ -36,7 +37,7 @@ LiveNode::LiveNode(const Scenario& scenario, const RunOptions& options, std::opt
       ties_(scenario.seeds()),
       received_(node ? scenario.graph.ports(*node).size() : 0) {
   if (!options.telemetry) return;
-  recorder_.emplace(scenario, fabric_, control_.health);
+  recorder_.emplace(scenario, control_.health, [this](NodeId id) { return fabric_.has(id); });
   context_.stats.collectives = CollectiveLog(limits::kLoggedCollectives);
 }
 
@@ -99,7 +100,10 @@ std::vector<Packet> LiveNode::on_links() const {
 }
 
 void LiveNode::sample() {
-  recorder_->sample(now_, [](const InFlightVisitor&) {});
+  recorder_->sample(now_, [this] {
+    record_counters(
+        scenario_, fabric_, now_, [](const InFlightVisitor&) {}, *recorder_);
+  });
   received_by_[now_] = received_;
 }
 

@@ -55,6 +55,23 @@ void refuse_unusable_values(const Comparison& comparison) {
   }
 }
 
+/// Where `auto` has chosen differently for the rows, the difference would be in part the engines'.
+void agree_on_engine(Comparison& comparison) {
+  std::vector<ComparedRow*> rows;
+  std::set<EngineKind> chosen;
+  bool needs_packets = false;
+  for (ComparedRow& row : comparison.rows) {
+    if (!row.scenario || row.scenario->settings["engine"].text() != "auto") continue;
+    rows.push_back(&row);
+    chosen.insert(row.scenario->engine);
+    needs_packets = needs_packets || !need_for_packets(*row.scenario).empty();
+  }
+  if (chosen.size() < 2) return;
+  const Changes engine = {{"engine", needs_packets ? "packet" : "flow"}};
+  for (ComparedRow* row : rows)
+    row->scenario = std::make_shared<Scenario>(row->scenario->with(engine));
+}
+
 Rate mean_nic_rate(const Scenario& scenario, JobId job) {
   const std::vector<HostId>& hosts = scenario.jobs[job].workload->hosts();
   std::vector<double> rates;
@@ -67,7 +84,8 @@ JobFigures run_one_seed(ComparedRow& row, std::size_t index, Batch& batch,
                         std::atomic<bool>& has_internal_error) {
   const std::int64_t seed = later_seed(row.scenario->seed, index);
   try {
-    const Scenario scenario = index == 0 ? *row.scenario : row.scenario->with({{"seed", seed}});
+    Scenario scenario = index == 0 ? *row.scenario : row.scenario->with({{"seed", seed}});
+    scenario.engine = row.scenario->engine;
     Results results = batch.run(scenario);
     if (results.corrupt > 0_B) has_internal_error = true;
     JobFigures figures = job_figures(scenario, results, row.job);
@@ -115,8 +133,10 @@ std::optional<std::size_t> rank_rows(Comparison& comparison, double JobFigures::
     const bool may_be_chance =
         comparison.seeds > 1 && share > 0 &&
         !paired_difference(row.samples(time), rows[*best].samples(time)).is_positive();
-    row.*slowdown = {share, may_be_chance && share <= kLargestTie,
-                     may_be_chance && share > kLargestTie};
+    const bool is_within_margins =
+        share > 0 && share <= row.mean(&JobFigures::margin) + rows[*best].mean(&JobFigures::margin);
+    const bool is_tied = is_within_margins || (may_be_chance && share <= kLargestTie);
+    row.*slowdown = {share, is_tied, may_be_chance && !is_tied};
   }
   return best;
 }
@@ -142,6 +162,12 @@ std::vector<const ComparedRow*> Comparison::completed_rows() const {
     if (row.completed()) found.push_back(&row);
   }
   return found;
+}
+
+bool Comparison::has_flows() const {
+  return std::ranges::any_of(rows, [](const ComparedRow& row) {
+    return row.scenario && row.scenario->engine == EngineKind::flow;
+  });
 }
 
 bool Comparison::nic_rates_differ() const {
@@ -194,6 +220,7 @@ Comparison plan_comparison(const ScenarioSource& source, const CompareOptions& o
     row.nic_rate = mean_nic_rate(*row.scenario, row.job);
   });
   refuse_unusable_values(comparison);
+  agree_on_engine(comparison);
   for (const ComparedRow& row : comparison.rows) {
     if (row.scenario && comparison.name.empty()) comparison.name = row.scenario->name;
   }

@@ -26,7 +26,8 @@ struct CompareOptions {
 /// A row's mean time over the least of any row, less 1.
 struct Slowdown {
   double share = 0;
-  /// One that the seeds cannot tell from chance is one of these, by its size.
+  /// One that the seeds cannot tell from chance is one of these, by its size. One within the flow
+  /// engine's margins is a tie.
   bool tied = false;
   bool uncertain = false;
 };
@@ -70,6 +71,7 @@ struct Comparison {
   bool completed() const;
   std::vector<const ComparedRow*> completed_rows() const;
   bool nic_rates_differ() const;
+  bool has_flows() const;
   /// Those of all rows, once each.
   std::vector<std::string> warnings() const;
 };

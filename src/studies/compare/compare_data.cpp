@@ -9,6 +9,10 @@
 namespace weft {
 namespace {
 
+std::optional<double> if_of_packets(const JobFigures& run, double figure) {
+  return run.counters.are_of_packets ? std::optional(figure) : std::nullopt;
+}
+
 Json seed_json(const JobFigures& run) {
   Json json = {{"seed", run.seed}, {"completed", run.failure.empty()}};
   if (run.failure.empty()) {
@@ -21,23 +25,25 @@ Json seed_json(const JobFigures& run) {
 
 Json row_figures_json(const ComparedRow& row) {
   const std::vector<double> times = row.samples(&JobFigures::time_us);
-  return {{"slowdown", row.slowdown.share},
-          {"recurring_slowdown", row.recurring.share},
-          {"cost_per_day", row.cost_per_day()},
-          {"cost_once", row.cost_once()},
-          {"cost_at_onset", row.cost_at_onset()},
-          {"tied", row.slowdown.tied},
-          {"uncertain", row.slowdown.uncertain},
-          {"time_us", mean_of(times)},
-          {"spread_us",
-           {{"min", std::ranges::min(times)},
-            {"max", std::ranges::max(times)},
-            {"deviation", deviation_of(times)}}},
-          {"busbw_GBps", row.mean(&JobFigures::busbw_gbytes)},
-          {"p99_flow_us", row.mean(&JobFigures::p99_flow_us)},
-          {"p99_packet_us", row.mean(&JobFigures::p99_packet_us)},
-          {"recovery_us", or_null(row.recovery_us())},
-          {"communication_share", row.mean(&JobFigures::communication_share)}};
+  return {
+      {"slowdown", row.slowdown.share},
+      {"recurring_slowdown", row.recurring.share},
+      {"cost_per_day", row.cost_per_day()},
+      {"cost_once", row.cost_once()},
+      {"cost_at_onset", row.cost_at_onset()},
+      {"tied", row.slowdown.tied},
+      {"uncertain", row.slowdown.uncertain},
+      {"time_us", mean_of(times)},
+      {"spread_us",
+       {{"min", std::ranges::min(times)},
+        {"max", std::ranges::max(times)},
+        {"deviation", deviation_of(times)}}},
+      {"busbw_GBps", row.mean(&JobFigures::busbw_gbytes)},
+      {"p99_flow_us", row.mean(&JobFigures::p99_flow_us)},
+      {"p99_packet_us", or_null(if_of_packets(row.seeds[0], row.mean(&JobFigures::p99_packet_us)))},
+      {"margin", row.mean(&JobFigures::margin)},
+      {"recovery_us", or_null(row.recovery_us())},
+      {"communication_share", row.mean(&JobFigures::communication_share)}};
 }
 
 Json row_json(const ComparedRow& row) {
@@ -81,7 +87,8 @@ void add_run(CsvWriter& csv, const ComparedRow& row, const JobFigures& run) {
   csv.add(run.failure.empty());
   if (run.failure.empty()) {
     csv.add(run.time_us, run.ideal_us, CsvWriter::Significant{run.busbw_gbytes, 6}, run.p99_flow_us,
-            run.p99_packet_us, run.recovery_us, CsvWriter::Fixed{run.communication_share, 4});
+            if_of_packets(run, run.p99_packet_us), run.recovery_us,
+            CsvWriter::Fixed{run.communication_share, 4});
   } else {
     csv.add_empty(7);
   }
@@ -123,7 +130,7 @@ void write_runs_csv(std::ostream& out, const Comparison& comparison) {
   CsvWriter csv(out);
   csv.add("run", "seed", "job", "completed", "time_us", "ideal_us", "busbw_GBps", "p99_flow_us",
           "p99_packet_us", "recovery_us", "communication_share", "slowdown", "cost_per_day");
-  for (const auto& counter : Counters{}.named()) csv.add(counter.first);
+  for (const auto& counter : Counters{}.named()) csv.add(std::string(counter.first));
   csv.add("reason");
   for (const std::string& key : keys) csv.add(key);
   csv.row("recurring_slowdown", "cost_once", "cost_at_onset", "nic_gbps");

@@ -27,7 +27,8 @@ std::string comparison_subtitle(const Comparison& comparison) {
     return !row.scenario || fabric_text(row.scenario->graph) == fabric;
   });
   return fmt::format(
-      "job {}{}{}", first.scenario->jobs[first.job].name, is_one_fabric ? " on " + fabric : "",
+      "job {}{}; {} engine{}", first.scenario->jobs[first.job].name,
+      is_one_fabric ? " on " + fabric : "", comparison.has_flows() ? "flow" : "packet",
       comparison.seeds > 1 ? fmt::format("; means of {} seeds", comparison.seeds) : "");
 }
 
@@ -63,11 +64,14 @@ report::Table comparison_table(const Comparison& comparison) {
   std::vector<Column> columns = {
       {"NIC", [](Row row) { return nic_rate_text(row.nic_rate); }, comparison.nic_rates_differ()},
       {"Time", [](Row row) { return microseconds_text(row.mean(kJobTime)); }},
+      {"Margin", [](Row row) { return percent_text(row.mean(&JobFigures::margin)); },
+       comparison.has_flows()},
       {"Spread", spread_cell, comparison.seeds > 1},
       {"Bus GB/s",
        [](Row row) { return fmt::format("{:.2f}", row.mean(&JobFigures::busbw_gbytes)); }},
       {"p99 latency",
-       [](Row row) { return microseconds_text(row.mean(&JobFigures::p99_packet_us)); }},
+       [](Row row) { return microseconds_text(row.mean(&JobFigures::p99_packet_us)); },
+       !comparison.has_flows()},
       {"Recovery", recovery_cell, has_faults},
       {"Comm.", [](Row row) { return percent_text(row.mean(&JobFigures::communication_share)); }},
       {"Slowdown", [](Row row) { return slowdown_cell(row.slowdown); }},
@@ -167,9 +171,11 @@ std::vector<report::Block> comparison_charts(const Comparison& comparison) {
                [](Row row) { return std::vector{rounded_dollars(row.cost_per_day())}; }),
       row_bars(comparison, "Bus bandwidth", {"Bus bandwidth", "GB/s"},
                "Or a sender's mean rate, where the job is not one collective.",
-               of(&JobFigures::busbw_gbytes)),
-      row_bars(comparison, "Tail latency", {"99th percentile", "us"},
-               "Of packets, from NIC to NIC.", of(&JobFigures::p99_packet_us))};
+               of(&JobFigures::busbw_gbytes))};
+  if (!comparison.has_flows()) {
+    charts.emplace_back(row_bars(comparison, "Tail latency", {"99th percentile", "us"},
+                                 "Of packets, from NIC to NIC.", of(&JobFigures::p99_packet_us)));
+  }
   if (std::ranges::any_of(comparison.completed_rows(), [](const ComparedRow* row) {
         return row->recovery_us().value_or(0) > 0;
       })) {
@@ -192,20 +198,21 @@ std::vector<report::Block> comparison_charts(const Comparison& comparison) {
 report::Table counters_table(const Comparison& comparison) {
   report::Table table{{"Run"}};
   table.caption = comparison.seeds > 1 ? "All jobs, on the first seed" : "All jobs";
-  std::vector<std::vector<std::pair<const char*, std::int64_t>>> counted;
+  std::vector<Counters::Named> counted;
   for (const ComparedRow& row : comparison.rows) {
     if (!row.results) continue;
     counted.push_back(row.results->counters.named());
     table.rows.push_back({row.name});
   }
   for (std::size_t column = 0; column < Counters{}.named().size(); ++column) {
-    if (std::ranges::all_of(counted,
-                            [column](const auto& row) { return row[column].second == 0; })) {
+    if (std::ranges::all_of(
+            counted, [column](const auto& row) { return row[column].second.value_or(0) == 0; })) {
       continue;
     }
-    table.columns.emplace_back(counted[0][column].first);
+    table.columns.emplace_back(std::string(counted[0][column].first));
     for (std::size_t row = 0; row < counted.size(); ++row) {
-      table.rows[row].emplace_back(with_commas(counted[row][column].second));
+      const std::optional<std::int64_t> count = counted[row][column].second;
+      table.rows[row].emplace_back(count ? with_commas(*count) : "-");
     }
   }
   return table;
@@ -225,9 +232,10 @@ std::vector<report::Block> variant_settings(const Comparison& comparison) {
 
 report::Document compare_document(const Comparison& comparison) {
   const report::Paragraph legend{fmt::format(
-      "{}Latency is that of packets. Comm. is the share of the job's time that is exposed "
-      "communication.",
-      comparison.seeds > 1 ? "Spread is the standard deviation of the time between seeds. " : "")};
+      "{}{} Comm. is the share of the job's time that is exposed communication.",
+      comparison.seeds > 1 ? "Spread is the standard deviation of the time between seeds. " : "",
+      comparison.has_flows() ? "Margin is how far the time may lie from what packets would give."
+                             : "Latency is that of packets.")};
   return {.command = "compare",
           .title = comparison.name,
           .subtitle = comparison_subtitle(comparison),

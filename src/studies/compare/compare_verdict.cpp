@@ -106,7 +106,8 @@ std::string winner_headline(const Comparison& comparison, const ComparedRow& fas
   if (rows.size() > 1 && std::ranges::all_of(rows, [](const ComparedRow* row) {
         return row->slowdown.share == 0 || row->slowdown.tied || row->slowdown.uncertain;
       })) {
-    return fmt::format("These seeds prove no row faster than another. {} takes {}", name, figures);
+    return fmt::format("These {} prove no row faster than another. {} takes {}",
+                       comparison.has_flows() ? "runs" : "seeds", name, figures);
   }
   const Rate least = std::ranges::min(rows, {}, &ComparedRow::nic_rate)->nic_rate;
   if (fastest.nic_rate > least) {
@@ -162,13 +163,18 @@ void add_losers(report::Verdict& verdict, const Comparison& comparison,
       cost_basis_text(slowest.rates, slowest.mean(&JobFigures::communication_share)));
 }
 
-void explain_marks(report::Verdict& verdict, const ComparedRows& rows) {
+void explain_marks(report::Verdict& verdict, const Comparison& comparison) {
+  const ComparedRows rows = comparison.completed_rows();
   const auto any_is = [&rows](bool Slowdown::*mark) {
     return std::ranges::any_of(rows, [mark](const ComparedRow* row) {
       return row->slowdown.*mark || row->recurring.*mark;
     });
   };
-  if (any_is(&Slowdown::tied)) {
+  if (any_is(&Slowdown::tied) && comparison.has_flows()) {
+    verdict.paragraphs.emplace_back(
+        "A tie is a slowdown within the two rows' margins, which only engine: packet can settle.");
+  }
+  if (any_is(&Slowdown::tied) && comparison.seeds > 1) {
     verdict.paragraphs.emplace_back(
         "A tie is a small slowdown that these seeds cannot tell from chance, at 95% confidence.");
   }
@@ -191,7 +197,7 @@ report::Verdict comparison_verdict(const Comparison& comparison) {
     verdict.figures.push_back(
         {"Fastest", microseconds_text(fastest.mean(&JobFigures::time_us)), fastest.name});
     add_losers(verdict, comparison, fastest);
-    explain_marks(verdict, comparison.completed_rows());
+    explain_marks(verdict, comparison);
     std::ranges::move(comparison_notes(comparison), std::back_inserter(verdict.paragraphs));
   }
   for (const ComparedRow& row : comparison.rows) {

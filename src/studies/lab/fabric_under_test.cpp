@@ -38,6 +38,7 @@ Results FabricUnderTest::run(const Trial& trial) const {
   std::optional<Scenario> scenario;
   try {
     scenario = scenario_.with(changes);
+    require_packets(*scenario, "the lab measures their queues and their latency");
   } catch (const InputError& error) {
     throw NotApplicable(fmt::format("the fabric refuses the test's traffic ({})", error.what()));
   }

@@ -65,6 +65,10 @@ Changes job_changes(const NcclRun& run, const Communicators& groups, Bytes size,
   return Changes{{"jobs", placed_at(Value(jobs), run.where)}} + changes;
 }
 
+bool may_use_flows(const Scenario& fabric) {
+  return fabric.settings["engine"].text() != "packet" && need_for_packets(fabric).empty();
+}
+
 /// The largest size at which the run's rows put a few million packets on the fabric. Its smallest
 /// row gets more room, as many logs have only one.
 Bytes quick_size(const ReplayedRun& run, std::size_t communicators) {
@@ -167,8 +171,8 @@ void Replay::plan(ReplayedRun& run, const ReplayOptions& options) {
         fmt::format("{} groups run at once, and their mean time counts.", groups.size()));
   }
   note_doubts(run);
-  const Bytes max_size =
-      std::min(options.max_size.value_or(quick_size(run, groups.size())), limits::kMessageSize);
+  const Bytes affordable = may_use_flows(fabric_) ? Bytes::max() : quick_size(run, groups.size());
+  const Bytes max_size = std::min(options.max_size.value_or(affordable), limits::kMessageSize);
   for (const NcclRun::Row& row : logged.rows) {
     if (std::cmp_less(row.size.count(), run.ranks)) continue;  // not a byte for each
     if (row.size > max_size) {
@@ -193,7 +197,12 @@ std::vector<ReplayedRun> Replay::run(Batch& batch) const {
   }
   batch.for_each_until_interrupted(trials_.size(), [&](std::size_t index) {
     const Trial& trial = trials_[index];
-    const Results results = batch.run(fabric_.with(trial.changes));
+    // A log has dozens of rows, so packets are only for those that take a fraction of a second.
+    constexpr double kMostPackets = 300'000;
+    Scenario scenario = fabric_.with(trial.changes);
+    if (scenario.packets > kMostPackets && may_use_flows(scenario))
+      scenario.engine = EngineKind::flow;
+    const Results results = batch.run(scenario);
     double time_us = 0;
     std::string unfinished;
     for (const JobResult& job : results.jobs) {
@@ -208,6 +217,7 @@ std::vector<ReplayedRun> Replay::run(Batch& batch) const {
       row.unfinished = unfinished;
       if (!results.completed) continue;
       row.time_us = time_us;
+      row.engine = results.engine;
       row.busbw_gbytes = trial.size.real() / time_us / 1000 *
                          bus_factor(replayed.logged.collective, replayed.ranks);
     }

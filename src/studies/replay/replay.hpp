@@ -12,7 +12,7 @@
 namespace weft {
 
 struct ReplayOptions {
-  /// Without it, each run is simulated as far as is quick.
+  /// Without it every row is simulated, unless the fabric needs packets: then as far as is quick.
   std::optional<Bytes> max_size = {};
   Value hosts = {};
   /// Replays only this test, and settles which one a log without names holds.
@@ -26,6 +26,7 @@ struct ReplayedRow {
   double time_us = 0;  ///< simulated, and 0 if it did not finish
   double busbw_gbytes = 0;
   std::string unfinished = {};  ///< why
+  EngineRecord engine = {};
 
   /// Measured over simulated speed.
   double share() const;

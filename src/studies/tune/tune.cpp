@@ -10,6 +10,8 @@
 namespace weft {
 namespace {
 
+constexpr const char* kTunesOnPackets = "tuning needs their queues and their latency";
+
 constexpr std::size_t kLeastSearchRuns = 10;
 /// With this many runs to search with, each trial runs on two seeds, so that one seed's luck does
 /// not decide.
@@ -116,7 +118,8 @@ class Tuner {
   }
 
   Outcome run_with(const Changes& changes, std::int64_t seed, bool is_priced = false) {
-    const Scenario scenario = tuning_.scenario->with(changes + Changes{{"seed", seed}});
+    Scenario scenario = tuning_.scenario->with(changes + Changes{{"seed", seed}});
+    require_packets(scenario, kTunesOnPackets);
     const Results results = batch_.run(scenario);
     Outcome outcome{job_figures(scenario, results, tuning_.job), {}, results.simulated};
     for (const Limit& limit : tuning_.limits) outcome.readings.push_back(limit.reading(results));
@@ -280,7 +283,9 @@ Tuning plan_tuning(const ScenarioSource& source, const TuneOptions& options) {
            with_commas(kMostComparedRuns), seeds, 2 * seeds);
   }
   Tuning tuning;
-  tuning.scenario = std::make_shared<Scenario>(source.load());
+  Scenario scenario = source.load();
+  require_packets(scenario, kTunesOnPackets);
+  tuning.scenario = std::make_shared<Scenario>(std::move(scenario));
   tuning.job = choose_job(*tuning.scenario, options.job);
   tuning.rates = cost_rates(*tuning.scenario, tuning.job);
   tuning.space = search_space(*tuning.scenario, tuning.job);

@@ -25,10 +25,11 @@ Bytes tree_chunk(Protocol protocol, Bytes per_channel) {
 
 }  // namespace
 
-Procedure::Procedure(const Layout& layout, const CollectiveSpec& spec,
+Procedure::Procedure(const Layout& layout, std::uint32_t family, const CollectiveSpec& spec,
                      const CollectiveSettings& settings)
     : layout_(&layout),
       settings_(&settings),
+      family_(family),
       spec_(spec),
       algorithm_(settings.algorithm.value_or(Algorithm::ring)),
       channels_(settings.channels.value_or(1)) {
@@ -102,6 +103,39 @@ void Procedure::follow_nccl() {
     nvlink_rate_ = network_rate_ = ring_rate;
     waits_for_copy_ = true;
   }
+}
+
+CollectiveSettings Procedure::chosen_settings() const {
+  CollectiveSettings chosen = *settings_;
+  std::tie(chosen.algorithm, chosen.protocol, chosen.channels) =
+      std::tuple(algorithm_, protocol_, channels_);
+  return chosen;
+}
+
+std::vector<Procedure::Connection> Procedure::connections(Rank rank) const {
+  const std::uint32_t gpus = settings_->servers.gpus;
+  std::vector<Connection> all;
+  for (const ConnectionTraffic& traffic : schedule_->connections(rank)) {
+    if (traffic.pieces == 0) continue;
+    Connection each{.to = layout_->host(traffic.peer),
+                    .is_local = layout_->share_server(rank, traffic.peer),
+                    .on_wire = traffic.messages()};
+    const std::uint32_t rotation = each.is_local ? 1 : settings_->rotation;
+    for (auto& [size, count] : each.on_wire) {
+      if (count == 0) continue;
+      each.on_channel += channel_time(rank, traffic.peer, size) * count;
+      const Handover how = handover(rank, traffic.peer, size);
+      std::tie(each.nic, size) = std::pair(how.nic, how.on_wire);
+    }
+    each.turns = 1.0 / rotation;
+    for (std::uint32_t turn = 0; turn < rotation; ++turn) {
+      each.payload = Extent{0_B, traffic.size * traffic.pieces}.part(turn, rotation).size;
+      each.stream = ((first_stream() + traffic.stream) * settings_->rotation + turn) * gpus +
+                    layout_->host(rank) % gpus;
+      all.push_back(each);
+    }
+  }
+  return all;
 }
 
 Time Procedure::channel_time(Rank from, Rank to, Bytes size) const {

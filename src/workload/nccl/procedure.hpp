@@ -3,6 +3,8 @@
 
 #include <limits>
 
+#include <cmath>
+#include <tuple>
 #include "workload/collective_data.hpp"
 #include "workload/nccl/layout.hpp"
 #include "workload/nccl/settings.hpp"
@@ -15,11 +17,44 @@ inline constexpr std::uint32_t kStreamsPerCommunicator = 128;
 /// How one collective is carried out in one communicator. It refers to the layout and settings.
 class Procedure {
  public:
-  Procedure(const Layout& layout, const CollectiveSpec& spec, const CollectiveSettings& settings);
+  /// What one rank sends on one connection.
+  struct Connection {
+    HostId nic = 0;  ///< the rank's own, or by PXN a neighbour's
+    HostId to = 0;
+    bool is_local = false;
+    std::uint32_t stream = 0;  ///< as the NIC numbers it
+    double turns = 1;          ///< its share of these messages, where queue pairs take turns
+    std::array<ConnectionTraffic::Messages, 2> on_wire = {};
+    Bytes payload = {};
+    Time on_channel = {};
+
+    std::int64_t messages() const {
+      return std::llround(
+          std::ceil(static_cast<double>(on_wire[0].count + on_wire[1].count) * turns));
+    }
+  };
+  /// Within one job, procedures that are equal in this take the same steps.
+  using Shape = std::tuple<Operation, Bytes, Rank, Rank, std::uint32_t, std::uint32_t>;
+
+  /// A job numbers its families of communicators, and each has streams of its own.
+  Procedure(const Layout& layout, std::uint32_t family, const CollectiveSpec& spec,
+            const CollectiveSettings& settings);
 
   const Layout& layout() const { return *layout_; }
   const CollectiveSpec& spec() const { return spec_; }
   const Schedule& schedule() const { return *schedule_; }
+  std::uint32_t family() const { return family_; }
+  std::uint32_t first_stream() const { return family_ * kStreamsPerCommunicator; }
+  bool is_ring() const {
+    return algorithm_ == Algorithm::ring && !spec_.is_exchange() && !spec_.is_chain();
+  }
+  Shape shape() const {
+    return {spec_.operation, spec_.size,         spec_.root,
+            spec_.ranks,     layout_->servers(), layout_->least_gpus()};
+  }
+  /// The job's settings, with all that was chosen for this collective.
+  CollectiveSettings chosen_settings() const;
+  std::vector<Connection> connections(Rank rank) const;
   /// Before its first step.
   Time launch() const { return launch_; }
   /// How many messages a connection may have unacknowledged.
@@ -43,6 +78,7 @@ class Procedure {
 
   const Layout* layout_;
   const CollectiveSettings* settings_;
+  std::uint32_t family_;
   CollectiveSpec spec_;
   Algorithm algorithm_;
   std::uint32_t channels_;

@@ -27,7 +27,7 @@ class Channelled : public Schedule {
   /// So many `pieces` of a channel's share.
   ConnectionTraffic traffic(Rank peer, std::uint32_t channel, std::int64_t pieces = 1) const {
     const CollectiveShape shape{spec_.ranks, spec_.size, cut_.channels};
-    return {peer, shape.least_share(pieces_, channel), cut_.chunk, pieces, cut_.slices};
+    return {peer, shape.least_share(pieces_, channel), cut_.chunk, pieces, cut_.slices, channel};
   }
 
  private:

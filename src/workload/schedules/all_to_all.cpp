@@ -24,7 +24,7 @@ class AllToAll final : public Schedule {
     for (std::uint32_t channel = 0; channel < shape_.channels; ++channel) {
       const Bytes size = shape_.least_share(shape_.ranks, channel);
       for (Rank peer = 0; peer < shape_.ranks; ++peer) {
-        if (peer != rank) all.push_back({peer, size});
+        if (peer != rank) all.push_back({.peer = peer, .size = size, .stream = channel});
       }
     }
     return all;

@@ -35,13 +35,18 @@ class HalvingDoubling final : public Schedule {
   std::vector<ConnectionTraffic> connections(Rank rank) const override {
     std::vector<ConnectionTraffic> all;
     for (std::uint32_t channel = 0; channel < shape_.channels; ++channel) {
-      if (has_outside_partner(rank)) all.push_back({rank ^ core_, share(channel).size});
+      if (has_outside_partner(rank)) {
+        all.push_back({rank ^ core_, share(channel).size, Bytes::max(), 1, 1, channel});
+      }
       for (Rank distance = 1; rank < core_ && distance < core_; distance *= 2) {
-        all.push_back({rank ^ distance, block(0, distance, channel).size, Bytes::max(), 2});
+        all.push_back(
+            {rank ^ distance, block(0, distance, channel).size, Bytes::max(), 2, 1, channel});
       }
     }
     return all;
   }
+
+  bool moves_together() const override { return false; }
 
   /// From each rank through one partner at each level, and back.
   std::vector<CriticalPath> critical_paths(const HopTime& hop) const override {

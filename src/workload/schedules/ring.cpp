@@ -43,7 +43,7 @@ class Ring final : public Schedule {
   std::vector<ConnectionTraffic> connections(Rank rank) const override {
     std::vector<ConnectionTraffic> all;
     for (std::uint32_t channel = 0; channel < shape_.channels; ++channel) {
-      all.push_back({next(rank), shape_.least_share(ranks_, channel), kSlice, hops_});
+      all.push_back({next(rank), shape_.least_share(ranks_, channel), kSlice, hops_, 1, channel});
     }
     return all;
   }

@@ -7,16 +7,14 @@ void CollectiveRunner::start(RankContext& context, TaskId id, const Task& task) 
   if (procedure == nullptr) return progress_.finish(id);
   const auto [entry, is_first] = calls_.try_emplace(task.line);
   Call& call = entry->second;
-  if (is_first) {
-    call.first_connection = task.line * kStreamsPerCommunicator;
-    call.token = add_window(call);
-  }
+  if (is_first) call.token = add_window(call);
   const TaskJob::Membership& member = job_.membership(rank_, task.line);
   const CollectiveSpec& spec = procedure->spec();
   call.record = {spec.operation, member.communicator, call.record.sequence, member.rank,
                  spec.ranks,     spec.size,           context.now()};
   call.task = id;
   call.procedure = procedure;
+  if (context.begin_collective(call.record, *procedure)) return;
   if (procedure->launch() == Time{}) return launch(context, call);
   call.launches = context.now() + procedure->launch();
   context.wake_at(call.launches);
@@ -30,7 +28,6 @@ void CollectiveRunner::on_wake(RankContext& context) {
 
 void CollectiveRunner::launch(RankContext& context, Call& call) {
   call.launches = kNever;
-  context.begin_collective(call.record);
   if (job_.repetition().verify) {
     const Seed communicator = job_.repetition().seed.of(call.record.communicator);
     call.data.fill(call.procedure->spec(), call.record.rank,
@@ -72,7 +69,7 @@ bool CollectiveRunner::try_receive(Cursor& cursor, const Transfer& transfer) {
   const Layout& layout = call.procedure->layout();
   const HostId from = layout.host(transfer.peer);
   const std::uint32_t rotation = job_.settings().rotation;
-  std::uint32_t stream = (call.first_connection + transfer.stream) * rotation;
+  std::uint32_t stream = (call.procedure->first_stream() + transfer.stream) * rotation;
   if (rotation > 1 && !layout.share_server(call.record.rank, transfer.peer)) {
     std::uint32_t& next = next_qps_[pair_key(from, stream)];
     stream += std::exchange(next, (next + 1) % rotation);
@@ -120,7 +117,8 @@ Send CollectiveRunner::next_message(Cursor& cursor, std::uint32_t stream,
 bool CollectiveRunner::try_send(RankContext& context, Cursor& cursor) {
   if (has_servers(job_.settings().servers)) return try_hand_over(context, cursor);
   const Call& call = *cursor.call;
-  context.send(next_message(cursor, call.first_connection + cursor.send->stream, call.token));
+  context.send(
+      next_message(cursor, call.procedure->first_stream() + cursor.send->stream, call.token));
   return true;
 }
 
@@ -130,7 +128,7 @@ bool CollectiveRunner::try_hand_over(RankContext& context, Cursor& cursor) {
   const Rank from = call.record.rank;
   const Rank to = cursor.send->peer;
   const Bytes size = cursor.send->extent.size;
-  const std::uint32_t connection = call.first_connection + cursor.send->stream;
+  const std::uint32_t connection = call.procedure->first_stream() + cursor.send->stream;
   std::uint32_t& token = tokens_[pair_key(to, connection)];
   if (token == 0) token = add_window(call);
   SendWindow& window = windows_[token & ~kTokenMark];

@@ -21,6 +21,9 @@ class CollectiveRunner {
 
   void start(RankContext& context, TaskId id, const Task& task);
   void on_wake(RankContext& context);
+  void on_carried(RankContext& context, const Procedure& procedure) {
+    finish(context, calls_.at(procedure.family()));
+  }
   void on_sent(RankContext& context, std::uint32_t token);
   /// It may take the payload.
   void on_received(RankContext& context, HostId from, std::uint32_t stream,
@@ -39,7 +42,6 @@ class CollectiveRunner {
   /// The rank's part in one family, and in the collective that runs there.
   struct Call {
     CollectiveCall record;
-    std::uint32_t first_connection = 0;
     std::uint32_t token = 0;  ///< of all its sends, where hosts share no servers
     TaskId task = 0;
     const Procedure* procedure = nullptr;

@@ -39,7 +39,8 @@ void TaskJob::prepare(const Task& collective) {
   const std::int64_t pieces = spec.is_in_pieces() ? spec.ranks : 1;
   spec.size = std::max(spec.size / pieces, 1_B) * pieces;
   entry->second.reserve(layouts.size());
-  for (const Layout& layout : layouts) entry->second.emplace_back(layout, spec, settings_);
+  for (const Layout& layout : layouts)
+    entry->second.emplace_back(layout, collective.line, spec, settings_);
 }
 
 const Procedure* TaskJob::procedure(Rank rank, const Task& collective) const {

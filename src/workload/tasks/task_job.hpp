@@ -36,6 +36,8 @@ class TaskJob : public Workload {
   void for_each_pair(const std::function<void(HostId, HostId)>& visit) const override;
   void for_each_message(const std::function<void(const Messages&)>& visit) const override;
   void for_each_burst(const std::function<void(const Burst&)>& visit) const override;
+  void for_each_procedure(const std::function<void(const Procedure&)>& visit) const override;
+  void for_each_nvlink_user(const Servers& servers, const NvlinkVisitor& visit) const override;
   Time ideal(const IdealNetwork& network, std::int64_t iterations) const override;
 
   const TaskPlan& plan() const { return plan_; }
@@ -69,6 +71,10 @@ class TaskJob : public Workload {
   std::map<CallKey, std::vector<Procedure>> procedures_;  // by group
   Volume volume_;
 };
+
+/// A job of one call of the collective, with so much of its data and on the same streams.
+std::unique_ptr<Workload> one_call_of(const Procedure& procedure, double share,
+                                      const Repetition& repetition);
 
 /// How long the job would take if its messages and collectives took no time.
 Time time_without_network(const TaskJob& job, std::int64_t iterations);

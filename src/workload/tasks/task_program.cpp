@@ -36,6 +36,11 @@ class TaskProgram final : public Program {
     go_on(context);
   }
 
+  void on_carried(RankContext& context, const Procedure& procedure) override {
+    collectives_.on_carried(context, procedure);
+    go_on(context);
+  }
+
   void on_sent(RankContext& context, std::uint32_t token) override {
     if ((token & CollectiveRunner::kTokenMark) != 0) {
       collectives_.on_sent(context, token);

@@ -145,6 +145,7 @@ Volume TaskJob::add_up_volume() const {
     for (const auto& buffer : buffers) held += buffer.second;
     volume.bytes += copies[index] * bytes;
     volume.tasks += static_cast<double>(graph.tasks().size());
+    volume.tasks_run += copies[index] * static_cast<double>(graph.tasks().size());
     volume.verify_memory += 2 * copies[index] * held;
     const auto families = static_cast<double>(plan_.families.size());
     volume.streams =
@@ -166,13 +167,29 @@ BandwidthBasis TaskJob::bandwidth_basis() const {
   return {Bytes(static_cast<std::int64_t>(volume_.bytes / plan_.ranks()))};
 }
 
+void TaskJob::for_each_procedure(const std::function<void(const Procedure&)>& visit) const {
+  for (const auto& call : procedures_) std::ranges::for_each(call.second, visit);
+}
+
 void TaskJob::for_each_pattern(const std::function<void(const Procedure&)>& visit) const {
   std::set<std::pair<const Layout*, decltype(std::declval<Procedure>().pattern())>> seen;
-  for (const auto& call : procedures_) {
-    for (const Procedure& procedure : call.second) {
-      if (seen.emplace(&procedure.layout(), procedure.pattern()).second) visit(procedure);
+  for_each_procedure([&](const Procedure& procedure) {
+    if (seen.emplace(&procedure.layout(), procedure.pattern()).second) visit(procedure);
+  });
+}
+
+void TaskJob::for_each_nvlink_user(const Servers& servers, const NvlinkVisitor& visit) const {
+  for_each_pattern([&visit](const Procedure& procedure) {
+    const Layout& layout = procedure.layout();
+    for (Rank rank = 0; rank < layout.ranks(); ++rank) {
+      if (layout.gpus_in(layout.server_of(rank)) > 1) visit(layout.host(rank), &layout);
     }
-  }
+  });
+  for_each_tagged(*this, [&](HostId from, HostId to, const auto&) {
+    if (servers.server_of(from) != servers.server_of(to)) return;
+    visit(from, this);
+    visit(to, this);
+  });
 }
 
 void TaskJob::for_each_pair(const std::function<void(HostId, HostId)>& visit) const {

@@ -179,9 +179,13 @@ Routing configure_adaptive(const Value& keys) {
   }
   if (keys["others"].kind() == "flowlet") settings.flowlets = read_flowlet_settings(keys["others"]);
   if (keys["neighbours"].boolean()) settings.report_period = keys["report_period"].time();
+  const Spreading sprayed = settings.hash.weighted ? Spreading::by_weight : Spreading::by_rate;
+  const Spreading ordered = settings.flowlets ? Spreading::in_flowlets : Spreading::none;
   return {.make = [settings](Seed seed) { return std::make_unique<Adaptive>(settings, seed); },
           .reorders_all = settings.sprays_all,
-          .sees_every_packet = settings.report_period.has_value()};
+          .sees_every_packet = settings.report_period.has_value(),
+          .of_ordered = settings.sprays_all ? sprayed : ordered,
+          .of_unordered = sprayed};
 }
 
 }  // namespace

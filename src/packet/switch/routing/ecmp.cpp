@@ -31,13 +31,14 @@ class Ecmp final : public ObliviousRouter {
 void add_ecmp_routing(Catalog& catalog) {
   const Params weighted = {param::boolean(
       "weighted", "false", "Ports get flows in proportion to the capacity left behind them")};
-  catalog.routing.add({"ecmp", "A hash of the five-tuple keeps each connection on one path",
-                       hash_params() + weighted},
-                      [](const Value& keys) {
-                        return Routing{.make = [settings = read_hash_settings(keys)](Seed seed) {
-                          return std::make_unique<Ecmp>(settings, seed);
-                        }};
-                      });
+  catalog.routing.add(
+      {"ecmp", "A hash of the five-tuple keeps each connection on one path",
+       hash_params() + weighted},
+      [](const Value& keys) {
+        return Routing{.make = [settings = read_hash_settings(keys)](
+                                   Seed seed) { return std::make_unique<Ecmp>(settings, seed); },
+                       .of_ordered = Spreading::none};
+      });
 }
 
 }  // namespace weft

@@ -26,9 +26,10 @@ void add_flowlet_routing(Catalog& catalog) {
       {"flowlet", "A flow that has paused moves to the least loaded port, and so keeps its order",
        flowlet_params()},
       [](const Value& keys) {
-        return Routing{.make = [settings = read_flowlet_settings(keys)](Seed seed) {
-          return std::make_unique<FlowletRouter>(settings, seed);
-        }};
+        return Routing{
+            .make = [settings = read_flowlet_settings(keys)](
+                        Seed seed) { return std::make_unique<FlowletRouter>(settings, seed); },
+            .of_ordered = Spreading::in_flowlets};
       });
 }
 

@@ -32,7 +32,8 @@ void add_managed_routing(Catalog& catalog) {
       [](const Value& keys) {
         return Routing{.make = [](Seed) { return std::make_unique<TableFollower>(); },
                        .manager = {{keys["engine"].text(), keys["reaction"].time(),
-                                    keys["rebalance"].value_or(kNever), keys["busy"].number()}}};
+                                    keys["rebalance"].value_or(kNever), keys["busy"].number()}},
+                       .of_ordered = Spreading::none};
       });
 }
 

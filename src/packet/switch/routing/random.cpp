@@ -24,7 +24,8 @@ class RandomSpray final : public Router {
 void add_random_routing(Catalog& catalog) {
   catalog.routing.add({"random", "Each data packet takes a port at random", {}}, [](const Value&) {
     return Routing{.make = [](Seed seed) { return std::make_unique<RandomSpray>(seed); },
-                   .reorders_all = true};
+                   .reorders_all = true,
+                   .of_ordered = Spreading::evenly};
   });
 }
 

@@ -49,7 +49,8 @@ void add_source_routing(Catalog& catalog) {
        {}},
       [](const Value&) {
         return Routing{.make = [](Seed) { return std::make_unique<SourceRouter>(); },
-                       .is_static = true};
+                       .is_static = true,
+                       .of_ordered = Spreading::none};
       });
 }
 

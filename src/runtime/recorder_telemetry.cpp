@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/poisson_clock.hpp"
-#include "packet/observers/recorder.hpp"
+#include "runtime/recorder.hpp"
 
 namespace weft {
 namespace {

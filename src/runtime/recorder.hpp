@@ -1,10 +1,11 @@
 // Samples the fabric's counters for the telemetry.
 #pragma once
 
+#include <functional>
 #include "control/event_log.hpp"
 #include "control/link_health.hpp"
-#include "packet/deadlock.hpp"
-#include "packet/fabric.hpp"
+#include "runtime/host.hpp"
+#include "scenario/scenario.hpp"
 
 namespace weft {
 
@@ -31,38 +32,41 @@ struct Recording {
 /// second one, so its memory is bounded however long the run.
 class Recorder {
  public:
-  Recorder(const Scenario& scenario, Fabric& fabric, LinkHealth& health);
+  /// It records the nodes that this process `holds`, and under a `zoom` only that stretch.
+  Recorder(const Scenario& scenario, LinkHealth& health, const std::function<bool(NodeId)>& holds);
 
   Time next_sample() const { return next_; }
-  /// While no node runs.
-  void sample(Time now, const InFlightLister& for_each_in_flight);
+  /// While no node runs. `read` is the engine's part, which calls the methods below.
+  void sample(Time now, const std::function<void()>& read);
   Recording take() { return std::move(recording_); }
 
- private:
-  void read_port(NodeId node, PortId port, Time now);
-  void read_nic(HostId host);
-  void read_steps(HostId host);
-  void read_fec(Time now);
-  void read_in_flight(const InFlightLister& for_each_in_flight);
-  /// Of the newest sample.
+  /// Of the newest sample, with a row for each port.
   std::int64_t* column(std::size_t index);
-  void add(std::size_t index, NodeId node, PortId port, std::int64_t value) {
-    if (value != 0) column(index)[first_row_[node] + port] += value;
+  std::size_t row(NodeId node, PortId port) const { return first_row_[node] + port; }
+  template <class Column>
+  void add(Column index, NodeId node, PortId port, std::int64_t value) {
+    if (value != 0) column(static_cast<std::size_t>(index))[row(node, port)] += value;
   }
-  void add(Metric metric, NodeId node, PortId port, std::int64_t value) {
-    add(static_cast<std::size_t>(metric), node, port, value);
-  }
+  void read_link(NodeId node, PortId port, bool is_up, Rate rate, std::int64_t downs);
+  void read_steps(const Host& host);
+
+ private:
+  static constexpr std::uint32_t kElsewhere = ~0U;
+
+  void read_fec(Time now);
   void coarsen();
 
   const Scenario& scenario_;
-  Fabric& fabric_;
   LinkHealth& health_;
   Time interval_;
   std::size_t most_samples_;
   Time next_;
+  Time end_ = kNever;
   std::vector<std::uint32_t> first_row_;  // by node
   Recording recording_;
 };
+
+inline std::int64_t in_ns(Time time) { return time.count() / (1_ns).count(); }
 
 /// Adds what needs no sampling: the devices, their cabling and settings, and the logs.
 Telemetry make_telemetry(const Scenario& scenario, std::vector<Recording> recordings,
