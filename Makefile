@@ -6,8 +6,8 @@ FIRST_SEED ?= 0
 FUZZ_SECONDS ?= 60
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo test random digests sanitize sanitize-address sanitize-thread fuzz lint format docs \
-        screenshot install deb check-packages bench bench-growth bench-diagnosis \
+.PHONY: all demo test random digests sanitize sanitize-quick sanitize-address sanitize-thread fuzz lint format docs \
+        screenshot install deb check-packages bench bench-growth bench-engines bench-diagnosis \
         validate validate-live clean
 
 all:
@@ -50,6 +50,14 @@ sanitize-address sanitize-thread: sanitize-%:
 	@$(BUILD)/$*/tests/unit_tests --gtest_brief=1
 	@$(BUILD)/$*/tests/network_tests --gtest_brief=1
 	@$(BUILD)/$*/tests/random_scenarios $(FIRST_SEED) $(or $(SCENARIOS),300) $(BUILD)/$*/random
+
+# Without optimisation it builds in a third of the time.
+sanitize-quick:
+	@scripts/setup build test
+	@cmake -S . -B $(BUILD)/quick -DWEFT_TESTS=ON -DCMAKE_BUILD_TYPE=None --log-level=WARNING \
+	  -DCMAKE_CXX_FLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all" >/dev/null
+	@cmake --build $(BUILD)/quick --target random_scenarios -j $(JOBS)
+	@$(BUILD)/quick/tests/random_scenarios 0 40 $(BUILD)/quick/random
 
 # ONLY names targets, which are the folders of tests/fuzz/seeds.
 fuzz:
@@ -94,6 +102,10 @@ bench: all
 bench-growth: all
 	@scripts/setup bench
 	@python3 -B bench/linear.py $(BUILD)/weft
+
+bench-engines: all
+	@scripts/setup bench
+	@python3 -B bench/engines.py $(BUILD)/weft
 
 bench-diagnosis: all
 	@scripts/setup bench

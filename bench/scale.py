@@ -13,7 +13,7 @@ Rows = Iterator[Row]
 
 
 def permutation(weft: Path, k: int, size: str, *sets: str, threads: int = 1) -> list[str]:
-    changes = [f"topology.k={k}", f"jobs.job.size={size}", *sets]
+    changes = [f"topology.k={k}", f"jobs.job.size={size}", "engine=packet", *sets]
     return [str(weft), "run", str(PERMUTATION), "--json", "--quiet", "--threads", str(threads),
             *(word for change in changes for word in ("--set", change))]
 

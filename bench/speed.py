@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
+import flows
 import peers
 import scale
 from goals import Row
@@ -28,7 +29,7 @@ def main() -> int:
         "htsim": partial(peers.against_htsim, options.weft, options.htsim)}
     if options.ns3:
         parts["ns3"] = partial(peers.against_ns3, options.weft, *options.ns3)
-    parts |= {part.__name__: partial(part, options.weft) for part in scale.PARTS}
+    parts |= {part.__name__: partial(part, options.weft) for part in [flows.flows, *scale.PARTS]}
     if set(options.only) - set(parts):
         parser.error(f"the parts are {', '.join(parts)}")
     reached = True

@@ -10,6 +10,7 @@
 #   weft run examples/ring-10000.yaml --set jobs.train.hosts=0-199 --set jobs.train.size=12800KiB
 #   weft run examples/ring-10000.yaml --set jobs.train.hosts=0-199 --set jobs.train.size=12800KiB --set faults=[]
 name: ring-10000
+engine: packet
 platform: spectrum-x
 topology: {kind: leaf-spine, leaves: 157, spines: 64, hosts_per_leaf: 64, link: {rate: 100Gbps}}
 jobs:

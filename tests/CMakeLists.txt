@@ -13,6 +13,12 @@ foreach(suite unit network)
   gtest_discover_tests(${suite}_tests PROPERTIES TIMEOUT 300)
 endforeach()
 
+find_library(SIMGRID_LIBRARY simgrid REQUIRED)
+add_executable(simgrid_tests simgrid/solver_test.cpp)
+target_compile_options(simgrid_tests PRIVATE -O1)
+target_link_libraries(simgrid_tests PRIVATE weft_lib GTest::gtest_main ${SIMGRID_LIBRARY})
+add_test(NAME simgrid.solver COMMAND simgrid_tests)
+
 file(GLOB random_sources CONFIGURE_DEPENDS random/*.cpp)
 add_executable(random_scenarios ${random_sources})
 set_target_properties(random_scenarios PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

@@ -238,7 +238,8 @@ Regime Activities::regime_of(Id id) const {
   using enum Regime::Exposure;
   const Moving& moving = all_[id];
   const Footprint& footprint = *moving.footprint;
-  Regime regime{moving.activity->job(), congested, footprint.is_impaired, moving.activity->shape()};
+  Regime regime{moving.activity->job(), congested, footprint.is_impaired,
+                moving.activity->is_step(), moving.activity->shape()};
   constexpr double kHardlyHeld = 0.9;
   if (moving.is_congested &&
       (footprint.is_by_chance || solver_.rate(id) < footprint.limit * kHardlyHeld)) {
@@ -247,8 +248,21 @@ Regime Activities::regime_of(Id id) const {
   const auto is_crowded = [this](const Use& use) {
     return congested_users_[use.resource] > 0 && fabric_.capacities().is_link(use.resource);
   };
-  regime.exposure = std::ranges::any_of(footprint.uses, is_crowded) ? bystander : clear;
+  regime.exposure =
+      footprint.has_fan_in || std::ranges::any_of(footprint.uses, is_crowded) ? bystander : clear;
   return regime;
+}
+
+/// Packets can do better than max-min in the fabric, by finding ways that it does not know of. They
+/// cannot at a host's own link.
+double Activities::most_rate(Id id) const {
+  double most = all_[id].footprint->limit;
+  for (const auto& [resource, share] : all_[id].footprint->uses) {
+    if (fabric_.capacities().joins_switches(resource)) continue;
+    if (solver_.is_contended(resource)) return solver_.rate(id);
+    most = std::min(most, solver_.capacity(resource) / share);
+  }
+  return most;
 }
 
 void Activities::review(Id id) {
@@ -261,7 +275,8 @@ void Activities::review(Id id) {
       moving.regime = &corrections_.of(regime);
       moving.regime->second.enter(now());
     }
-    rate = std::min(rate * moving.regime->second.factor, moving.footprint->limit);
+    const double factor = moving.regime->second.factor;
+    rate = factor <= 1 ? rate * factor : std::min(rate * factor, most_rate(id));
   }
   if (rate == moving.rate && moving.bottleneck == solver_.bottleneck(id)) return;
   set_rate(moving, rate);

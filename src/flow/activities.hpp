@@ -35,6 +35,10 @@ struct Moving {
   double left_at(Time now) const {
     return std::max(left - rate * (now - updated).real() / footprint->volume, 0.0);
   }
+  /// What was left so long ago, had it always moved at its present rate.
+  double left_before(Time now, Time ago) const {
+    return std::min(left_at(now) + rate * ago.real() / footprint->volume, 1.0);
+  }
   /// At its present rate.
   Time remaining(Time now) const;
 };
@@ -97,6 +101,7 @@ class Activities {
   void solve();
   void set_congested(Id id, bool is_congested);
   void review(Id id);
+  double most_rate(Id id) const;
   Regime regime_of(Id id) const;
 
   FlowFabric& fabric_;

@@ -15,7 +15,9 @@ Capacities::Capacities(const Scenario& scenario, bool has_bundles, MaxMin& solve
   for (NodeId node = 0; node < graph.nodes(); ++node) {
     for (PortId port = 0; port < graph.ports(node).size(); ++port) {
       bundle_of_.push_back(solver.add_resource(healthy_capacity(node, port)));
-      is_in_switch_.push_back(!graph.is_host(node));
+      const bool leads_to_host = graph.is_host(graph.ports(node)[port].peer);
+      const Place in_switch = leads_to_host ? Place::to_host : Place::between_switches;
+      places_.push_back(graph.is_host(node) ? Place::from_host : in_switch);
     }
   }
   if (has_bundles) {
@@ -30,7 +32,7 @@ Capacities::Capacities(const Scenario& scenario, bool has_bundles, MaxMin& solve
       double total = 0;
       for (const PortIndex port : members) total += capacity(port);
       const Resource bundle = solver.add_resource(total);
-      is_in_switch_.push_back(static_cast<bool>(is_in_switch_[members[0]]));
+      places_.push_back(Place{places_[members[0]]});
       for (const PortIndex port : members) bundle_of_[port] = bundle;
     }
   }

@@ -38,7 +38,10 @@ class Capacities {
   }
   /// Whether a queue builds in a switch when it is full. Other resources hold back only senders.
   bool is_in_switch(Resource resource) const {
-    return is_link(resource) && is_in_switch_[resource];
+    return is_link(resource) && places_[resource] != Place::from_host;
+  }
+  bool joins_switches(Resource resource) const {
+    return is_link(resource) && places_[resource] == Place::between_switches;
   }
 
   /// It takes effect at `apply_conditions`, which needs the solver to be empty.
@@ -58,6 +61,7 @@ class Capacities {
   std::int64_t link_downs(PortIndex port) const;
 
  private:
+  enum class Place : std::uint8_t { from_host, between_switches, to_host };
   struct Touched {
     NodeId node = 0;
     PortId port = 0;
@@ -71,7 +75,7 @@ class Capacities {
   MaxMin& solver_;
   std::vector<NodeId> alike_;
   std::vector<Resource> bundle_of_;
-  std::vector<bool> is_in_switch_;
+  std::vector<Place> places_;  // of the links and bundles
   Resource first_nvlink_ = 0;
   std::map<PortIndex, Touched> touched_;
 };

@@ -112,6 +112,7 @@ const CollectivePlan& CollectivePlans::of(JobId job, const Procedure& procedure)
                                           layout.host(0), layout.host(layout.ranks() - 1), 0_B));
     }
   }
+  footprint.has_fan_in = procedure.spec().operation == Operation::all_to_all;
   footprint.limit = footprint.volume / (plan.alone - procedure.launch() - plan.tail).real();
   plan.footprint = std::make_shared<const Footprint>(std::move(footprint));
   return plan;

@@ -1,16 +1,24 @@
 #include "flow/corrections.hpp"
 
 #include <cmath>
-#include <cstdlib>
 
 namespace weft {
 namespace {
 
 using Exposure = Regime::Exposure;
 
-double knob(const char* name, double fallback) {
-  const char* text = std::getenv(name);
-  return text ? std::atof(text) : fallback;
+// The doubts, as shares of a regime's time. They are fitted with bench/engines.py, so that a run's
+// margin holds nine times in ten.
+constexpr double kSampledDoubt = 0.03;
+constexpr double kSlowSettlingDoubt = 0.1;
+constexpr double kChanceDoubt = 0.12;
+constexpr double kDoubtOfExcess = 0.3;
+constexpr double kStepDoubt = 0.3;
+
+double doubt_without_sample(const Job& job, Exposure exposure) {
+  if (exposure == Exposure::clear) return 0.04;
+  if (!keeps_to_one_path(job)) return 0.08;
+  return settles_slowly(job) ? 0.3 : 0.15;
 }
 
 }  // namespace
@@ -39,14 +47,11 @@ void Corrections::infer(Entry& entry) const {
     return;
   }
   const Job& job = scenario_.jobs[regime.job];
-  correction.doubt = regime.exposure == Exposure::clear ? knob("UC", 0.04)
-                     : settles_slowly(job)              ? knob("UH", 0.3)
-                     : keeps_to_one_path(job)           ? knob("UI", 0.15)
-                                                        : knob("US", 0.08);
+  correction.doubt = doubt_without_sample(job, regime.exposure);
   for (auto other = entries_.lower_bound({regime.job});
        other != entries_.end() && other->first.job == regime.job; ++other) {
     const auto& [known, measured] = *other;
-    if (!measured.is_measured || known.exposure != regime.exposure) continue;
+    if (measured.weight == 0 || known.exposure != regime.exposure) continue;
     if (known.is_impaired && !regime.is_impaired) continue;
     correction.factor = measured.factor;
     if (known.shape == regime.shape) return;
@@ -55,17 +60,19 @@ void Corrections::infer(Entry& entry) const {
 
 void Corrections::learn(Entry& entry, const Lesson& lesson) {
   auto& [regime, correction] = entry;
-  if (std::exchange(correction.is_measured, true)) return;
-  correction.was_tried = true;
-  correction.factor = lesson.factor;
-  const bool is_slow =
-      regime.exposure != Exposure::clear && settles_slowly(scenario_.jobs[regime.job]);
-  correction.doubt =
-      (is_slow ? knob("DH", 0.06) : knob("DS", 0.02)) +
-      (lesson.is_by_chance ? knob("DC", 0.08) : 0) +
-      knob("DE", 0.3) * std::min(std::abs(lesson.excess), 1.0) * (1 - lesson.scale / 2);
+  const Job& job = scenario_.jobs[regime.job];
+  const bool is_clear = regime.exposure == Exposure::clear;
+  double doubt = !is_clear && settles_slowly(job) ? kSlowSettlingDoubt : kSampledDoubt;
+  if (lesson.is_by_chance) doubt += kChanceDoubt;
+  doubt += kDoubtOfExcess * std::min(std::abs(lesson.excess), 1.0) * (1 - lesson.scale / 2);
+  // Samples that disagree show how much the regime varies.
+  const double share = lesson.packets / (correction.weight += lesson.packets);
+  const double difference = std::log(lesson.factor / correction.factor);
+  correction.factor *= std::exp(difference * share);
+  correction.doubt +=
+      (doubt - correction.doubt) * share + std::abs(difference) * share * (1 - share);
   for (Entry& other : entries_) {
-    if (!other.second.is_measured) infer(other);
+    if (other.second.weight == 0) infer(other);
   }
 }
 
@@ -75,11 +82,10 @@ std::pair<double, Time> Corrections::doubt_of(JobId job, Time now) const {
   for (auto entry = entries_.lower_bound({job}); entry != entries_.end() && entry->first.job == job;
        ++entry) {
     const Time time = entry->second.time_in_use(now);
-    weighted += entry->second.doubt * time.real();
+    // The steps of such a collective wait for their slowest message, again and again.
+    const bool compounds = entry->first.is_step && entry->first.exposure != Exposure::clear;
+    weighted += (entry->second.doubt + (compounds ? kStepDoubt : 0)) * time.real();
     total += time;
-    if (knob("LOG", 0) > 1)
-      fmt::print(stderr, "(j{} e{} i{} x{:.3f} {:.0f}us)", job, int(entry->first.exposure),
-                 int(entry->first.is_impaired), entry->second.factor, in_us(time));
   }
   return {total == Time{} ? 0 : weighted / total.real(), total};
 }

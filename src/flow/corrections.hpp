@@ -20,6 +20,7 @@ struct Regime {
   JobId job = 0;
   Exposure exposure = Exposure::clear;
   bool is_impaired = false;
+  bool is_step = false;  ///< a message of a collective that is not carried whole
   std::uint64_t shape = 0;
 
   auto operator<=>(const Regime&) const = default;
@@ -28,8 +29,8 @@ struct Regime {
 struct Correction {
   double factor = 1;  ///< on the max-min rate
   double doubt = 0;   ///< the share by which the time may still be off
-  bool is_measured = false;
-  bool was_tried = false;
+  double weight = 0;  ///< the packets that it rests on
+  Time next_sample;   ///< when it has been in use for this long
   // For how long any activity has been in the regime.
   std::int64_t activities = 0;
   Time since;
@@ -59,6 +60,7 @@ class Corrections {
     double factor = 1;
     double excess = 0;  ///< the share by which packets were slower than the busiest link explains
     double scale = 1;   ///< of the model
+    double packets = 0;
     bool is_by_chance = false;
   };
 

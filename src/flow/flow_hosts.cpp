@@ -47,6 +47,7 @@ class FlowHosts::Connection final : public Activity {
   }
 
   std::uint64_t shape() const override { return size_class(waiting_.front()); }
+  bool is_step() const override { return hosts_.has_steps_[job()]; }
 
   Piece piece(double left) const override {
     const Bytes size = waiting_.front().scaled(left);
@@ -175,7 +176,10 @@ class FlowHosts::FlowEndpoint final : public LoopEndpoint {
 
   bool carry_collective(JobRank& rank, const CollectiveCall& call,
                         const Procedure& procedure) override {
-    if (!procedure.schedule().moves_together() && procedure.layout().servers() > 1) return false;
+    if (!procedure.schedule().moves_together() && procedure.layout().servers() > 1) {
+      hosts_.has_steps_[rank.job()] = true;
+      return false;
+    }
     hosts_.communicator(rank.job(), call.communicator).join(rank, procedure, call.rank);
     return true;
   }
@@ -201,7 +205,8 @@ FlowHosts::FlowHosts(FlowFabric& fabric, EventQueue& events, Activities& activit
       activities_(activities),
       plans_(fabric, packets),
       endpoints_(fabric.scenario().graph.hosts()),
-      communicators_(fabric.scenario().jobs.size()) {
+      communicators_(fabric.scenario().jobs.size()),
+      has_steps_(communicators_.size()) {
   JobId id = 0;
   for (const Job& job : fabric.scenario().jobs) {
     std::size_t rank = 0;

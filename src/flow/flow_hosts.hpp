@@ -33,6 +33,7 @@ class FlowHosts {
   CollectivePlans plans_;
   std::vector<std::unique_ptr<FlowEndpoint>> endpoints_;
   std::vector<std::vector<std::unique_ptr<Communicator>>> communicators_;  // by job
+  std::vector<bool> has_steps_;  // the same: whether it runs collectives message by message
 };
 
 }  // namespace weft

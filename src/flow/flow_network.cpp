@@ -151,21 +151,27 @@ class FlowNetwork final : public Network, private ControlledFabric, private Acti
     });
   }
 
+  /// What is on its way begins a little earlier, so that its queues and rates are no longer those
+  /// of a cold start.
   void begin_zoom() {
+    constexpr Time kWarmUp = 2_ms;
     is_zooming_ = true;
     for (const Moving& moving : activities_.all()) {
-      if (moving.activity != nullptr) add_to_zoom(*moving.activity);
+      if (moving.activity == nullptr) continue;
+      const Time lead = moving.is_running() ? std::min(now() - moving.began, kWarmUp) : Time{};
+      add_to_zoom(*moving.activity, moving.left_before(now(), lead), now() - lead);
     }
+    std::ranges::stable_sort(zoomed_, {}, &Piece::start);
     events_.add(scenario_.zoom->end(), [this] { is_zooming_ = false; });
   }
 
   void on_start(const Activity& activity) override {
-    if (is_zooming_) add_to_zoom(activity);
+    if (is_zooming_) add_to_zoom(activity, 1, now());
   }
 
-  void add_to_zoom(const Activity& activity) {
-    Piece piece = activity.piece(activities_.left_of(activity));
-    piece.start = now();
+  void add_to_zoom(const Activity& activity, double left, Time start) {
+    Piece piece = activity.piece(left);
+    piece.start = start;
     piece.group = 0;
     if (piece.packets > 0) zoomed_.push_back(piece);
   }

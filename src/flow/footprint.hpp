@@ -33,6 +33,8 @@ struct Footprint {
   ConnectionId first;
   std::optional<Blockage> blockage;
   Losses losses;
+  bool has_fan_in =
+      false;  ///< many send to each at once, so queues build though no link is overloaded
   bool is_impaired = false;   ///< a fault has slowed one of its ways, or made it lossy
   bool is_by_chance = false;  ///< switches pick its links at random, so that this is only a mean
 };

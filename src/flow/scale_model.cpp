@@ -12,6 +12,8 @@ constexpr Time kShortest = 150_us;
 constexpr Time kAmple = 2_ms;
 /// A collective's pipelines depend on the size of its messages.
 constexpr Bytes kLeastForEachRank = 128_KiB;
+/// Pauses reach a bystander only once the buffers on the way have filled, and those do not shrink.
+constexpr Time kFillingBuffers = 4_ms;
 /// An activity that lasts so many times longer than the centre only gets in its way.
 constexpr std::int64_t kOutlasts = 4;
 
@@ -50,24 +52,35 @@ bool ScaleModel::take(MaxMin::Id id, Time least) {
   if (moving.regime == nullptr || moving.rate == 0 || taken_.contains(id)) return true;
   const Time lead = std::min(now_ - moving.began, length_);
   const double share_each_picosecond = moving.rate / moving.footprint->volume;
-  const double part = std::min(moving.left_at(now_) + lead.real() * share_each_picosecond, 1.0);
+  const double part = moving.left_before(now_, lead);
   Piece piece = moving.activity->piece(part);
   const bool outlasts = moving.remaining(now_) / kOutlasts > length_;
   const double during = outlasts ? (lead + length_ * 2) / (lead + moving.remaining(now_)) : 1;
   const double packets = packets_ + piece.packets * during;
-  if (const double shrunk = room_ / packets; shrunk < 1) {
+  Time warm_up;
+  double room = room_;
+  const bool has_bystander =
+      !groups_.empty() && groups_[0]->regime->first.exposure == Regime::Exposure::bystander;
+  if (has_bystander && moving.is_congested && piece.procedure == nullptr) {
+    warm_up = std::min(lead, kFillingBuffers);
+    room -= piece.packets / part * share_each_picosecond * warm_up.real();
+  }
+  if (const double shrunk = room / packets; shrunk < 1) {
     const Piece& centre = members_.empty() ? piece : members_[0].piece;
     if (length_.scaled(shrunk) < least) return false;
     if (centre.procedure != nullptr) {
       const CollectiveSpec& spec = centre.procedure->spec();
-      if (spec.size.scaled(centre.share * shrunk) / spec.ranks < kLeastForEachRank) return false;
+      if (spec.size.scaled(centre.procedure->part(centre.share * shrunk).of_data) / spec.ranks <
+          kLeastForEachRank)
+        return false;
     }
   }
   if (!outlasts) piece.group = group_of(moving);
   packets_ = packets;
+  room_ = room;
   taken_.insert(id);
   in_order_.push_back(id);
-  members_.push_back({piece, lead});
+  members_.push_back({piece, lead, warm_up, share_each_picosecond * warm_up.real() / part});
   return true;
 }
 
@@ -79,11 +92,14 @@ std::optional<std::uint32_t> ScaleModel::group_of(const Moving& moving) {
 }
 
 std::vector<Piece> ScaleModel::pieces() const {
-  const Time longest = std::ranges::max(members_, {}, &Member::lead).lead;
+  const auto earlier_by = [this](const Member& member) {
+    return member.lead.scaled(scale()) + member.warm_up;
+  };
+  const Time longest = earlier_by(std::ranges::max(members_, {}, earlier_by));
   std::vector<Piece> pieces;
-  for (const auto& [piece, lead] : members_) {
-    pieces.push_back(piece.scaled(scale()));
-    pieces.back().start = now_ + (longest - lead).scaled(scale());
+  for (const Member& member : members_) {
+    pieces.push_back(member.piece.scaled(scale() + member.warming_share));
+    pieces.back().start = now_ + longest - earlier_by(member);
   }
   std::ranges::stable_sort(pieces, {}, &Piece::start);
   return pieces;

@@ -29,6 +29,9 @@ class ScaleModel {
   struct Member {
     Piece piece;
     Time lead;  ///< how long before now it starts
+    /// It starts earlier by this too, which does not shrink, and has that much more of the piece.
+    Time warm_up;
+    double warming_share = 0;
   };
 
   void gather(const MaxMin& solver, MaxMin::Id centre);

@@ -193,7 +193,9 @@ Ways::Fan& Ways::fan_from(NodeId node, const Sending& sending) {
 
 Ways::Fan Ways::make_fan(NodeId node, const Sending& sending) {
   const NextHops& hops = choices_.next_hops(node, sending.to);
-  if (hops.id == Routes::kAttached) return {{}, {{node, 1}}, {}};
+  const bool is_last =
+      !hops.ports.empty() && graph_.is_host(graph_.ports(node)[hops.ports[0]].peer);
+  if (is_last || hops.id == Routes::kAttached) return {{}, {{node, 1}}, {}};
   const Spreading spread = spread_at(node, sending.mode);
   struct Branch {
     const Fan* rest = nullptr;

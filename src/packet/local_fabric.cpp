@@ -80,6 +80,7 @@ void LocalFabric::watch(const RunOptions& options, const std::function<NodeBindi
       if (!fabric_.has(node)) continue;
       const PortId port = graph.port_of(node, link);
       fabric_.observe(node, taps_.emplace_back(node, port, fabric_.port(node, port).setup(),
+                                               scenario_.zoom ? scenario_.zoom->at : Time{},
                                                options.frames_captured, *bind(node).context));
     }
   }

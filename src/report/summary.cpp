@@ -245,8 +245,9 @@ std::vector<std::string> nonzero_counters(const Counters& counters) {
 std::vector<std::string> zoom_items(const Results& results) {
   if (!results.zoom) return {};
   std::vector<std::string> items = nonzero_counters(results.zoom->counters);
-  items.insert(items.begin(), fmt::format("{} from {} as packets", rounded(results.zoom->length),
-                                          rounded(results.zoom->at)));
+  items.insert(items.begin(),
+               fmt::format("{} from {} as packets, after a warm-up", rounded(results.zoom->length),
+                           rounded(results.zoom->at)));
   return items;
 }
 

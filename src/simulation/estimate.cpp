@@ -106,7 +106,7 @@ RunEstimate estimate_flows(const Scenario& scenario) {
   // Fitted to the jobs of docs/engines.md.
   constexpr double kSecondsPerTask = 0.25e-6;
   constexpr double kSecondsPerFlow = 4e-6;
-  constexpr double kSecondsPerConnection = 0.8e-6;
+  constexpr double kSecondsPerConnection = 1e-6;
   constexpr double kBytesPerRank = 6000;
   constexpr double kBytesPerListed = 350;
   const double ports = ports_of(scenario.graph);

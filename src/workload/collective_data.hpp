@@ -33,6 +33,9 @@ struct CollectiveSpec {
     return operation == Operation::all_reduce || operation == Operation::all_gather ||
            operation == Operation::reduce_scatter || operation == Operation::all_to_all;
   }
+  std::int64_t ring_hops() const {
+    return std::int64_t{ranks - 1} * (operation == Operation::all_reduce ? 2 : 1);
+  }
   /// busbw over algbw.
   double bus_factor() const;
   /// What cannot work in place receives into a second buffer, which follows the first.

@@ -56,13 +56,17 @@ std::unique_ptr<Workload> build_collective(Operation operation, const Value& job
 std::unique_ptr<Workload> one_call_of(const Procedure& procedure, double share,
                                       const Repetition& repetition) {
   CollectiveSpec spec = procedure.spec();
-  if (share < 1) spec.size = std::max(spec.size.scaled(share) / spec.ranks, 1_B) * spec.ranks;
+  CollectiveSettings settings = procedure.chosen_settings();
+  if (share < 1) {
+    const Procedure::Part part = procedure.part(share);
+    spec.size = std::max(spec.size.scaled(part.of_data) / spec.ranks, 1_B) * spec.ranks;
+    settings.hop_share = part.of_hops;
+  }
   std::vector<HostId> hosts;
   while (hosts.size() < spec.ranks) {
     hosts.push_back(procedure.layout().host(static_cast<Rank>(hosts.size())));
   }
-  return std::make_unique<CollectiveJob>(spec, hosts, procedure.chosen_settings(), repetition,
-                                         procedure.family());
+  return std::make_unique<CollectiveJob>(spec, hosts, settings, repetition, procedure.family());
 }
 
 void add_collectives(JobKinds& kinds) {

@@ -119,7 +119,13 @@ enum class RingPhases { reduce_scatter, all_gather, both };
 /// NCCL's step for trees and chains.
 inline constexpr Bytes kPipelineChunk = 512_KiB;
 
-std::unique_ptr<Schedule> ring_schedule(const CollectiveShape& shape, RingPhases phases);
+constexpr std::int64_t share_of_hops(std::int64_t hops, double share) {
+  return std::max<std::int64_t>(static_cast<std::int64_t>(static_cast<double>(hops) * share + 1e-6),
+                                1);
+}
+
+std::unique_ptr<Schedule> ring_schedule(const CollectiveShape& shape, RingPhases phases,
+                                        double hop_share = 1);
 std::unique_ptr<Schedule> tree_schedule(const CollectiveShape& shape);
 std::unique_ptr<Schedule> halving_doubling_schedule(const CollectiveShape& shape);
 /// It receives into a second buffer, which follows the first.

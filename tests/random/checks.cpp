@@ -165,6 +165,36 @@ void add_events(const Results& results, std::vector<std::string>& labels) {
   }
 }
 
+/// The flow engine finishes what packets do, moves the same bytes, and keeps to the lower bounds.
+void check_flows(Draw& draw, Scenario scenario, const Results& packets) {
+  scenario.probes.clear();
+  if (scenario.verify) scenario = scenario.with({{"verify", false}, {"probes", Value::List{}}});
+  if (!need_for_packets(scenario).empty()) return;
+  scenario.engine = EngineKind::flow;
+  // Only a large run can afford samples.
+  if (draw.dice.chance(0.3)) scenario.packets = 1e7;
+  if (draw.dice.chance(0.2)) scenario.zoom = {packets.simulated / 3, 20_us};
+  const Results flows = simulate(scenario, {.threads = 1, .telemetry = true});
+  require(flows.simulated < limits::kHorizon, "the flows stalled until the end of the clock");
+  require(flows.completed || !packets.completed || draw.harsh || !scenario.faults.empty(),
+          "a job of flows did not complete");
+  for (std::size_t id = 0; id < flows.jobs.size(); ++id) {
+    const JobResult& job = flows.jobs[id];
+    if (!job.completed || !packets.jobs[id].completed) continue;
+    require(job.time >= job.ideal, "flows beat their lower bound\n  {}: {} against {}", job.name,
+            to_text(job.time), to_text(job.ideal));
+    // Pieces that differ by a byte are all taken for the smallest.
+    const Bytes sent = packets.jobs[id].bytes;
+    require(job.bytes <= sent && (job.bytes >= sent.scaled(0.99) || sent < 10_MB),
+            "flows moved other bytes\n  {}: {} against {}", job.name, job.bytes.count(),
+            sent.count());
+  }
+  diagnose(flows.telemetry.value());
+  require_same(all_output(scenario, flows),
+               all_output(scenario, simulate(scenario, {.threads = 3, .telemetry = true})),
+               "for flows on three threads");
+}
+
 }  // namespace
 
 std::vector<std::string> check_scenario(Draw& draw) {
@@ -198,6 +228,7 @@ std::vector<std::string> check_scenario(Draw& draw) {
       ScenarioSource(to_yaml(scenario.settings), Where("saved"), draw.folder).load();
   require_same(results_json(scenario, results), results_json(saved, simulate(saved)),
                "for the saved scenario, with nothing recorded");
+  check_flows(draw, scenario, results);
   return labels;
 }
 

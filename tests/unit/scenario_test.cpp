@@ -143,7 +143,9 @@ TEST(Scenario, InputPastTheLimitsIsRefused) {
               HasSubstr("links are past the limit"));
   EXPECT_THAT(refusal(bare(star(4), flow(0, 1, "900GB")), {"verify=true"}),
               HasSubstr("verify would hold"));
-  EXPECT_THAT(refusal(bare(star(5000), "{kind: alltoall, size: 1MB}")),
+  EXPECT_THAT(refusal(bare(star(5000), "{kind: alltoall, size: 1MB}"), {"engine=packet"}),
+              HasSubstr("connections, past the limit"));
+  EXPECT_THAT(refusal(bare(star(20'000), "{kind: alltoall, size: 1MB}")),
               HasSubstr("connections, past the limit"));
   EXPECT_THAT(refusal(bare(star(4), "{kind: poisson, load: 1, duration: 10s, size: 1KB}")),
               HasSubstr("flows are past the limit"));

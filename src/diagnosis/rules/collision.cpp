@@ -107,9 +107,13 @@ std::optional<Collision> collision_among(const FabricView& view,
     const Time queue = view.wire(port, view.peak(Metric::queue_watermark, port));
     // Among flows that never end, a full link carries no more than its equals; what it lacks
     // queues. A port that is paused or short of credits queues for that reason.
-    const bool wastes_an_equal =
-        queue >= kLongWait * 4 && view.total(Metric::rx_pause, port) == 0 &&
-        view.held_time(port).real() < busy / 2 && least * 4 < bytes(port) && busy > host_busy * 0.9;
+    // In a stretch from the middle of a run, congestion control has already drained that queue.
+    const bool overflows = queue >= kLongWait * 4 && busy > host_busy * 0.9;
+    const bool is_throttled = view.telemetry.times.front() > Time{} && busy > host_busy * 0.7 &&
+                              view.total(Metric::ecn_marked, port) > 0;
+    const bool wastes_an_equal = (overflows || is_throttled) &&
+                                 view.total(Metric::rx_pause, port) == 0 &&
+                                 view.held_time(port).real() < busy / 2 && least * 4 < bytes(port);
     if ((busy <= limit && !wastes_an_equal) || (worst && busy <= worst->busy)) continue;
     if (busy - std::min(host_busy, busy / 2) < yardstick.computing * kNegligible) continue;
     const Congestion congestion = congestion_at(view, port);

@@ -67,7 +67,7 @@ std::vector<ProbeSeries> ProbeRecorder::take() {
 
 void LinkTap::on_arrival(const Packet& packet) {
   const bool is_frame = packet.end_to_end() || packet.kind == PacketKind::pause;
-  if (!is_frame || packet.port != port_ || frames_.size() == most_) return;
+  if (!is_frame || packet.port != port_ || packet.at < from_ || frames_.size() == most_) return;
   CapturedFrame& frame = frames_.emplace_back();
   frame.packet = packet;
   frame.packet.extension = 0;

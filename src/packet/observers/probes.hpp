@@ -56,8 +56,9 @@ struct CapturedFrame {
 /// Records the frames that reach one end of a link.
 class LinkTap final : public Observer {
  public:
-  LinkTap(NodeId node, PortId port, const PortSetup& setup, std::size_t most, Context& context)
-      : node_(node), port_(port), setup_(setup), most_(most), context_(context) {}
+  LinkTap(NodeId node, PortId port, const PortSetup& setup, Time from, std::size_t most,
+          Context& context)
+      : node_(node), port_(port), setup_(setup), from_(from), most_(most), context_(context) {}
 
   void on_arrival(const Packet& packet) override;
 
@@ -67,6 +68,7 @@ class LinkTap final : public Observer {
   NodeId node_;
   PortId port_;
   PortSetup setup_;
+  Time from_;
   std::size_t most_;
   Context& context_;
   std::vector<CapturedFrame> frames_;

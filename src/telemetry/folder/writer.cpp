@@ -101,7 +101,7 @@ void write_samples(std::ostream& stream, const Telemetry& telemetry, SampleTable
   if (table == SampleTable::fec) csv.add("pre_fec_ber", "post_fec_ber");
   std::vector<SampleColumn> columns;
   for (const Metric metric : all_metrics()) {
-    if (table_of(metric) != table || !is_known(telemetry, metric)) continue;
+    if (table_of(metric) != table || !is_simulated(metric)) continue;
     columns.push_back({metric, &telemetry[metric]});
     csv.add(info(metric).name);
   }
@@ -148,7 +148,9 @@ void write_planes(std::ostream& stream, const Telemetry& telemetry) {
   for (const auto& [plane, sums] : planes) {
     for (std::size_t sample = 0; sample < samples; ++sample) {
       csv.add(microseconds_text(telemetry.times[sample]), plane);
-      for (const std::int64_t sum : sums[sample]) csv.add(sum);
+      for (std::size_t column = 0; column < kSummed.size(); ++column) {
+        is_known(telemetry, kSummed.at(column)) ? csv.add(sums[sample][column]) : csv.add_empty(1);
+      }
       csv.row();
     }
   }

@@ -44,9 +44,10 @@ Procedure::Procedure(const Layout& layout, std::uint32_t family, const Collectiv
 std::unique_ptr<Schedule> Procedure::plain_schedule() const {
   const CollectiveShape shape{spec_.ranks, spec_.size, channels_};
   const Operation operation = spec_.operation;
-  if (operation == Operation::all_gather) return ring_schedule(shape, RingPhases::all_gather);
+  if (operation == Operation::all_gather)
+    return ring_schedule(shape, RingPhases::all_gather, settings_->hop_share);
   if (operation == Operation::reduce_scatter) {
-    return ring_schedule(shape, RingPhases::reduce_scatter);
+    return ring_schedule(shape, RingPhases::reduce_scatter, settings_->hop_share);
   }
   if (operation == Operation::all_to_all) return all_to_all_schedule(shape);
   if (operation == Operation::send_receive) return nccl_shift(spec_, {channels_, spec_.size});
@@ -56,8 +57,9 @@ std::unique_ptr<Schedule> Procedure::plain_schedule() const {
                       {channels_, kPipelineChunk, 1, operation == Operation::broadcast});
   }
   if (algorithm_ == Algorithm::tree) return tree_schedule(shape);
-  return algorithm_ == Algorithm::halving_doubling ? halving_doubling_schedule(shape)
-                                                   : ring_schedule(shape, RingPhases::both);
+  return algorithm_ == Algorithm::halving_doubling
+             ? halving_doubling_schedule(shape)
+             : ring_schedule(shape, RingPhases::both, settings_->hop_share);
 }
 
 void Procedure::follow_nccl() {
@@ -93,7 +95,7 @@ void Procedure::follow_nccl() {
   } else if (algorithm_ == Algorithm::halving_doubling) {
     schedule_ = halving_doubling_schedule({spec_.ranks, spec_.size, channels_});
   } else {
-    Cutting cut{channels_, facts.step};
+    Cutting cut{.channels = channels_, .chunk = facts.step, .hop_share = settings_->hop_share};
     if (protocol_ == Protocol::simple) {  // a chunk is four steps, and a slice two
       cut.chunk = facts.step * 4;
       cut.slices = spec_.size / spec_.ranks / channels_ > kLeastPerChannel ? 2 : 1;
@@ -110,6 +112,18 @@ CollectiveSettings Procedure::chosen_settings() const {
   std::tie(chosen.algorithm, chosen.protocol, chosen.channels) =
       std::tuple(algorithm_, protocol_, channels_);
   return chosen;
+}
+
+Procedure::Part Procedure::part(double share) const {
+  if (!is_ring() || share >= 1) return {share, 1};
+  // Both slices of a loop keep their size for as long as enough hops are left.
+  constexpr Bytes kLoop = 2_MiB;
+  constexpr std::int64_t kLeastHops = 4;
+  const double one_loop = std::min((kLoop * channels_ * spec_.ranks) / spec_.size, 1.0);
+  const auto all = static_cast<double>(spec_.ring_hops());
+  const double hops =
+      std::min(std::max<double>(std::ceil(all * share / one_loop), kLeastHops), all);
+  return {share * all / hops, hops / all};
 }
 
 std::vector<Procedure::Connection> Procedure::connections(Rank rank) const {

@@ -55,6 +55,12 @@ class Procedure {
   /// The job's settings, with all that was chosen for this collective.
   CollectiveSettings chosen_settings() const;
   std::vector<Connection> connections(Rank rank) const;
+  /// How to do only a share of its work, and still behave as the whole does.
+  struct Part {
+    double of_data = 1;
+    double of_hops = 1;
+  };
+  Part part(double share) const;
   /// Before its first step.
   Time launch() const { return launch_; }
   /// How many messages a connection may have unacknowledged.

@@ -23,6 +23,8 @@ struct CollectiveSettings {
   bool pxn = true;
   double efficiency = 1;
   std::uint32_t rotation = 1;  ///< queue pairs that take a connection's messages in turn
+  /// A sample of a ring takes only this share of its hops, so that its messages keep their size.
+  double hop_share = 1;
 };
 
 /// `channels` and `nccl`.

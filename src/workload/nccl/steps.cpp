@@ -44,7 +44,7 @@ class ServerRing final : public Channelled {
       : Channelled(spec, cut, spec.ranks),
         layout_(layout),
         first_hop_(spec.operation == Operation::all_gather ? spec.ranks - 1 : 0),
-        hops_(std::int64_t{spec.ranks - 1} * (spec.operation == Operation::all_reduce ? 2 : 1)) {}
+        hops_(share_of_hops(spec.ring_hops(), cut.hop_share)) {}
 
   std::uint32_t sequences() const override { return cut().channels; }
   std::int64_t steps(std::uint32_t /*channel*/) const override {

@@ -12,6 +12,7 @@ struct Cutting {
   Bytes chunk;
   std::int64_t slices = 1;   ///< messages in a chunk; only rings have more than one
   bool skips_empty = false;  ///< whether a chain's channel leaves out the chunks that it lacks
+  double hop_share = 1;      ///< of a ring
 };
 
 /// All-reduce, all-gather and reduce-scatter.

@@ -15,12 +15,12 @@ constexpr std::int64_t kSlicesPerLoop = 2;
 /// others copy.
 class Ring final : public Schedule {
  public:
-  Ring(const CollectiveShape& shape, RingPhases phases)
+  Ring(const CollectiveShape& shape, RingPhases phases, double hop_share)
       : shape_(shape),
         ranks_(shape.ranks),
         piece_(shape.size / ranks_),
         first_hop_(phases == RingPhases::all_gather ? ranks_ - 1 : 0),
-        hops_((ranks_ - 1) * (phases == RingPhases::both ? 2 : 1)),
+        hops_(share_of_hops((ranks_ - 1) * (phases == RingPhases::both ? 2 : 1), hop_share)),
         slices_(divide_up(divide_up(shape.size.count(), ranks_ * shape.channels), kSlice.count())) {
   }
 
@@ -84,8 +84,9 @@ class Ring final : public Schedule {
 
 }  // namespace
 
-std::unique_ptr<Schedule> ring_schedule(const CollectiveShape& shape, RingPhases phases) {
-  return std::make_unique<Ring>(shape, phases);
+std::unique_ptr<Schedule> ring_schedule(const CollectiveShape& shape, RingPhases phases,
+                                        double hop_share) {
+  return std::make_unique<Ring>(shape, phases, hop_share);
 }
 
 std::vector<CriticalPath> ring_paths(const std::vector<Rank>& ring, std::int64_t hops,

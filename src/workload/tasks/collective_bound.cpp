@@ -135,7 +135,8 @@ class BoundBuilder {
     add_wait(rank, rank, alone);
     // Every sum needs this rank's part, all of which has to leave by its NIC if it has no other
     // way.
-    const bool sends_all = spec.operation == Operation::all_reduce && least_nvlink_trip == kNever;
+    const bool sends_all = spec.operation == Operation::all_reduce && least_nvlink_trip == kNever &&
+                           procedure_.chosen_settings().hop_share == 1;
     const Time leaving = sends_all ? network_.occupancy(own, spec.size) : Time{};
     members_[rank].to_all = procedure_.launch() + std::max(leaving - network_.overlap(own), Time{});
   }

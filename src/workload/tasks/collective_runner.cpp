@@ -3,12 +3,15 @@
 namespace weft {
 
 void CollectiveRunner::start(RankContext& context, TaskId id, const Task& task) {
-  const Procedure* procedure = job_.procedure(rank_, task);
-  if (procedure == nullptr) return progress_.finish(id);
   const auto [entry, is_first] = calls_.try_emplace(task.line);
   Call& call = entry->second;
-  if (is_first) call.token = add_window(call);
-  const TaskJob::Membership& member = job_.membership(rank_, task.line);
+  if (is_first) {
+    call.member = job_.membership(rank_, task.line);
+    call.token = add_window(call);
+  }
+  const TaskJob::Membership& member = call.member;
+  const Procedure* procedure = job_.procedure(task, member);
+  if (procedure == nullptr) return progress_.finish(id);
   const CollectiveSpec& spec = procedure->spec();
   call.record = {spec.operation, member.communicator, call.record.sequence, member.rank,
                  spec.ranks,     spec.size,           context.now()};

@@ -42,6 +42,7 @@ class CollectiveRunner {
   /// The rank's part in one family, and in the collective that runs there.
   struct Call {
     CollectiveCall record;
+    TaskJob::Membership member;
     std::uint32_t token = 0;  ///< of all its sends, where hosts share no servers
     TaskId task = 0;
     const Procedure* procedure = nullptr;

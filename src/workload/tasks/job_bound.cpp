@@ -15,7 +15,18 @@ std::size_t ranks_per_graph(const TaskPlan& plan) {
   constexpr std::size_t kMostTasks = 250'000;
   std::size_t tasks = 1;
   for (const TaskGraph& graph : plan.graphs) tasks += graph.tasks().size();
-  return std::max<std::size_t>(kMostTasks / tasks, 1);
+  std::size_t ranks = std::max<std::size_t>(kMostTasks / tasks, 1);
+  // An all-to-all's time shows only where its whole group takes part, as the ranks share their
+  // NICs.
+  constexpr std::size_t kMostForAGroup = 10'000'000;
+  for (const TaskId id : plan.graphs[0].collectives()) {
+    const Task& task = plan.graphs[0].tasks()[id];
+    const std::vector<Rank>& group = plan.families[task.line].groups[0];
+    const std::size_t span = group.back() - group.front() + 1;
+    if (task.operation != Operation::all_to_all || span * tasks > kMostForAGroup) continue;
+    ranks = std::max(ranks, span);
+  }
+  return ranks;
 }
 
 /// Without a network, messages and collectives take no time, and a collective waits for nobody.

@@ -40,8 +40,10 @@ class TaskProgress {
     for (const TaskGraph::Edge& edge : graph_->edges_from(task)) {
       if (edge.on_start != on_start) continue;
       const std::uint32_t waits = graph_->waits(edge.after);
-      if (waits > 1 && ++met_[mix(edge.after)] < waits) continue;
-      met_.erase(mix(edge.after));
+      if (waits > 1) {
+        if (++met_[mix(edge.after)] < waits) continue;
+        met_.erase(mix(edge.after));
+      }
       ready_.push_back(edge.after);
     }
   }

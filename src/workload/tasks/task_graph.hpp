@@ -26,6 +26,7 @@ struct Task {
   /// A computation's processor, a message's tag, or a collective's family of groups.
   std::uint32_t line = 0;
   /// A receive takes this one of the `turns` messages that its peer and tag have in an iteration.
+  /// Of a collective, its job numbers the different calls here.
   std::uint32_t turn = 0;
   std::uint32_t turns = 0;
   Time duration = {};

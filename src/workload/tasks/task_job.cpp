@@ -25,27 +25,29 @@ TaskJob::TaskJob(TaskPlan plan, std::vector<HostId> hosts, const CollectiveSetti
       ++communicators;
     }
   }
-  for (const TaskGraph& graph : plan_.graphs) {
-    for (const TaskId task : graph.collectives()) prepare(graph.tasks()[task]);
+  std::map<CallKey, std::uint32_t> numbers;
+  for (TaskGraph& graph : plan_.graphs) {
+    for (const TaskId id : graph.collectives()) {
+      Task& task = graph.tasks()[id];
+      const auto [entry, is_new] = numbers.try_emplace(key_of(task), numbers.size());
+      task.turn = entry->second;
+      if (!is_new) continue;
+      prepare(task, procedures_[key_of(task)]);
+      calls_.push_back(&procedures_[key_of(task)]);
+    }
   }
   volume_ = add_up_volume();
 }
 
-void TaskJob::prepare(const Task& collective) {
-  const auto [entry, added] = procedures_.try_emplace(key_of(collective));
+void TaskJob::prepare(const Task& collective, std::vector<Procedure>& by_group) const {
   const std::vector<Layout>& layouts = layouts_[collective.line];
-  if (!added || layouts[0].ranks() == 1) return;
+  if (layouts[0].ranks() == 1) return;
   CollectiveSpec spec{collective.operation, layouts[0].ranks(), collective.size, collective.peer};
   const std::int64_t pieces = spec.is_in_pieces() ? spec.ranks : 1;
   spec.size = std::max(spec.size / pieces, 1_B) * pieces;
-  entry->second.reserve(layouts.size());
+  by_group.reserve(layouts.size());
   for (const Layout& layout : layouts)
-    entry->second.emplace_back(layout, collective.line, spec, settings_);
-}
-
-const Procedure* TaskJob::procedure(Rank rank, const Task& collective) const {
-  const std::vector<Procedure>& by_group = procedures_.at(key_of(collective));
-  return by_group.empty() ? nullptr : &by_group[membership(rank, collective.line).group];
+    by_group.emplace_back(layout, collective.line, spec, settings_);
 }
 
 }  // namespace weft

@@ -48,7 +48,13 @@ class TaskJob : public Workload {
     return memberships_.at(pair_key(rank, family));
   }
   /// Null in a group of one rank, which has nothing to do.
-  const Procedure* procedure(Rank rank, const Task& collective) const;
+  const Procedure* procedure(Rank rank, const Task& collective) const {
+    return procedure(collective, membership(rank, collective.line));
+  }
+  const Procedure* procedure(const Task& collective, const Membership& member) const {
+    const std::vector<Procedure>& by_group = *calls_[collective.turn];
+    return by_group.empty() ? nullptr : &by_group[member.group];
+  }
 
  private:
   using CallKey = std::tuple<std::uint32_t, Operation, Bytes, Rank>;
@@ -56,7 +62,7 @@ class TaskJob : public Workload {
     return {task.line, task.operation, task.size, task.peer};
   }
 
-  void prepare(const Task& collective);
+  void prepare(const Task& collective, std::vector<Procedure>& by_group) const;
   Volume add_up_volume() const;
   /// One procedure for each pattern of connections in each communicator.
   void for_each_pattern(const std::function<void(const Procedure&)>& visit) const;
@@ -69,6 +75,7 @@ class TaskJob : public Workload {
   tsl::robin_map<std::uint64_t, Membership> memberships_;
   std::vector<std::vector<Layout>> layouts_;              // by family and group
   std::map<CallKey, std::vector<Procedure>> procedures_;  // by group
+  std::vector<const std::vector<Procedure>*> calls_;      // the same, by `Task::turn`
   Volume volume_;
 };
 

@@ -138,7 +138,7 @@ Volume TaskJob::add_up_volume() const {
       const std::vector<Procedure>& by_group = procedures_.at(key_of(graph.tasks()[id]));
       if (by_group.empty()) continue;
       const CollectiveSpec& spec = by_group[0].spec();
-      bytes += spec.size.real() * spec.bus_factor();
+      bytes += spec.size.real() * spec.bus_factor() * settings_.hop_share;
       double& buffer = buffers[graph.tasks()[id].line];
       buffer = std::max(buffer, spec.buffer_size().real());
     }
