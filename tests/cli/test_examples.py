@@ -55,6 +55,11 @@ class Examples(WeftTest):
         self.assertLess(dcqcn, ecmp / 2)
         self.assertLess(own_priority, 1.05)
 
+    def test_zoom(self):
+        results = self.runs()[0]
+        self.assertEqual(results["engine"]["kind"], "flow")
+        self.assertGreater(results["zoom"]["counters"]["data_packets"], 0)
+
     def test_four_packets(self):
         results, = self.runs()
         trace = results["trace"]

@@ -14,6 +14,7 @@ from support import ROOT, WEFT, WeftTest
 from test_replay import FOOTER, header, row
 
 ENDLESS = """\
+engine: packet
 topology: {kind: leaf-spine, leaves: 2, spines: 2, hosts_per_leaf: 2}
 jobs:
   - {name: short, kind: incast, hosts: 0, to: 2, size: 4KB}
@@ -104,6 +105,12 @@ class Run(Interrupting):
         self.assertEqual(results["counters"], until["counters"])
         self.assertEqual(results["jobs"]["short"], until["jobs"]["short"])
 
+    def test_flows(self):
+        results = self.ctrl_c("run", "s.yaml", "--set", "engine=flow", "--set",
+                              "jobs.long={size: 50GB, iterations: 2000000}")
+        self.assertEqual(results["engine"]["kind"], "flow")
+        self.check_run(results)
+
     def test_a_typed_ctrl_c_saves_and_ends_the_shells_loop(self):
         keyboard, terminal = os.openpty()
         for descriptor in keyboard, terminal:
@@ -137,6 +144,7 @@ class Run(Interrupting):
 
     def test_extrapolation_keeps_its_stretches_and_what_followed(self):
         self.write("s.yaml", """
+            engine: packet
             topology: {kind: star, hosts: 2}
             jobs: [{name: train, kind: allreduce, size: 16KiB, compute: 1ms, iterations: 1000},
                    {kind: shift, by: 1, size: 5000GB, start: 500ms, priority: 0}]
@@ -208,7 +216,7 @@ class Batches(Interrupting):
 
     def test_tune_keeps_its_best_trial_apart_from_confirmed_settings(self):
         tuning = self.ctrl_c("tune", ROOT / "examples/bad-dcqcn.yaml", "--budget", 10_000,
-                             "--threads", 1, busy=0.4)
+                             "--threads", 1, busy=1)
         self.assertEqual((tuning["verdict"], tuning["set"]), ("interrupted", {}))
         self.assertLess(tuning["best_trial"]["time_us"], tuning["before_us"])
         self.assertIn("switch.ecn.min", tuning["best_trial"]["set"])

@@ -31,8 +31,9 @@ PAST = {
     "routes are past": ["topology: {kind: leaf-spine, leaves: 60000, spines: 1, hosts_per_leaf: 1}",
                         "platform: infiniband\ntopology: {kind: fat-tree, k: 80}"],
     "there is no": [job("kind: allreduce, size: 1MB, hosts: 0-99999999999")],
+    "past the limit of 150,000,000": [job("kind: alltoall, size: 1GB", WIDE)],
     "past the limit of 10,000,000": [
-        job("kind: alltoall, size: 1GB", WIDE), job("kind: permutation, size: 1, qps: 128", WIDE),
+        job("kind: permutation, size: 1, qps: 128", WIDE),
         job("kind: shift, by: 1, size: 1, iterations: 1e7"),
         job("kind: poisson, load: 1, duration: 1s, size: 1")],
     "out of range|too large": [
@@ -42,7 +43,8 @@ PAST = {
         "topology: {kind: star, hosts: 2, link: {rate: 1e30bps}}"],
     "30 days": [job("kind: allreduce, size: 1MB, compute: 86400s, iterations: 1e7")],
     "real bytes": [job("kind: allreduce, size: 900GB") + "verify: true"],
-    "a run needs about .* GB of memory": [job("kind: alltoall, size: 1GB, hosts: 0-2999", WIDE)],
+    "a run needs about .* GB of memory": [
+        job("kind: alltoall, size: 1GB, hosts: 0-2999", WIDE) + "engine: packet"],
 }
 
 
