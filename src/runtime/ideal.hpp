@@ -20,7 +20,7 @@ class EmptyFabric final : public IdealNetwork {
   Time overlap(HostId host) const override;
   bool confirms_arrival() const override { return !datagrams_; }
   bool over_nvlink(HostId from, HostId to) const override {
-    return servers().server_of(from) == servers().server_of(to);
+    return servers().share_nvlink(from, to);
   }
   Time nvlink_occupancy(Bytes size) const override;
 

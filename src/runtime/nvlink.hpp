@@ -22,7 +22,8 @@ class Nvlink {
       message.length = wire_time(std::max(message.on_wire, 1_B), servers.nvlink_rate);
       sending_until_ = start + message.length;
     }
-    const auto lane = static_cast<PortId>(2 * (self % servers.gpus) + (message.is_receipt ? 1 : 0));
+    const auto lane =
+        static_cast<PortId>(2 * (self % servers.domain) + (message.is_receipt ? 1 : 0));
     endpoint.carry(peer, lane, start + servers.nvlink_delay, std::move(message));
   }
 

@@ -69,7 +69,7 @@ void ServerPath::release_due() {
 /// A message that a neighbour's NIC sends on is recorded there, so that its bytes count once.
 void ServerPath::dispatch(NvlinkMessage parcel, HostId nic) {
   const HostId to = parcel.message.to;
-  if (host_.servers().server_of(to) == host_.servers().server_of(host_.id())) {
+  if (host_.servers().share_nvlink(to, host_.id())) {
     streams_.open_local(parcel.message);
     return send_over_nvlink(to, std::move(parcel));
   }
@@ -103,7 +103,7 @@ void ServerPath::feed_nic(NvlinkMessage parcel) {
 
 void ServerPath::post(NvlinkMessage parcel) {
   Send& message = parcel.message;
-  const std::uint32_t gpus = host_.servers().gpus;
+  const std::uint32_t gpus = host_.servers().domain;
   origins_[next_ticket_] = {parcel.from, message.token};
   message.token = next_ticket_++;
   message.stream = message.stream * gpus + parcel.from % gpus;
@@ -121,7 +121,7 @@ void ServerPath::on_sent(std::uint32_t ticket) {
 }
 
 void ServerPath::on_received(HostId nic, std::uint32_t stream, std::vector<std::byte> payload) {
-  const std::uint32_t gpus = host_.servers().gpus;
+  const std::uint32_t gpus = host_.servers().domain;
   rank_.program().on_received(rank_, nic - nic % gpus + stream % gpus, stream / gpus,
                               std::move(payload));
 }

@@ -95,7 +95,7 @@ std::vector<Time> time_alone(const Graph& graph, const Job& job, const Procedure
 }
 
 NvlinkTimes::NvlinkTimes(const Scenario& scenario) {
-  if (scenario.graph.servers().gpus == 1 || scenario.verify) return;
+  if (scenario.graph.servers().domain == 1 || scenario.verify) return;
   std::vector<const void*> user_of(scenario.graph.hosts());
   std::vector<bool> is_shared(user_of.size());
   for (const Job& job : scenario.jobs) {

@@ -166,7 +166,7 @@ std::optional<Straggler> suspect_by(Time (*excess)(const FlowResult&, Time),
     lags[rank].is_suspect = sites.in_fabric || sites.hosts.contains(hosts[rank]);
   }
   const auto crosses_fabric = [&](const FlowRecord& flow) {
-    return servers.server_of(flow.src) != servers.server_of(flow.dst);
+    return !servers.share_nvlink(flow.src, flow.dst);
   };
   for (const FlowResult& flow : result.flows) {
     if (!crosses_fabric(flow.record)) continue;

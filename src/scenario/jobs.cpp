@@ -86,7 +86,7 @@ void check_paths(const Job& job, const Scenario& scenario, const Reach& reach) {
              in_quotes(job.name), printable(graph.name(from)), tenants.describe(from),
              printable(graph.name(to)), tenants.describe(to));
     }
-    if (graph.servers().server_of(from) == graph.servers().server_of(to)) return;
+    if (graph.servers().share_nvlink(from, to)) return;
     const NicConfig& sender = scenario.nic_config(job, from);
     const NicConfig& receiver = scenario.nic_config(job, to);
     if (sender.transport_name != receiver.transport_name &&
@@ -107,7 +107,7 @@ void check_paths(const Job& job, const Scenario& scenario, const Reach& reach) {
 /// A packet has 32 bits for a stream, its queue pair and the GPU that it came from.
 void check_streams(const Job& job, const Servers& servers) {
   const Volume volume = job.workload->volume();
-  if (std::max(volume.streams, volume.connections) * job.queue_pairs * servers.gpus > 0x1p32) {
+  if (std::max(volume.streams, volume.connections) * job.queue_pairs * servers.domain > 0x1p32) {
     refuse(job.where, "job {} has more connections than weft can number; use fewer qps or tags",
            in_quotes(job.name));
   }

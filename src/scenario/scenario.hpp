@@ -95,7 +95,7 @@ struct Scenario {
   /// It stands for a connection's five-tuple.
   std::uint32_t entropy_of(JobId id, HostId src, HostId dst, std::uint32_t stream) const {
     const Job& job = jobs[id];
-    if (!job.entropies.empty()) return job.entropies[stream / graph.servers().gpus];
+    if (!job.entropies.empty()) return job.entropies[stream / graph.servers().domain];
     return static_cast<std::uint32_t>(job.repetition.seed.of(src).of(dst).of(stream).value());
   }
   ControlPlan control_plan() const;

@@ -5,6 +5,7 @@
 #include "settings/quantity_text.hpp"
 #include "settings/ranges.hpp"
 #include "topology/cables.hpp"
+#include "topology/server_keys.hpp"
 
 namespace weft {
 namespace {
@@ -54,16 +55,18 @@ Params link_selector_params() {
 Param topology_param() {
   return param::choice(
              "topology", "", "The fabric. A host is one GPU with its NIC", topologies().kinds(),
-             {param::group("link", "Every link, unless another key says otherwise",
-                           cable_params("400Gbps", "1us")),
-              param::group("uplink", "Links between switches, where they differ from `link`",
-                           cable_params()),
-              param::integer("planes", "1",
-                             "Copies of the switches, called `p0-leaf0` and so on. Each host has a "
-                             "link into each")
-                  .range(1, limits::kHostPorts),
-              param::list("overrides", "Single links that differ",
-                          param::group("", "", link_selector_params() + cable_params()))})
+             Params{param::group("link", "Every link, unless another key says otherwise",
+                                 cable_params("400Gbps", "1us")),
+                    param::group("uplink", "Links between switches, where they differ from `link`",
+                                 cable_params()),
+                    param::integer(
+                        "planes", "1",
+                        "Copies of the switches, called `p0-leaf0` and so on. Each host has a "
+                        "link into each")
+                        .range(1, limits::kHostPorts),
+                    param::list("overrides", "Single links that differ",
+                                param::group("", "", link_selector_params() + cable_params()))} +
+                 server_params())
       .required();
 }
 

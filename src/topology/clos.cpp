@@ -5,6 +5,7 @@
 
 #include "core/limits.hpp"
 #include "topology/cables.hpp"
+#include "topology/server_keys.hpp"
 
 namespace weft {
 namespace {
@@ -20,6 +21,7 @@ struct ClosShape {
   std::int64_t core_parallel = 1;
   std::int64_t rails = 1;  ///< so many leaves take their hosts in turn
   std::int64_t missing_hosts = 0;
+  std::uint32_t usual_gpus = 0;  ///< in a server
 };
 
 void check_size(const ClosShape& shape, const Where& where) {
@@ -41,6 +43,14 @@ Wiring wire_clos(const ClosShape& shape, const Value& keys) {
 
   Wiring wiring;
   wiring.hosts = static_cast<std::uint32_t>(hosts);
+  wiring.servers = read_servers(keys, shape.usual_gpus);
+  const std::int64_t sharing = wiring.servers.gpus_per_nic;
+  if (shape.hosts_per_leaf % sharing != 0) {
+    refuse(keys["nics_per_server"].where(),
+           "topology.nics_per_server: {} GPUs share each NIC, so a leaf cannot have {}; give each "
+           "leaf a multiple of {}",
+           sharing, shape.hosts_per_leaf, sharing);
+  }
   const auto add_switches = [&](const char* tier, std::int64_t count) {
     const std::int64_t first = hosts + std::ssize(wiring.switch_names);
     for (std::int64_t i = 0; i < count; ++i) {
@@ -56,9 +66,9 @@ Wiring wire_clos(const ClosShape& shape, const Value& keys) {
   const std::int64_t spine0 = add_switches("spine", shape.pods * shape.spines_per_pod);
   const std::int64_t core0 = add_switches("core", shape.cores);
 
-  for (std::int64_t host = 0; host < hosts; ++host) {
+  for (std::int64_t host = 0; host < hosts; host += sharing) {
     const std::int64_t row = host / (shape.hosts_per_leaf * shape.rails);
-    connect(host, leaf0 + row * shape.rails + host % shape.rails, link, 1);
+    connect(host, leaf0 + row * shape.rails + host / sharing % shape.rails, link, 1);
   }
   for (std::int64_t leaf = 0; leaf < leaves; ++leaf) {
     const std::int64_t first = spine0 + leaf / shape.leaves_per_pod * shape.spines_per_pod;
@@ -123,7 +133,9 @@ Wiring clos(const Value& keys) {
 
 Wiring rail(const Value& keys) {
   const std::int64_t servers = keys["servers"].integer();
-  const std::int64_t rails = keys["gpus_per_server"].integer();
+  constexpr std::uint32_t kUsualGpus = 8;
+  const Servers server = read_servers(keys, kUsualGpus);
+  const std::int64_t rails = server.nics();
   const std::int64_t per_leaf = keys["servers_per_leaf"].value_or(servers);
   const std::int64_t rows = divide_up(servers, per_leaf);
   const std::int64_t pods = keys["pods"].integer();
@@ -140,18 +152,17 @@ Wiring rail(const Value& keys) {
            "topology.cores must be a multiple of spines ({}), as a pod's spines share them out",
            spines);
   }
-  Wiring wiring = wire_clos({.pods = pods,
-                             .leaves_per_pod = rows / pods * rails,
-                             .spines_per_pod = spines,
-                             .cores = cores,
-                             .hosts_per_leaf = per_leaf,
-                             .parallel = keys["parallel"].integer(),
-                             .core_parallel = keys["core_parallel"].integer(),
-                             .rails = rails,
-                             .missing_hosts = (rows * per_leaf - servers) * rails},
-                            keys);
-  wiring.servers = read_servers(keys);
-  return wiring;
+  return wire_clos({.pods = pods,
+                    .leaves_per_pod = rows / pods * rails,
+                    .spines_per_pod = spines,
+                    .cores = cores,
+                    .hosts_per_leaf = per_leaf * server.gpus_per_nic,
+                    .parallel = keys["parallel"].integer(),
+                    .core_parallel = keys["core_parallel"].integer(),
+                    .rails = rails,
+                    .missing_hosts = (rows * per_leaf - servers) * server.gpus,
+                    .usual_gpus = kUsualGpus},
+                   keys);
 }
 
 Param count(const char* key, const char* help, std::int64_t most = limits::kSwitches) {
@@ -200,15 +211,14 @@ void add_clos_topologies(Registry<Wiring>& topologies) {
       clos);
   topologies.add(
       {"rail",
-       "Servers with NVLink, whose NICs k share a leaf. Host i is on server i / gpus and rail i "
-       "mod gpus",
-       {count("servers", "The number of servers", limits::kHosts), gpus_per_server_param("8"),
+       "Servers whose NICs of the same place share a leaf. Hosts are numbered server by server",
+       {count("servers", "The number of servers", limits::kHosts),
         param::integer("servers_per_leaf", "", "Servers on one leaf of each rail; all by default")
             .range(1, limits::kSwitchPorts),
         param::integer("spines", "", "Spines in each pod. With 0, only NVLink joins the rails")
             .required()
             .range(0, limits::kSwitches),
-        parallel, nvlink_param(),
+        parallel,
         param::integer("pods", "1", "Equal parts of the leaves, each with its own spines")
             .range(1, limits::kSwitches),
         param::integer("cores", "0", "They join the pods; a multiple of `spines`")

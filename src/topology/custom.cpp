@@ -6,6 +6,7 @@
 #include "core/spelling.hpp"
 #include "settings/quantity_text.hpp"
 #include "topology/cables.hpp"
+#include "topology/server_keys.hpp"
 
 namespace weft {
 namespace {
@@ -105,8 +106,7 @@ void add_custom_topology(Registry<Wiring>& topologies) {
        {param::list("links", "Pairs of names; repeat a pair for parallel links",
                     param::list("", "", name))
             .required(),
-        param::list("hosts", "The hosts' names in order, where they are not `hostN`", name),
-        gpus_per_server_param(), nvlink_param().optional()}},
+        param::list("hosts", "The hosts' names in order, where they are not `hostN`", name)}},
       custom);
 }
 

@@ -6,6 +6,7 @@
 #include "settings/ranges.hpp"
 #include "topology/builders.hpp"
 #include "topology/cables.hpp"
+#include "topology/server_keys.hpp"
 
 namespace weft {
 namespace {
@@ -75,11 +76,7 @@ Value custom_topology_keys(const Wiring& wiring) {
   topology.edit("kind") = Value(std::string("custom"));
   write_cable(host_link, {Rate{}, kNever}, topology.edit("link"));
   if (uplink != host_link) write_cable(uplink, host_link, topology.edit("uplink"));
-  const Servers& servers = wiring.servers;
-  if (servers.gpus > 1) topology.edit("gpus_per_server") = Value(std::int64_t{servers.gpus});
-  if (servers.gpus > 1 && servers.nvlink_rate > Rate{}) {
-    topology.edit("nvlink").edit("rate") = Value(servers.nvlink_rate);
-  }
+  write_servers(wiring.servers, topology);
   write_overrides(wiring, host_link, uplink, topology);
   for (const std::string& name : wiring.host_names) {
     topology.edit("hosts").edit_items().emplace_back(name);

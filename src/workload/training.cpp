@@ -181,7 +181,7 @@ void check_length(const Value& job, const Parallelism& shape, const Repetition& 
 void scatter_servers(std::vector<HostId>& hosts, const JobSite& site) {
   const Seed seed = site.repetition.seed.of("placement");
   std::ranges::stable_sort(
-      hosts, {}, [&](HostId host) { return seed.of(site.servers.server_of(host)).value(); });
+      hosts, {}, [&](HostId host) { return seed.of(site.servers.domain_of(host)).value(); });
 }
 
 std::unique_ptr<Workload> build_training(const Value& job, const JobSite& site) {

@@ -126,7 +126,7 @@ class Workload {
   using NvlinkVisitor = std::function<void(HostId host, const void* user)>;
   virtual void for_each_nvlink_user(const Servers& servers, const NvlinkVisitor& visit) const {
     for_each_pair([&](HostId from, HostId to) {
-      if (servers.server_of(from) != servers.server_of(to)) return;
+      if (!servers.share_nvlink(from, to)) return;
       visit(from, this);
       visit(to, this);
     });

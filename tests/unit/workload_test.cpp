@@ -9,7 +9,7 @@
 namespace weft {
 namespace {
 
-constexpr Servers kPairsOfGpus{2, 800_Gbps, 1_us};
+constexpr Servers kPairsOfGpus{2, 2, 1, 800_Gbps, 1_us};
 
 /// A byte takes 1 ns and has no header. A message's way takes 10 us, and its acknowledgement's 5.
 class UniformNetwork final : public IdealNetwork {

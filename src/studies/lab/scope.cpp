@@ -47,7 +47,7 @@ HostGroups partners_of(const std::vector<HostId>& anchor, const HostGroups& all,
   prefer(partners, [&](const std::vector<HostId>& group) { return group.size() >= anchor.size(); });
   // Within a server, traffic would take NVLink and test nothing.
   prefer(partners, [&](const std::vector<HostId>& group) {
-    return graph.servers().server_of(group[0]) != graph.servers().server_of(anchor[0]);
+    return !graph.servers().share_nvlink(group[0], anchor[0]);
   });
   return partners;
 }

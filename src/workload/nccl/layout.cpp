@@ -7,10 +7,10 @@
 namespace weft {
 
 Layout::Layout(std::vector<HostId> hosts, const Servers& servers)
-    : hosts_(std::move(hosts)), rails_(servers.gpus), order_(ranks()), place_(ranks()) {
+    : hosts_(std::move(hosts)), rails_(servers.domain), order_(ranks()), place_(ranks()) {
   std::map<std::uint32_t, std::uint32_t> numbers;
   for (const HostId host : hosts_) {
-    server_of_.push_back(numbers.emplace(servers.server_of(host), numbers.size()).first->second);
+    server_of_.push_back(numbers.emplace(servers.domain_of(host), numbers.size()).first->second);
   }
   std::iota(order_.begin(), order_.end(), 0);
   std::ranges::sort(order_, {},

@@ -127,7 +127,7 @@ Procedure::Part Procedure::part(double share) const {
 }
 
 std::vector<Procedure::Connection> Procedure::connections(Rank rank) const {
-  const std::uint32_t gpus = settings_->servers.gpus;
+  const std::uint32_t gpus = settings_->servers.domain;
   std::vector<Connection> all;
   for (const ConnectionTraffic& traffic : schedule_->connections(rank)) {
     if (traffic.pieces == 0) continue;

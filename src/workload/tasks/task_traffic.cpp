@@ -186,7 +186,7 @@ void TaskJob::for_each_nvlink_user(const Servers& servers, const NvlinkVisitor& 
     }
   });
   for_each_tagged(*this, [&](HostId from, HostId to, const auto&) {
-    if (servers.server_of(from) != servers.server_of(to)) return;
+    if (!servers.share_nvlink(from, to)) return;
     visit(from, this);
     visit(to, this);
   });
@@ -216,7 +216,7 @@ void TaskJob::for_each_message(const std::function<void(const Messages&)>& visit
   constexpr std::size_t kSampledSends = 4096;  // enough to know their total to about 2%
   // A server's GPUs pass a ring's message on among them before one sends it to the network.
   const std::size_t wanted = std::max<std::size_t>(
-      kSampledSends * settings_.servers.gpus / std::max<std::size_t>(procedures_.size(), 1), 512);
+      kSampledSends * settings_.servers.domain / std::max<std::size_t>(procedures_.size(), 1), 512);
   for (const auto& [key, by_group] : procedures_) {
     if (by_group.empty()) continue;
     const GroupFamily& family = plan_.families[std::get<0>(key)];
