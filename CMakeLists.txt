@@ -44,7 +44,7 @@ foreach(source IN LISTS sources)
   string(MAKE_C_IDENTIFIER ${folder} group)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   # No packet passes through these, and lighter optimisation halves the time to build them.
-  if(folder MATCHES "^(import|report|scenario|settings|studies|weft|workload/traces|telemetry/(counters|nccl_tests))")
+  if(folder MATCHES "^(import|report|scenario|settings|studies|weft|workload/traces|telemetry/(counters|nccl_tests|prometheus))")
     set_source_files_properties(
       ${PROJECT_BINARY_DIR}/CMakeFiles/weft_lib.dir/Unity/unity_${group}_cxx.cxx
       PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

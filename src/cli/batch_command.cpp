@@ -53,7 +53,7 @@ void BatchCommand::carry_out(const Answer& answer, const std::vector<std::string
 }
 
 void BatchCommand::sign_off(const Batch& batch, const std::filesystem::path& folder) const {
-  if (quiet) return;
+  if (quiet || (batch.runs() == 0 && folder.empty())) return;
   const std::chrono::duration<double> wall = std::chrono::steady_clock::now() - started_;
   say("{}{} run{} in {:.1f} s{}\n", json ? "" : "\n", batch.runs(), batch.runs() == 1 ? "" : "s",
       wall.count(),

@@ -3,6 +3,7 @@
 
 #include "cli/batch_command.hpp"
 #include "cli/memory.hpp"
+#include "cli/replay_baseline.hpp"
 #include "core/spelling.hpp"
 #include "io/document.hpp"
 #include "studies/replay/replay.hpp"
@@ -18,6 +19,7 @@ struct ReplayCommand : BatchCommand {
   std::string max_size;
   std::string hosts;
   std::string collective;
+  BaselineFlags earlier;
 
   void declare(CLI::App& command) {
     command.add_option("log", log, "The output of nccl-tests, of one run or several")
@@ -26,7 +28,6 @@ struct ReplayCommand : BatchCommand {
     command
         .add_option("--fabric", fabric,
                     "A scenario of the cluster that ran it. Its jobs are not run")
-        ->required()
         ->type_name("SCENARIO");
     command
         .add_option("--max-size", max_size,
@@ -45,6 +46,7 @@ struct ReplayCommand : BatchCommand {
         ->type_name("NAME")
         ->check(has_value());
     declare_batch_flags(command, "Write results.json and report.html here");
+    earlier.declare(command);
   }
 
   ReplayOptions options() const {
@@ -92,6 +94,7 @@ struct ReplayCommand : BatchCommand {
 
   Exit run() const {
     const ReplayOptions chosen = options();
+    if (earlier.is_asked(fabric)) return earlier.run(*this, log, fabric, chosen.collective);
     std::vector<NcclRun> logged = read_runs();
     std::vector<std::string> for_fabric = assignments;
     std::erase_if(for_fabric, is_for_job);

@@ -105,12 +105,14 @@ Answer retransmissions(const FabricView& view) {
 
 Answer bit_errors(const FabricView& view) {
   const bool knows_before = view.knows(Metric::fec_corrected_bits) || view.knows(fec_bin(1));
-  if (!knows_before && !view.knows(Metric::fec_uncorrectable) && !view.knows(Metric::crc_errors) &&
-      !view.knows(Metric::symbol_errors)) {
+  const bool knows_after = view.knows(Metric::fec_uncorrectable) ||
+                           view.knows(Metric::crc_errors) || view.knows(Metric::symbol_errors);
+  if (!knows_before && !knows_after && !view.knows(Metric::rx_errors)) {
     return cannot_tell("that needs mlxlink, ethtool -S or the switches' FEC counters");
   }
   std::vector<std::string> failing;
   std::vector<std::string> degrading;
+  std::vector<std::string> unexplained;
   std::int64_t errors = 0;
   double worst = 0;
   for (PortIndex port = 0; port < view.port_count(); ++port) {
@@ -118,11 +120,19 @@ Answer bit_errors(const FabricView& view) {
     const std::int64_t own = errors_after_fec(view, port);
     worst = std::max(worst, health.worst);
     errors += own;
+    if (unexplained_errors(view, port) > 0) unexplained.push_back(view.describe(port));
     if (own > 0) failing.push_back(view.describe(port));
     if (own == 0 && health.is_degrading()) degrading.push_back(view.describe(port));
   }
   Answer reply = failing.empty() && degrading.empty() ? answer_no("no port has post-FEC errors")
                                                       : Answer{Answer::Kind::seen, "Yes."};
+  if (reply.kind != Answer::Kind::seen && !unexplained.empty()) {
+    reply = cannot_tell(
+        fmt::format("the receive errors at {} need the FCS or FEC counters to explain them",
+                    listing(unexplained)));
+  } else if (reply.kind != Answer::Kind::seen && !knows_after && !view.knows(Metric::rx_errors)) {
+    reply = cannot_tell("no link is degrading, but the errors after FEC are not in the data");
+  }
   std::string& text = reply.text;
   if (!failing.empty()) {
     text += fmt::format(" {} at {}{}.", count_of(errors, "post-FEC error"), listing(failing),
@@ -142,11 +152,14 @@ Answer planes(const Inquiry& inquiry) {
     }
   }
   if (!view.knows_cabling()) {
-    return cannot_tell("the data does not say which plane a port is in");
+    return cannot_tell("the data does not say which plane a port is in; --fabric does");
   }
   const std::vector<PlaneLoad> loads = plane_loads(view);
   if (loads.empty()) return answer_no("the fabric has one plane");
   const auto [least, most] = std::ranges::minmax(loads, {}, &PlaneLoad::bytes);
+  if (view.telemetry.is_real && most.bytes == 0) {
+    return cannot_tell("that needs the bytes that a host sent into each of its planes");
+  }
   return answer_no(fmt::format("each of the {} planes carried {} to {}", loads.size(),
                                rounded(Bytes(least.bytes)), rounded(Bytes(most.bytes))));
 }
@@ -178,7 +191,7 @@ Answer congestion_signals(const FabricView& view) {
 
 Answer maintenance_events(const Inquiry& inquiry) {
   const FabricView& view = inquiry.view;
-  if (!view.knows_cabling()) return cannot_tell("there is no maintenance log");
+  if (!view.is_exact()) return cannot_tell("there is no maintenance log");
   for (const Suspect& suspect : inquiry.suspects) {
     if (suspect.finding.cause != "maintenance") continue;
     const std::string& event = suspect.finding.evidence[0];

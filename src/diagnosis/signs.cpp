@@ -10,6 +10,8 @@ namespace {
 
 constexpr double kWarningBer = 1e-5;
 constexpr int kWarningBin = 8;
+/// For the codes that correct only 7 symbols.
+constexpr int kShortCodesWarningBin = 5;
 /// Below the warning level, a BER counts if it is above this and has risen by kSteepRise.
 constexpr double kNotableBer = 3e-6;
 constexpr double kSteepRise = 30;
@@ -36,10 +38,13 @@ OpticHealth optic_health(const FabricView& view, PortIndex port) {
     }
   }
   if (health.worst >= kNotableBer) health.since = rising;
+  const std::int64_t strength = view.peak(Metric::fec_strength, port);
+  if (strength > 0 && strength < kFecBins) health.strength = static_cast<int>(strength);
+  const int warning = health.strength < kFecBins ? kShortCodesWarningBin : kWarningBin;
   for (int bin = 1; bin <= kFecBins; ++bin) {
     if (view.total(fec_bin(bin), port) == 0) continue;
     health.top_bin = bin;
-    if (bin >= kWarningBin) health.since = std::min(health.since, view.onset(fec_bin(bin), port));
+    if (bin >= warning) health.since = std::min(health.since, view.onset(fec_bin(bin), port));
   }
   return health;
 }
@@ -49,19 +54,32 @@ std::int64_t errors_after_fec(const FabricView& view, PortIndex port) {
                    view.total(Metric::symbol_errors, port), view.total(Metric::crc_errors, port)});
 }
 
+std::int64_t unexplained_errors(const FabricView& view, PortIndex port) {
+  const bool is_explained =
+      view.knows(Metric::crc_errors, port) || view.knows(Metric::fec_uncorrectable, port);
+  return is_explained ? 0 : view.total(Metric::rx_errors, port);
+}
+
 std::vector<PlaneLoad> plane_loads(const FabricView& view) {
   std::map<int, PlaneLoad> planes;
+  // Real counters may cover one plane better than another, which must not pass for its load.
+  std::map<int, std::int64_t> signal_ports;
+  const auto is_counted = [&view](PortIndex port) {
+    return !view.port(port).peer || view.knows(Metric::tx_bytes, port);
+  };
   for (PortIndex port = 0; port < view.port_count(); ++port) {
     const std::optional<int> plane = plane_of(view.telemetry, port);
     if (!plane) continue;
     PlaneLoad& load = planes.try_emplace(*plane, PlaneLoad{*plane}).first->second;
     if (view.device_of(port).is_host()) {
+      if (!std::ranges::all_of(view.ports_of(view.port(port).device), is_counted)) continue;
       load.bytes += view.total(Metric::tx_bytes, port);
       load.packets += view.total(Metric::tx_packets, port);
       continue;
     }
     for (const Metric signal :
          {Metric::ecn_marked, Metric::trimmed, Metric::tx_discards, Metric::tx_pause}) {
+      signal_ports[*plane] += view.knows(signal, port) ? 1 : 0;
       load.signals += view.total(signal, port);
       load.congested_since = std::min(load.congested_since, view.onset(signal, port));
     }
@@ -69,6 +87,10 @@ std::vector<PlaneLoad> plane_loads(const FabricView& view) {
   std::vector<PlaneLoad> loads;
   loads.reserve(planes.size());
   for (const auto& [plane, load] : planes) loads.push_back(load);
+  const auto is_unread = [&](const PlaneLoad& load) { return signal_ports[load.plane] == 0; };
+  if (view.telemetry.is_real && std::ranges::any_of(loads, is_unread)) {
+    for (PlaneLoad& load : loads) load.signals = 0;
+  }
   return loads.size() > 1 ? loads : std::vector<PlaneLoad>();
 }
 
@@ -80,7 +102,8 @@ Congestion congestion_at(const FabricView& view, PortIndex port) {
     for (std::size_t interval = 1; interval < view.samples() && !congestion.found(); ++interval) {
       if (view.utilisation(port, interval) >= kFull) congestion.since = view.start_of(interval);
     }
-    return congestion;
+    // Real ports count their drops, even if not their marks.
+    if (congestion.found() || !view.telemetry.is_real) return congestion;
   }
   congestion.deepest = Bytes(view.peak(Metric::queue_watermark, port));
   congestion.marks = view.total(Metric::ecn_marked, port);

@@ -9,8 +9,9 @@ namespace weft {
 struct OpticHealth {
   double first = 0;  ///< the BER of the first interval
   double worst = 0;
-  int top_bin = 0;      ///< the most symbols corrected in one codeword
-  Time since = kNever;  ///< when it left the healthy range
+  int top_bin = 0;          ///< the most symbols corrected in one codeword
+  int strength = kFecBins;  ///< the most that its FEC can
+  Time since = kNever;      ///< when it left the healthy range
 
   bool is_degrading() const { return since != kNever; }
 };
@@ -18,6 +19,9 @@ OpticHealth optic_health(const FabricView& view, PortIndex port);
 
 /// Uncorrectable codewords, symbol errors and damaged frames.
 std::int64_t errors_after_fec(const FabricView& view, PortIndex port);
+
+/// Frames that a port refused, where no counter tells whether they were damaged.
+std::int64_t unexplained_errors(const FabricView& view, PortIndex port);
 
 struct PlaneLoad {
   int plane = 0;

@@ -37,6 +37,9 @@ class FabricView {
   const DevicePort& port(PortIndex index) const { return telemetry.ports[index]; }
   const Device& device_of(PortIndex index) const { return telemetry.devices[port(index).device]; }
   bool knows_cabling() const { return port_count() > 0 && port(0).peer.has_value(); }
+  /// Whether every port was read at the same instants, with the cabling and the logs. Only a
+  /// simulation is.
+  bool is_exact() const { return knows_cabling() && !telemetry.is_real; }
   /// Null where the cabling is not known.
   const Device* peer_of(PortIndex index) const;
 
@@ -51,8 +54,10 @@ class FabricView {
   std::string describe(PortIndex index) const;
 
   bool knows(Metric metric) const { return is_known(telemetry, metric); }
+  bool knows(Metric metric, PortIndex index) const { return is_known(telemetry, metric, index); }
   /// As from the flow engine, which knows nothing of queues or marks.
   bool has_only_loads() const {
+    if (telemetry.is_real) return knows_cabling() && !knows(Metric::ecn_marked);
     return telemetry[Metric::tx_bytes].covers_all && !knows(Metric::queue_watermark);
   }
   Row row(Metric metric, PortIndex index) const { return telemetry[metric].of(index); }

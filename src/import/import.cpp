@@ -63,7 +63,8 @@ void import_trace(const std::filesystem::path& path, const TraceSummary& trace, 
 void import_size_cdf(const SourceFile& file, ImportedJobs& jobs, Draft& draft) {
   constexpr double kLoad = 0.3;
   constexpr int kFlowsOfAHost = 10;
-  const Bytes unit = size_cdf_columns(file) == 3 ? 1460_B : 1_B;
+  const SizeTableUnit table = size_cdf_unit(file).value_or(SizeTableUnit{});
+  const Bytes unit = table.stated.value_or(table.counts_packets ? 1460_B : 1_B);
   const Bytes mean = (1_B).scaled(read_size_cdf(file, unit).mean());
   const Time enough = wire_time(mean, 400_Gbps).scaled(kFlowsOfAHost / kLoad);
   Value& job = jobs.add(file.path, "poisson");
@@ -75,6 +76,7 @@ void import_size_cdf(const SourceFile& file, ImportedJobs& jobs, Draft& draft) {
   job.edit("duration") =
       Value(step * std::max<std::int64_t>(divide_up(enough.count(), step.count()), 1));
   draft.note("{} gives only sizes, so the load and the duration are assumed.", file.name());
+  if (table.stated) return;
   draft.warn(
       "{} states no unit, so its sizes are taken for {}, which makes the mean {}; if not, add "
       "--set jobs.{}.sizes_unit=SIZE",
@@ -110,6 +112,7 @@ void assume_rails(std::int64_t hosts, Draft& draft) {
 
 /// Adaptive routing is usual from HDR on.
 void assume_infiniband(const CablePlan& plan, Draft& draft) {
+  if (!plan.tables.empty()) return draft.set("platform", std::string("infiniband"));
   std::vector<Rate> rates;
   rates.reserve(plan.wires.size());
   for (const CablePlan::Wire& wire : plan.wires) rates.push_back(wire.rate.value_or(400_Gbps));

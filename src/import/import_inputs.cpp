@@ -6,9 +6,11 @@
 #include <array>
 
 #include "core/spelling.hpp"
+#include "core/tally.hpp"
 #include "import/cabling/readers.hpp"
 #include "import/htsim_topology.hpp"
 #include "import/ns3.hpp"
+#include "io/capture.hpp"
 #include "io/document.hpp"
 #include "settings/yaml.hpp"
 #include "telemetry/nccl_tests/nccl_log.hpp"
@@ -114,6 +116,9 @@ constexpr auto kFormats = std::to_array<Format>({
     {"Chakra, GOAL and SimAI traces", [](Input& in) { return in.trace.has_value(); },
      [](Input& in) { in.inputs.traces.emplace_back(in.file.path, *in.trace); }},
     {"ibnetdiscover", by_text<is_ibnetdiscover>, read_cabling<read_ibnetdiscover>},
+    {"iblinkinfo", by_text<is_iblinkinfo>, read_cabling<read_iblinkinfo>},
+    {"dump_fts", by_text<is_dump_fts>, read_cabling<read_dump_fts>},
+    {"Slurm's topology.conf", by_text<is_slurm_topology>, read_cabling<read_slurm_topology>},
     {"containerlab", by_keys<is_containerlab>, read_lab<read_containerlab>},
     {"NVIDIA Air", by_keys<is_air_topology>, read_lab<read_air_topology>},
     {"SONiC", by_keys<is_sonic>,
@@ -134,7 +139,7 @@ constexpr auto kFormats = std::to_array<Format>({
     {"htsim traffic", by_text<is_htsim_traffic>, keep_flows},
     {"ns-3 configurations", by_text<is_ns3_config>,
      [](Input& in) { in.keep_only(in.inputs.ns3_config, "configuration"); }},
-    {"flow-size CDFs", [](Input& in) { return size_cdf_columns(in.file) > 0; },
+    {"flow-size CDFs", [](Input& in) { return size_cdf_unit(in.file).has_value(); },
      [](Input& in) { in.inputs.size_cdfs.push_back(std::move(in.file)); }},
     {"htsim topologies", by_text<is_htsim_topology>, keep_topology},
     {"ns-3 topologies", by_text<is_ns3_topology>, keep_topology},
@@ -158,6 +163,10 @@ void add_input(Input in) {
   const std::size_t cables = inputs.cabling.wires.size();
   const bool was_infiniband = std::exchange(inputs.cabling.infiniband, false);
   read_input(in);
+  if (cables > 0 && inputs.cabling.wires.size() > cables && inputs.cabling.is_sketch) {
+    refuse(where,
+           "Slurm's topology only sketches what the cabling shows; import the cabling alone");
+  }
   if (cables > 0 && inputs.cabling.wires.size() > cables &&
       inputs.cabling.infiniband != was_infiniband) {
     refuse(where, "InfiniBand and Ethernet cabling make two fabrics; import each on its own");
@@ -171,6 +180,41 @@ void add_input(Input in) {
     refuse(where, "an Ethernet switch's configuration does not apply to {}; leave one of them out",
            inputs.ns3_config ? "ns-3's, which sets its own" : "InfiniBand cabling");
   }
+}
+
+/// A saved terminal may hold the output of several commands, or of one on several switches.
+void add_text(const SourceFile& file, ImportInputs& inputs, Draft& draft) {
+  // NVUE's commands are what stands after the prompts, unless pdsh printed them.
+  const std::vector<ToolOutput> outputs = split_capture(file, Headings::are_text);
+  const auto types_settings = [](std::string_view line) {
+    const std::optional<Prompt> prompt = prompt_in(line);
+    return prompt && is_nv_set({{}, std::string(prompt->command)});
+  };
+  if (outputs.empty() || file.any_line(types_settings)) return add_input({inputs, draft, {}, file});
+  std::vector<Input> known;
+  std::vector<std::string> hosts;
+  std::vector<std::string> unknown;
+  for (const ToolOutput& output : outputs) {
+    Input in{inputs, draft, {}, output.in_place()};
+    const auto* const format =
+        std::ranges::find_if(kFormats, [&in](const Format& one) { return one.recognises(in); });
+    if (format == kFormats.end() || (format->name.empty() && outputs.size() > 1)) {
+      unknown.push_back(output.file.where(0).text());
+    } else {
+      known.push_back(std::move(in));
+      hosts.push_back(output.host);
+    }
+  }
+  if (known.empty()) return add_input({inputs, draft, {}, file});
+  for (std::size_t index = 0; index < known.size(); ++index) {
+    const std::size_t switches = inputs.switches.size();
+    add_input(std::move(known[index]));
+    if (inputs.switches.size() > switches && inputs.switches.back().hostname.empty()) {
+      inputs.switches.back().hostname = hosts[index];
+    }
+  }
+  if (unknown.empty()) return;
+  draft.warn("left out, as weft does not know its format: the text from {}", some_of(unknown));
 }
 
 /// An ns-3 configuration names its topology and flows, unless the user has given others.
@@ -189,6 +233,12 @@ void add_ns3_companions(const SourceFile& config, ImportInputs& inputs) {
 
 }  // namespace
 
+ImportInputs sort_text(const SourceFile& file, Draft& draft) {
+  ImportInputs inputs;
+  add_text(file, inputs, draft);
+  return inputs;
+}
+
 ImportInputs sort_inputs(const std::vector<std::filesystem::path>& paths, Draft& draft) {
   ImportInputs inputs;
   // Each file of a Chakra trace stands for all its ranks, so `name.*.et` makes one job.
@@ -199,7 +249,16 @@ ImportInputs sort_inputs(const std::vector<std::filesystem::path>& paths, Draft&
     if (trace) {
       for (const std::filesystem::path& part : trace->files) rank_files.insert(rank_key(part));
     }
-    add_input({inputs, draft, trace, trace ? SourceFile{path, {}} : SourceFile::read(path, {})});
+    if (trace) {
+      add_input({inputs, draft, trace, SourceFile{path, {}}});
+    } else {
+      add_text(SourceFile::read(path, {}), inputs, draft);
+    }
+  }
+  if (!inputs.cabling.tables.empty() && !inputs.cabling.infiniband) {
+    refuse(inputs.cabling.tables[0].where,
+           "forwarding tables do not show the cables; import the output of ibnetdiscover or "
+           "iblinkinfo with them");
   }
   if (inputs.ns3_config) add_ns3_companions(*inputs.ns3_config, inputs);
   return inputs;

@@ -25,5 +25,7 @@ struct ImportInputs {
 
 /// Recognises each file by its content. Cabling and switches' files are read at once.
 ImportInputs sort_inputs(const std::vector<std::filesystem::path>& paths, Draft& draft);
+/// The same for one file that has been read.
+ImportInputs sort_text(const SourceFile& file, Draft& draft);
 
 }  // namespace weft

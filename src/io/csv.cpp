@@ -33,6 +33,24 @@ std::int64_t parse_unrounded(const std::string& text) {
   return count;
 }
 
+/// What follows the name of a column, in the first line that has it.
+char separator_after(const SourceFile& file, const std::string& column) {
+  constexpr std::size_t kHead = 1 << 16;
+  const std::string head = lower_case(std::string_view(file.text).substr(0, kHead));
+  for (std::size_t at = head.find(column); at != std::string::npos;
+       at = head.find(column, at + 1)) {
+    const std::size_t next = head.find_first_not_of("\" ", at + column.size());
+    if (next == std::string::npos) break;
+    if (head[next] == ',' || head[next] == ';' || head[next] == '\t') return head[next];
+  }
+  return ',';
+}
+
+bool has_decimal_comma(std::string_view text) {
+  return std::ranges::count(text, ',') == 1 && text.find_first_of("0123456789") == 0 &&
+         text.find_first_not_of("0123456789,eE+-") == std::string_view::npos;
+}
+
 }  // namespace
 
 std::string cell(std::string text) {
@@ -58,11 +76,13 @@ void CsvWriter::write(Significant number) {
 CsvTable::CsvTable(const std::filesystem::path& path, std::vector<std::string> required)
     : file_(SourceFile::read(path, {}, SourceFile::NoBreakSpaces::kept)),
       required_(std::move(required)),
-      fewest_missing_(required_) {}
+      fewest_missing_(required_),
+      separator_(separator_after(file_, required_.at(0))) {}
 
 void CsvTable::read(const std::function<void()>& on_row, const std::function<void()>& on_header) {
   csv_parser parser{};
   csv_init(&parser, 0);
+  csv_set_delim(&parser, static_cast<unsigned char>(separator_));
   const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
   const auto on_cell = [](void* text, std::size_t size, void* self) {
     static_cast<CsvTable*>(self)->add_cell({static_cast<const char*>(text), size});
@@ -75,7 +95,7 @@ void CsvTable::read(const std::function<void()>& on_row, const std::function<voi
     if (row_ended_) end_row(on_row, on_header);
   });
   if (header_.empty()) {
-    refuse(file_.where(0), "no header names the columns {}; keep it, with commas between them",
+    refuse(file_.where(0), "no header names the columns {}; keep it above the rows",
            some_of(fewest_missing_));
   }
   if (parser.quoted != 0) {
@@ -87,7 +107,8 @@ void CsvTable::add_cell(std::string_view text) {
   // Undoes what cell() does to a name that looks like a formula.
   if (text.starts_with('\'') && looks_like_formula(text.substr(1))) text.remove_prefix(1);
   if (filled_ == cells_.size()) cells_.emplace_back();
-  cells_[filled_++] = text;
+  std::string& added = cells_[filled_++] = text;
+  if (separator_ != ',' && has_decimal_comma(text)) std::ranges::replace(added, ',', '.');
 }
 
 void CsvTable::end_row(const std::function<void()>& on_row,

@@ -91,7 +91,8 @@ class CsvWriter {
   bool row_begun_ = false;
 };
 
-/// Goes through a CSV file whose columns are known by their names.
+/// Goes through a CSV file whose columns are known by their names. A spreadsheet may have saved it
+/// with semicolons or tabs, and then with decimal commas.
 class CsvTable {
  public:
   /// The header is the first row that has all the `required` columns.
@@ -123,6 +124,7 @@ class CsvTable {
   std::vector<std::string> cells_;  // only grows, so that rows reuse its strings
   std::size_t filled_ = 0;
   bool row_ended_ = false;
+  char separator_ = ',';
 };
 
 }  // namespace weft

@@ -1,5 +1,7 @@
 #include "io/source_file.hpp"
 
+#include <utf8cpp/utf8.h>
+
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/erase.hpp>
@@ -8,6 +10,7 @@
 #include <fstream>
 
 #include "core/spelling.hpp"
+#include "io/terminal.hpp"
 #include "settings/quantity_text.hpp"
 
 namespace weft {
@@ -15,26 +18,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Text that was saved from a terminal may hold its colour codes.
-std::string without_colours(std::string text) {
-  if (text.find('\033') == std::string::npos) return text;
-  std::string plain;
-  std::string_view rest = text;
-  for (std::size_t code = 0; (code = rest.find("\033[")) != std::string_view::npos;) {
-    plain += rest.substr(0, code);
-    const std::size_t last = rest.find_first_not_of("0123456789;?", code + 2);
-    rest.remove_prefix(std::min(last, rest.size() - 1) + 1);
-  }
-  return plain.append(rest);
-}
-
 int line_feeds_in(std::string_view text) {
   return static_cast<int>(std::ranges::count(text, '\n'));
 }
 
-}  // namespace
-
-std::string read_text(const fs::path& path, const Where& named_at, Bytes limit) {
+std::string read_utf8(const fs::path& path, const Where& named_at, Bytes limit) {
   const std::string name = printable(path.string());
   std::ifstream file(path, std::ios::binary);
   if (!file) {
@@ -57,14 +45,26 @@ std::string read_text(const fs::path& path, const Where& named_at, Bytes limit) 
     text += part;
     check_size(text.size());
   }
+  if (const auto bad = utf8::find_invalid(text.begin(), text.end()); bad != text.end()) {
+    refuse(Where(name).at_line(1 + line_feeds_in({text.begin(), bad})),
+           "this is not UTF-8 text, as it has the byte 0x{:02x} here; save it as UTF-8",
+           static_cast<unsigned char>(*bad));
+  }
   boost::algorithm::erase_all(text, "\ufeff");
   if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
+  return text;
+}
+
+}  // namespace
+
+std::string read_text(const fs::path& path, const Where& named_at, Bytes limit) {
+  std::string text = read_utf8(path, named_at, limit);
   std::erase(text, '\r');
   return text;
 }
 
 SourceFile SourceFile::read(const fs::path& path, const Where& named_at, NoBreakSpaces spaces) {
-  SourceFile file{path, without_colours(read_text(path, named_at))};
+  SourceFile file{path, as_displayed(read_utf8(path, named_at, limits::kFileSize))};
   if (trimmed(file.text).empty()) {
     refuse(file.where().at_line(1), "the file is empty; was it saved or copied whole?");
   }
@@ -75,15 +75,22 @@ SourceFile SourceFile::read(const fs::path& path, const Where& named_at, NoBreak
 Where SourceFile::where() const { return Where(printable(path.string())); }
 
 Where SourceFile::where(std::size_t offset) const {
-  return where().at_line(1 + line_feeds_in(std::string_view(text).substr(0, offset)));
+  const int above = line_feeds_in(std::string_view(text).substr(0, offset));
+  return where().at_line(line_number(static_cast<std::size_t>(above)));
+}
+
+int SourceFile::line_number(std::size_t index) const {
+  if (line_numbers.empty()) return static_cast<int>(index) + 1;
+  return line_numbers[std::min(index, line_numbers.size() - 1)];
 }
 
 void SourceFile::for_each_line(const std::function<void(std::string_view, int)>& visit) const {
   int number = 0;
   try {
-    for (std::size_t start = 0; start <= text.size();) {
+    for (std::size_t start = 0, index = 0; start <= text.size(); ++index) {
       const std::size_t end = std::min(text.find('\n', start), text.size());
-      visit(std::string_view(text).substr(start, end - start), ++number);
+      number = line_number(index);
+      visit(std::string_view(text).substr(start, end - start), number);
       start = end + 1;
     }
   } catch (const BadText& problem) {

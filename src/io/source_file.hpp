@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
@@ -12,7 +13,7 @@
 namespace weft {
 
 /// UTF-8 text without its byte order mark, and with every line ending in a line feed alone.
-/// `named_at` is where the user asked for the file.
+/// Any other encoding is refused. `named_at` is where the user asked for the file.
 std::string read_text(const std::filesystem::path& path, const Where& named_at,
                       Bytes limit = limits::kFileSize);
 
@@ -24,8 +25,10 @@ struct SourceFile {
 
   std::filesystem::path path;
   std::string text;
+  /// If the text is only a part of its file, the number that each of its lines has there.
+  std::vector<int> line_numbers = {};
 
-  /// As `read_text` gives it, and without a terminal's colour codes. Refuses an empty file.
+  /// As `read_text` gives it, and without a terminal's colours and pagers. Refuses an empty file.
   static SourceFile read(const std::filesystem::path& path, const Where& named_at,
                          NoBreakSpaces spaces = NoBreakSpaces::replaced);
 
@@ -42,6 +45,8 @@ struct SourceFile {
   bool any_line(const std::function<bool(std::string_view)>& matches) const;
   /// The text from `offset` on, with blank lines above it so that each line keeps its number.
   std::string text_from(std::size_t offset) const;
+  /// The number in the file of the text's line `index`, which counts from 0.
+  int line_number(std::size_t index) const;
 };
 
 }  // namespace weft

@@ -31,7 +31,7 @@ Json simulated_ports(const Telemetry& telemetry) {
   return ports;
 }
 
-Json real_port(const PortTotals& port, std::optional<Time> span) {
+Json real_port(const PortTotals& port) {
   Json entry = {{"node", port.node}, {"port", port.port}};
   Json more = Json::object();
   for (const PortTotals::Total& total : port.totals) {
@@ -40,7 +40,9 @@ Json real_port(const PortTotals& port, std::optional<Time> span) {
     if (total.saturated) more["saturated"].push_back(name);
     if (!total.rise) continue;
     more["rise"][name] = *total.rise;
-    if (span) more["per_second"][name] = static_cast<double>(*total.rise) / (*span / 1_s);
+    if (total.seconds > 0) {
+      more["per_second"][name] = static_cast<double>(*total.rise) / total.seconds;
+    }
   }
   entry.update(more);
   return entry;
@@ -63,10 +65,14 @@ std::string diagnosis_json(const Collected& collected, const Diagnosis& diagnosi
     document["answers"].push_back(
         {{"question", answer.question}, {"answer", answer.text}, {"known", answer.known()}});
   }
+  document["unread"] = Json::array();
+  for (const UnreadPart& part : collected.unread) {
+    document["unread"].push_back({{"at", part.place}, {"what", part.what}});
+  }
   if (collected.span) document["span_us"] = in_us(*collected.span);
   if (collected.is_simulated) document["ports"] = simulated_ports(collected.parts.front());
   for (const PortTotals& port : collected.ports) {
-    document["ports"].push_back(real_port(port, collected.span));
+    document["ports"].push_back(real_port(port));
   }
   return dump(document);
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/tally.hpp"
+#include "diagnosis/denials.hpp"
 #include "report/causes.hpp"
 #include "report/html/sections.hpp"
 #include "report/html/time_charts.hpp"
@@ -132,7 +133,14 @@ void add_page_parts(Document& document, const Collected& collected, Diagnosis di
 }
 
 /// By weft's own names for causes and places, which scripts and the manual use.
-std::vector<Section> findings_for_text(const std::vector<Finding>& findings, bool is_simulated) {
+std::vector<Section> findings_for_text(const std::vector<Finding>& findings,
+                                       const Collected& collected) {
+  const bool is_simulated = collected.is_simulated;
+  if (findings.empty() && !collected.unread.empty()) {
+    return {{"",
+             {Line{fmt::format("No findings in what was read, which leaves out {}.",
+                               count_of(collected.unread.size(), "part"))}}}};
+  }
   if (findings.empty()) {
     return {{"", {Line{is_simulated ? "No findings." : "No findings in what the data shows."}}}};
   }
@@ -172,7 +180,7 @@ void add_text_parts(Document& document, const Collected& collected, const Diagno
     answers.add(Line{answer.question});
     answers.add(Paragraph{answer.text, "    "});
   }
-  document.sections = findings_for_text(diagnosis.findings, collected.is_simulated);
+  document.sections = findings_for_text(diagnosis.findings, collected);
   document.sections.insert(document.sections.begin(), {sources, answers});
   for (Section& section : document.sections) section.show_only_in(Medium::text);
 }
@@ -202,6 +210,7 @@ Diagnosis diagnose(const Collected& collected) {
     }
     std::ranges::move(more.findings, std::back_inserter(all.findings));
   }
+  withhold_denials(all.answers, collected.unread);
   if (collected.is_simulated || collected.span || !collected.parts.front().collectives.empty()) {
     return all;
   }

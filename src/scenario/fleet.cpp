@@ -136,9 +136,15 @@ std::vector<HostId> select_hosts(const Graph& graph, const Value& members, const
     std::iota(all.begin(), all.end(), 0);
     return all;
   }
-  return expand_members(members, key, "hosts", graph.hosts(), [&graph](const std::string& name) {
+  // An imported host is called `server/adapter`, and the server's name stands for all of its hosts.
+  std::map<std::string, std::vector<HostId>> servers;
+  return expand_members(members, key, "hosts", graph.hosts(), [&](const std::string& name) {
     const std::optional<NodeId> node = graph.find(name);
-    return node && graph.is_host(*node) ? node : std::nullopt;
+    if (node && graph.is_host(*node)) return std::vector<HostId>{*node};
+    for (HostId host = servers.empty() ? 0 : graph.hosts(); host < graph.hosts(); ++host) {
+      servers[lower_case(split(graph.name(host), '/')[0])].push_back(host);
+    }
+    return servers[lower_case(name)];
   });
 }
 

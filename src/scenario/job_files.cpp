@@ -88,7 +88,9 @@ std::unique_ptr<TaskPlan> DiskJobFiles::tasks(const Value& path, std::size_t hos
   });
   if (!trace) return nullptr;
   warn(path, trace->remarks);
-  return std::make_unique<TaskPlan>(trace->plan);
+  auto plan = std::make_unique<TaskPlan>(trace->plan);
+  time_counted_work(trace->counted_work, GpuSpeed{}, *plan);
+  return plan;
 }
 
 std::vector<std::byte> DiskJobFiles::bytes(const Value& path, const Value& to) const {

@@ -4,6 +4,7 @@
 #include "core/limits.hpp"
 #include "core/spelling.hpp"
 #include "scenario/changes.hpp"
+#include "scenario/given_tables.hpp"
 #include "scenario/link_buffers.hpp"
 #include "settings/quantity_text.hpp"
 #include "topology/builders.hpp"
@@ -56,8 +57,11 @@ std::pair<std::shared_ptr<const Routes>, std::shared_ptr<const PortTables>> firs
   const Graph& graph = scenario.graph;
   const std::optional<ManagerSettings>& settings = scenario.manager();
   if (!settings) return {std::make_shared<const Routes>(graph), nullptr};
-  SubnetManager::Sweep sweep = SubnetManager(graph, *settings, scenario.lanes_per_class)
-                                   .sweep(healthy_capacity(graph), nullptr);
+  const Value& given = scenario.switches.variants[0].keys["routing"]["tables"];
+  SubnetManager::Sweep sweep = given.given()
+                                   ? SubnetManager::Sweep{given_tables(graph, given)}
+                                   : SubnetManager(graph, *settings, scenario.lanes_per_class)
+                                         .sweep(healthy_capacity(graph), nullptr);
   if (!sweep.free_of_loops && scenario.switches.variants[0].keys["flow_control"].kind() != "none") {
     refuse(scenario.settings["topology"].where(),
            "dfsssp needs more than {} virtual lanes for each priority here; use credits and fewer "

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
+#include <optional>
 #include <utility>
 
+#include "core/limits.hpp"
 #include "core/spelling.hpp"
 #include "settings/quantity_text.hpp"
 
@@ -52,19 +54,75 @@ bool continues_number(std::string_view before, std::string_view part) {
          !last.starts_with('0') && digits_only(last);
 }
 
+/// Commas within brackets do not part a list.
+std::vector<std::string> split_outside_brackets(std::string_view text) {
+  std::vector<std::string> parts(1);
+  bool is_within = false;
+  for (const char letter : text) {
+    if (letter == '[' || letter == ']') is_within = letter == '[';
+    if (letter == ',' && !is_within) {
+      parts.emplace_back();
+    } else {
+      parts.back() += letter;
+    }
+  }
+  return parts;
+}
+
+/// Each number is as wide as the first of its range is written.
+void expand_brackets(const std::string& done, std::string_view rest,
+                     std::vector<std::string>& names) {
+  constexpr std::size_t kLongestName = 255;
+  const std::size_t open = rest.find('[');
+  if (std::cmp_greater(names.size(), limits::kHosts) || done.size() > kLongestName) {
+    throw BadText("this host list has more names, or longer ones, than any fabric; shorten it");
+  }
+  if (open == std::string_view::npos) return names.push_back(done + std::string(rest));
+  const std::size_t close = rest.find(']', open);
+  if (close == std::string_view::npos) throw BadText(in_quotes(rest) + " lacks its ]; add it");
+  for (const std::string& part : split(rest.substr(open + 1, close - open - 1), ',')) {
+    const std::optional<Range> range = parse_range(part);
+    if (!range) throw BadText(in_quotes(part) + " is no range; write it like dgx[001-004,007]");
+    const std::size_t width = trimmed(part.substr(0, part.find_first_not_of(" 0123456789"))).size();
+    for (std::int64_t step = 0; step <= (range->last - range->first) / range->step; ++step) {
+      expand_brackets(fmt::format("{}{}{:0{}}", done, rest.substr(0, open),
+                                  range->first + step * range->step, width),
+                      rest.substr(close + 1), names);
+    }
+  }
+}
+
+/// A name that has brackets of its own comes before the host list that it spells.
+std::vector<std::uint32_t> members_named(const std::string& text, const std::string& what,
+                                         const NameLookup& lookup) {
+  if (!lookup) return {};
+  std::vector<std::uint32_t> members = lookup(text);
+  if (!members.empty() || text.find('[') == std::string::npos) return members;
+  for (const std::string& name : expand_host_list(text)) {
+    const std::vector<std::uint32_t> more = lookup(name);
+    if (more.empty()) {
+      throw BadText(fmt::format("{}, of {}, is none of the {}; check the list", in_quotes(name),
+                                in_quotes(text), what));
+    }
+    members.insert(members.end(), more.begin(), more.end());
+  }
+  return members;
+}
+
 std::vector<Range> parse_members(const std::string& text, const std::string& what,
                                  const NameLookup& lookup) {
   std::vector<Range> ranges;
   std::string before;
-  for (const std::string& part : split(text, ',')) {
+  for (const std::string& part : split_outside_brackets(text)) {
     if (continues_number(std::exchange(before, part), part)) {
       throw BadText(in_quotes(text) +
                     " has a comma that could group digits; leave it out, or the 0 after it");
     }
     if (const std::optional<Range> range = parse_range(part)) {
       ranges.push_back(*range);
-    } else if (const auto named = lookup ? lookup(std::string(trimmed(part))) : std::nullopt) {
-      ranges.push_back({*named, *named});
+    } else if (const auto named = members_named(std::string(trimmed(part)), what, lookup);
+               !named.empty()) {
+      for (const std::uint32_t member : named) ranges.push_back({member, member});
     } else {
       throw BadText(fmt::format(
           "{} is none of the {}; write a name, or numbers like 3, 0-15, 0-3,8-11 or 0-63/8",
@@ -75,6 +133,14 @@ std::vector<Range> parse_members(const std::string& text, const std::string& wha
 }
 
 }  // namespace
+
+std::vector<std::string> expand_host_list(std::string_view list) {
+  std::vector<std::string> names;
+  for (const std::string& part : split_outside_brackets(list)) {
+    if (!trimmed(part).empty()) expand_brackets("", trimmed(part), names);
+  }
+  return names;
+}
 
 std::vector<std::uint32_t> expand_members(const Value& members, const std::string& key,
                                           const std::string& what, std::size_t count,

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,8 +11,11 @@
 /// Sets of numbers written as `3`, `0-15` or `0-63/8`.
 namespace weft {
 
-/// Gives the number of a member that is written as a name, or nothing.
-using NameLookup = std::function<std::optional<std::uint32_t>(const std::string&)>;
+/// Gives the members that a name stands for, or none.
+using NameLookup = std::function<std::vector<std::uint32_t>(const std::string&)>;
+
+/// The names in a host list of Slurm's, such as `dgx[001-004,007],login1`. Throws BadText.
+std::vector<std::string> expand_host_list(std::string_view list);
 
 /// The members in the order written, each below `count` and none twice. `key` and `what` (such as
 /// "hosts") are for messages.

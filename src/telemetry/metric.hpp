@@ -44,11 +44,14 @@ enum class Metric : std::uint8_t {
   failed_connections,
   steps,
   step_compute,
-  // Only real equipment has these five.
+  // Only real equipment has these, up to the bins.
   rx_bits,
   symbol_errors,
   link_recoveries,
   tx_pause_duration,
+  rx_errors,
+  no_receive_posted,
+  fec_strength,
   xmit_wait_ticks,
   first_fec_bin,
 };

@@ -1,6 +1,7 @@
 // The results of nccl-tests, and its names for the collectives.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,9 @@ struct NcclRun {
   std::vector<std::string> alternatives;
   bool is_named = false;
   std::string gpu;
+  std::uint32_t gpus_per_process = 1;  ///< nThread times nGpus
+  /// The NCCL_* settings that the log shows, such as NCCL_ALGO.
+  std::map<std::string, std::string> environment;
   std::vector<Rank> ranks;
   std::vector<Row> rows;
   std::string failure;  ///< what the program said as it failed

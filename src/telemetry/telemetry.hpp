@@ -89,6 +89,8 @@ struct Telemetry {
   std::vector<CollectiveRecord> collectives;
   /// False for real logs, whose records tell how long a collective took, but only roughly when.
   bool collectives_are_timed = true;
+  /// Real counters come without logs, and no two ports are read at the same instant.
+  bool is_real = false;
   bool partial = false;  ///< the run was interrupted
 
   const Series& operator[](Metric metric) const {

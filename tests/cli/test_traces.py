@@ -19,11 +19,11 @@ def field(number, value):
     return varint(number << 3 | 2) + varint(len(data)) + data
 
 
-def node(number, kind, after=(), us=0, name="op", inputs="", **attributes):
+def node(number, kind, after=(), us=0, name="op", inputs="", callers=(), **attributes):
     slots = {str: 29, bool: 27, int: 9}
     return (field(1, number) if number else b"") + b"".join([
         field(2, name), field(3, kind), field(5, b"".join(map(varint, after))), field(7, us),
-        field(8, field(1, inputs)),
+        field(4, b"".join(map(varint, callers))), field(8, field(1, inputs)),
         *(field(10, field(1, key) + field(slots[type(value)], value))
           for key, value in attributes.items())])
 
@@ -140,6 +140,37 @@ class Chakra(TraceTest):
         self.assertEqual(self.job(self.files(*ranks) / "step.1.et"), job)
         self.assertEqual(self.job(self.files(*ranks, pack=gzip.compress, suffix=".gz")), job)
         self.assert_says(self.files(*ranks), "no size", "not in the trace", exits=(0,))
+
+    def test_a_streams_kernels_run_in_turn(self):
+        def step(stream):
+            return self.files(*[[node(1, COMPUTE, us=200, stream=7),
+                                 node(2, COLLECTIVE, comm_type=0, comm_size=10**7,
+                                      stream=stream)]] * 2)
+
+        self.assertAlmostEqual(self.job(step(7))["time_us"] - self.job(step(20))["time_us"], 200,
+                               delta=1)
+        self.assert_says(step(20), "lost the waits", exits=(0,))
+
+    def test_only_data_edges_order_nodes(self):
+        nodes = [node(1, COMPUTE, us=20, callers=[2]), node(2, COMPUTE, [1], 10, is_cpu_op=True)]
+        self.assertEqual(self.job(self.files(nodes))["time_us"], 30)
+
+    def test_a_pipelines_peers_are_those_of_its_operators_within_their_group(self):
+        def stage(name, kind):
+            return [node(1, 1, name="## process_group:init ##",
+                         inputs='[{"pg_name": "5", "ranks": [0, 2]}]'),
+                    node(2, COMPUTE, name=name, is_cpu_op=True),
+                    node(3, kind, [2], callers=[2], comm_size=5000, pg_name="5", stream=7)]
+
+        self.job(self.files(stage("nccl:send 0->1", SEND), [node(1, COMPUTE, us=1)],
+                            stage("nccl:recv 1<-0", RECV)), "--out", "out")
+        self.assertEqual([(row["src"], row["dst"]) for row in self.rows("out/flows.csv")],
+                         [("0", "2")])
+
+    def test_operations_without_a_time_run_at_the_gpus_peak(self):
+        trace = self.files([node(1, COMPUTE, num_ops=989 * 10**9)])
+        self.assertAlmostEqual(self.job(trace)["time_us"], 1000, delta=1)
+        self.assert_says(trace, "peak rate", exits=(0,))
 
     def test_groups_are_the_ranks_that_name_them(self):
         ranks = [[node(1, COLLECTIVE, comm_type=0, comm_size=1000, pg_name=str(rank % 2))]

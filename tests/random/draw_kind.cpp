@@ -63,6 +63,7 @@ Keys draw_kind(Draw& draw, const std::vector<Kind>& kinds) {
   Keys keys;
   keys.add("kind", kind.name);
   for (const Param& key : kind.params) {
+    if (key.key == "tables") continue;  // they must fit the topology
     if (draw.dice.chance(share_changed)) keys.add(key.key, draw_value(draw, key));
   }
   return keys;

@@ -126,7 +126,7 @@ TEST(SizeCdf, EndsAtOneOrAHundred) {
               HasSubstr("sizes_unit"));
   EXPECT_THAT(refusal_of([] { read_size_cdf(source("0 0\n10 90\n"), {}); }),
               HasSubstr("end at 90"));
-  EXPECT_THAT(refusal_of([] { read_size_cdf(source("0 0\n10 0,5\n20 1\n"), {}); }),
+  EXPECT_THAT(refusal_of([] { read_size_cdf(source("0 0\n10 0,5,1\n20 1\n"), {}); }),
               HasSubstr("comma"));
 }
 

@@ -8,13 +8,31 @@ namespace weft {
 namespace {
 
 /// A counter that has run for months has a few damaged frames. NVIDIA tests cables to 1e-15.
-bool is_losing(const FabricView& view, PortIndex port) {
-  const auto errors = static_cast<double>(errors_after_fec(view, port));
+bool are_many(const FabricView& view, PortIndex port, std::int64_t errors) {
   if (!view.is_snapshot() || view.total(Metric::fec_uncorrectable, port) > 0) return errors > 0;
   constexpr double kAllowedBer = 1e-14;
-  const double bits = std::max(BitErrors(view.telemetry, port).bits(0, 0),
-                               static_cast<double>(view.total(Metric::rx_bytes, port)) * 8);
-  return errors > bits * kAllowedBer;
+  // An idle link receives bits too, so its traffic is only the least that it can have received.
+  constexpr std::int64_t kFewestByTraffic = 10;
+  constexpr std::int64_t kFewestAlone = 100;
+  const double line = BitErrors(view.telemetry, port).bits(0, 0);
+  const double traffic = static_cast<double>(view.total(Metric::rx_bytes, port)) * 8;
+  const std::int64_t fewest = line > 0 ? 1 : traffic > 0 ? kFewestByTraffic : kFewestAlone;
+  return errors >= fewest && static_cast<double>(errors) > std::max(line, traffic) * kAllowedBer;
+}
+
+/// Such errors may be the link's fault or the sender's, so they are no reason to drain it yet.
+void blame_refused_frames(Inquiry& inquiry, PortIndex port) {
+  const FabricView& view = inquiry.view;
+  const std::int64_t errors = unexplained_errors(view, port);
+  if (errors == 0 || !are_many(view, port, errors)) return;
+  inquiry.add(Standing::symptom, static_cast<double>(errors),
+              {"lossy-link",
+               view.ends(port),
+               view.onset(Metric::rx_errors, port),
+               {fmt::format("{} refused {}, which may have been damaged or merely over its MTU",
+                            view.describe(port), count_of(errors, "frame"))},
+               "Read the port's FCS and FEC counters before you drain it. If they stand still, "
+               "compare the MTUs of both ends."});
 }
 
 struct BadLink {
@@ -51,7 +69,7 @@ void add_health(const FabricView& view, PortIndex port, const OpticHealth& healt
   }
   if (health.top_bin > 0) {
     parts.push_back(fmt::format("up to {} bad symbols in a codeword (FEC corrects {})",
-                                health.top_bin, kFecBins));
+                                health.top_bin, health.strength));
   }
   link.evidence.push_back(fmt::format("{} saw {}", view.describe(port), listing(parts)));
 }
@@ -72,7 +90,11 @@ void find_bit_errors(Inquiry& inquiry) {
   const FabricView& view = inquiry.view;
   std::map<PortIndex, BadLink> links;
   for (PortIndex port = 0; port < view.port_count(); ++port) {
-    if (is_losing(view, port)) add_losses(view, port, links[view.link_of(port)]);
+    if (are_many(view, port, errors_after_fec(view, port))) {
+      add_losses(view, port, links[view.link_of(port)]);
+    } else {
+      blame_refused_frames(inquiry, port);
+    }
     const OpticHealth health = optic_health(view, port);
     if (health.is_degrading()) add_health(view, port, health, links[view.link_of(port)]);
   }
@@ -89,7 +111,7 @@ void find_bit_errors(Inquiry& inquiry) {
     if (drained.contains(port)) {
       link.evidence.push_back("it was drained at " + rounded(drained[port]));
     }
-    const bool hurts = link.loses && (link.frames > 0 || !view.knows_cabling());
+    const bool hurts = link.loses && (link.frames > 0 || !view.is_exact());
     inquiry.add(hurts ? Standing::losing_link : Standing::failing_optic,
                 static_cast<double>(link.frames) + link.ber,
                 {link.loses ? "lossy-link" : "degrading-link", view.ends(port),

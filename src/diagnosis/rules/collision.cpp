@@ -147,11 +147,12 @@ void find_collisions(Inquiry& inquiry) {
     std::vector<PortIndex> down;
     for (const PortIndex port : view.ports_of(device)) {
       if (!view.joins_switches(port) || view.peer_of(port)->tier <= view.device_of(port).tier ||
-          inquiry.impaired_links.contains(view.link_of(port))) {
+          inquiry.impaired_links.contains(view.link_of(port)) || view.port(port).rate == Rate{}) {
         continue;
       }
-      up.push_back(port);
-      down.push_back(*view.port(port).peer);
+      const PortIndex peer = *view.port(port).peer;
+      if (view.knows(Metric::tx_bytes, port)) up.push_back(port);
+      if (view.knows(Metric::tx_bytes, peer)) down.push_back(peer);
     }
     for (const auto* ports : {&up, &down}) {
       if (const auto found = collision_among(view, *ports, yardstick)) collisions.push_back(*found);

@@ -22,7 +22,9 @@ std::vector<Receiver> active_hosts(const Inquiry& inquiry) {
     bool is_impaired = false;
     for (const PortIndex port : view.ports_of(host)) {
       const auto peer = view.port(port).peer;
-      if (!peer) continue;
+      if (!peer || !view.knows(Metric::rx_bytes, port) || !view.knows(Metric::tx_bytes, port)) {
+        continue;
+      }
       is_impaired = is_impaired || inquiry.impaired_links.contains(view.link_of(port)) ||
                     view.total(Metric::tx_pause, port) > 0;
       receiver.received += static_cast<double>(view.total(Metric::rx_bytes, port));

@@ -66,6 +66,17 @@ std::optional<Finding> drops_despite_pauses(const FabricView& view) {
         view.total(Metric::tx_pause, port) == 0) {
       continue;
     }
+    // A real port also discards what its filters refuse, and then it does so while it is not
+    // pausing.
+    const auto drops_unpaused = [&](std::size_t interval) {
+      return view.step(Metric::rx_discards, port, interval) > 0 &&
+             view.step(Metric::tx_pause, port, interval) == 0;
+    };
+    bool has_other_drops = view.telemetry.is_real && view.is_snapshot();
+    for (std::size_t i = 1; view.telemetry.is_real && i < view.samples(); ++i) {
+      has_other_drops = has_other_drops || drops_unpaused(i);
+    }
+    if (has_other_drops) continue;
     return Finding{"cc-misconfigured",
                    {view.device_of(port).name},
                    view.onset(Metric::rx_discards, port),
@@ -80,7 +91,7 @@ std::optional<Finding> drops_despite_pauses(const FabricView& view) {
 std::optional<Finding> marks_unheeded(const FabricView& view) {
   if (view.total(Metric::ecn_received) == 0 || !view.knows(Metric::cnp_sent) ||
       view.total(Metric::cnp_sent) > 0 ||
-      (view.knows_cabling() &&
+      (view.is_exact() &&
        (view.setting("nic.cc") != "none" || view.total(Metric::tx_pause) == 0))) {
     return std::nullopt;
   }
@@ -105,7 +116,7 @@ void find_misconfiguration(Inquiry& inquiry) {
       inquiry.add(Standing::misconfigured, 0, std::move(*finding));
     }
   }
-  if (inquiry.suspects.empty() && inquiry.view.knows_cabling()) return;
+  if (inquiry.suspects.empty() && inquiry.view.is_exact()) return;
   if (auto finding = marks_unheeded(inquiry.view)) {
     inquiry.add(Standing::symptom, 0, std::move(*finding));
   }

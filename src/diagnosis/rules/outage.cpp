@@ -23,7 +23,8 @@ Outage outage_at(const FabricView& view, PortIndex port) {
   const Row up = view.row(Metric::link_up, port);
   // A port that was never up, never sent and has no cable is merely spare.
   const bool is_used = view.port(port).peer || view.peak(Metric::link_up, port) > 0 ||
-                       view.peak(Metric::tx_bytes, port) > 0;
+                       view.peak(Metric::tx_bytes, port) > 0 ||
+                       view.peak(Metric::tx_packets, port) > 0;
   const auto down = std::ranges::find(up, 0);
   if (down == up.end() || !is_used) return outage;
   const auto sample = static_cast<std::size_t>(down - up.begin());

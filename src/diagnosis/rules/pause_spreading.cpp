@@ -6,7 +6,7 @@ namespace {
 
 constexpr double kPausedShare = 0.1;
 
-/// Without cabling, each port that its peer keeps pausing is a finding of its own.
+/// In real counters, each port that its peer keeps pausing is a finding of its own.
 void blame_paused_ports(Inquiry& inquiry) {
   constexpr double kPausesPerPacket = 1e-4;
   const FabricView& view = inquiry.view;
@@ -38,7 +38,7 @@ void blame_paused_ports(Inquiry& inquiry) {
 
 void find_pause_spreading(Inquiry& inquiry) {
   const FabricView& view = inquiry.view;
-  if (!view.knows_cabling()) return blame_paused_ports(inquiry);
+  if (!view.is_exact()) return blame_paused_ports(inquiry);
   // A lossless fabric that is merely full pauses by design.
   const std::int64_t storms = view.total(Metric::pause_storms);
   if ((inquiry.suspects.empty() && storms == 0) || inquiry.has(Standing::deadlock)) return;

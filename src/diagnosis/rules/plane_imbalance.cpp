@@ -32,7 +32,11 @@ void find_plane_imbalance(Inquiry& inquiry) {
   std::vector<PlaneLoad> loads = plane_loads(view);
   if (loads.empty() || inquiry.has(Standing::plane_down)) return;
   const auto [idlest, busiest] = std::ranges::minmax(loads, {}, &PlaneLoad::bytes);
-  if (busiest.packets < kFewestPackets) return;
+  constexpr Bytes kLeastWithoutPackets = 4_MB;
+  if (view.knows(Metric::tx_packets) ? busiest.packets < kFewestPackets
+                                     : Bytes(busiest.bytes) < kLeastWithoutPackets) {
+    return;
+  }
   std::ranges::stable_sort(loads, std::greater(), &PlaneLoad::signals);
   const PlaneLoad& hottest = loads[0];
   const std::string spread =

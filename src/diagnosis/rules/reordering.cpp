@@ -9,6 +9,10 @@ void find_reordering(Inquiry& inquiry) {
   constexpr std::size_t kNamed = 8;
   const FabricView& view = inquiry.view;
   if (!view.knows_cabling() || inquiry.has(Standing::deadlock, Standing::link_down)) return;
+  // To know that nothing was lost takes the drops of every switch.
+  for (PortIndex port = 0; view.telemetry.is_real && port < view.port_count(); ++port) {
+    if (!view.device_of(port).is_host() && !view.knows(Metric::tx_discards, port)) return;
+  }
   const std::int64_t lost = view.total(Metric::tx_discards) + view.total(Metric::rx_discards) +
                             view.total(Metric::trimmed) + view.total(Metric::crc_errors);
   const std::int64_t naks = view.total(Metric::sequence_naks);

@@ -82,7 +82,7 @@ class Crossing {
   PortIndex receiver_;
 };
 
-/// With no cabling, a NIC's transport counters show loss but not where.
+/// The two ends of a real link are not read at once. A NIC's counters show loss, but not where.
 void blame_paths(Inquiry& inquiry) {
   constexpr double kHarmlessShare = 1e-6;
   const FabricView& view = inquiry.view;
@@ -117,7 +117,7 @@ void blame_paths(Inquiry& inquiry) {
 
 void find_silent_loss(Inquiry& inquiry) {
   const FabricView& view = inquiry.view;
-  if (!view.knows_cabling()) return blame_paths(inquiry);
+  if (!view.is_exact()) return blame_paths(inquiry);
   if (view.is_snapshot() || !view.knows(Metric::rx_packets)) return;
   std::vector<PortIndex> short_senders;
   std::map<DeviceIndex, std::set<PortIndex>> short_links;

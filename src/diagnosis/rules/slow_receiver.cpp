@@ -57,7 +57,7 @@ std::optional<Finding> pausing_nic(const FabricView& view, PortIndex port) {
     finding.evidence.push_back(
         fmt::format("{} sent {}", view.describe(port), count_of(pauses, "PFC pause")));
   }
-  if (const auto peer = view.port(port).peer) {
+  if (const auto peer = view.port(port).peer; peer && view.is_exact()) {
     if (pauses == 0) finding.since = starved_since(view, *peer);
     if (finding.since == kNever) return std::nullopt;
     finding.evidence.push_back(fmt::format(
@@ -90,6 +90,17 @@ void find_slow_receivers(Inquiry& inquiry) {
                  {fmt::format("{} dropped {} that it had no room for", view.describe(port),
                               count_of(view.total(Metric::rx_discards, port), "packet"))},
                  kHostAdvice};
+    }
+    if (!finding && is_frequent(view, Metric::no_receive_posted, port)) {
+      finding = {
+          "slow-host",
+          {view.device_of(port).name},
+          view.onset(Metric::no_receive_posted, port),
+          {fmt::format("{} dropped {} for which software had posted no receive (out_of_buffer)",
+                       view.describe(port),
+                       count_of(view.total(Metric::no_receive_posted, port), "packet"))},
+          "The application posts its receives too late, and the link is not at fault. Deepen "
+          "its receive queues, and check that its threads get a core."};
     }
     if (!finding) continue;
     blamed.insert(view.port(port).device);

@@ -138,7 +138,7 @@ bool is_set_by_tcp(const FabricView& view, const Plateau& plateau) {
 
 void find_slow_senders(Inquiry& inquiry) {
   const FabricView& view = inquiry.view;
-  if (inquiry.has(Standing::deadlock, Standing::slow_host) || !view.knows_cabling() ||
+  if (inquiry.has(Standing::deadlock, Standing::slow_host) || !view.is_exact() ||
       view.samples() <= kSteadyIntervals) {
     return;
   }

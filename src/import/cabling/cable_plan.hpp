@@ -19,6 +19,7 @@ class CablePlan {
   struct Node {
     std::string name;
     Role role = Role::host;
+    std::vector<std::string> aliases = {};  ///< its LIDs and GUIDs
   };
   struct End {
     std::size_t node = 0;
@@ -33,9 +34,18 @@ class CablePlan {
     double loss = 0;
   };
 
+  struct ForwardingTable {
+    std::string guid;
+    Where where;
+    /// Each destination's GUID or LID, and the port that leads there.
+    std::vector<std::pair<std::string, std::string>> ports = {};
+  };
+
   std::vector<Node> nodes;
   std::vector<Wire> wires;
+  std::vector<ForwardingTable> tables;
   bool infiniband = false;
+  bool is_sketch = false;  ///< its cables are assumed, as Slurm lists none
   /// Where a file states them. Otherwise hosts called `server/adapter` show them.
   std::uint32_t gpus_per_server = 0;
   std::optional<Rate> nvlink_rate;
@@ -63,6 +73,13 @@ std::string usable_name(std::string_view name);
 bool natural_less(std::string_view a, std::string_view b);
 
 Time cable_delay(const std::string& length);
+
+/// Leaves out the cables that manage the fabric, or lead from a node to itself.
+void drop_idle_wires(CablePlan& plan, Draft& draft);
+/// Makes a host of each NIC of an Ethernet server that has four or more of one speed.
+void split_servers(CablePlan& plan, Draft& draft);
+/// Sets the routing to the plan's tables. Its wires are in the order of the wiring's links.
+void import_forwarding_tables(const CablePlan& plan, const Wiring& wiring, Draft& draft);
 
 /// Leaves out what carries no data, fills in what is open, and writes the draft's `topology`.
 void import_cable_plan(CablePlan plan, Draft& draft);

@@ -5,31 +5,13 @@
 
 #include "core/spelling.hpp"
 #include "core/tally.hpp"
+#include "import/cabling/ib_dump.hpp"
 #include "import/cabling/readers.hpp"
+#include "telemetry/infiniband_names.hpp"
 #include "telemetry/infiniband_rates.hpp"
 
 namespace weft {
 namespace {
-
-struct IbNode {
-  std::string description;
-  bool is_switch = false;
-  bool has_record = false;
-};
-
-struct IbCable {
-  std::string near;
-  std::string near_port;
-  std::string far;
-  std::string far_port;
-  Where where;
-  std::optional<Rate> rate;
-};
-
-struct IbDump {
-  std::map<std::string, IbNode> nodes;  ///< by id, such as "S-0002c90200400000"
-  std::vector<IbCable> cables;
-};
 
 /// From the first `open` to the `close` after it. Empty if there is none.
 std::string_view between(std::string_view text, char open, char close) {
@@ -63,6 +45,17 @@ std::optional<Rate> rate_in(std::string_view comment) {
   return std::nullopt;
 }
 
+/// The first LID in the text, and the port's GUID, which stands in parentheses.
+void add_aliases(const std::string& id, std::string_view port, std::string_view text,
+                 IbDump& dump) {
+  std::set<std::string>& aliases = dump.aliases[id];
+  if (id.size() > 2 && id[1] == '-') aliases.insert(guid_name(id.substr(2)));
+  if (!between(port, '(', ')').empty()) aliases.insert(guid_name(between(port, '(', ')')));
+  const std::vector<std::string> words = words_of(text);
+  const auto lid = std::ranges::find(words, "lid");
+  if (words.end() - lid > 1) aliases.insert("lid" + lid[1]);
+}
+
 void read_port_line(std::string_view line, const std::string& owner, const Where& where,
                     IbDump& dump) {
   const std::size_t hash = std::min(line.find('#'), line.size());
@@ -76,6 +69,9 @@ void read_port_line(std::string_view line, const std::string& owner, const Where
   if (peer.empty() || !is_digits(port) || !is_digits(peer_port)) {
     refuse(where, "a port's line reads like [1] \"S-0002c90200400000\"[7]; is this one cut short?");
   }
+  const std::string_view comment = line.substr(hash);
+  add_aliases(owner, cable.substr(0, cable.find('"')), comment.substr(0, comment.find('"')), dump);
+  add_aliases(peer, cable.substr(cable.rfind('"')), comment.substr(comment.rfind('"') + 1), dump);
   IbNode& node = dump.nodes[peer];
   if (!node.has_record) node = {description_in(line.substr(hash)), peer.starts_with("S-"), false};
   dump.cables.push_back({owner, port, peer, peer_port, where, rate_in(line.substr(hash))});
@@ -91,6 +87,7 @@ IbDump read_dump(const SourceFile& file) {
       owner = between(line, '"', '"');
       const std::string_view comment = line.substr(std::min(line.find('#'), line.size()));
       const std::string description = description_in(comment);
+      add_aliases(owner, "", comment.substr(comment.rfind('"') + 1), dump);
       dump.nodes[owner] = {comment.empty() ? owner : description, same_name(words[0], "switch"),
                            true};
     } else if (!words.empty() && words[0].starts_with('[') &&
@@ -109,32 +106,10 @@ bool is_sharp_engine(const IbNode& node) {
          lower_case(node.description).find("aggregation node") != std::string::npos;
 }
 
-/// What a device calls itself until someone names it.
-bool is_factory_description(const std::string& description) {
-  const std::string lower = lower_case(description);
-  return lower.empty() || lower.starts_with("localhost") ||
-         lower.find("mellanox technologies") != std::string::npos ||
-         (lower.starts_with("mt") && lower.find("connectx") != std::string::npos);
-}
-
-/// "MF0;leaf1:MQM9700/U1" is leaf1, and "MF0;big:MCS8500/L02/U1" is big/L02.
-std::string switch_name(const std::string& description) {
-  const std::size_t semicolon = description.find(';');
-  const std::size_t colon = description.rfind(':');
-  if (semicolon == std::string::npos || colon == std::string::npos || colon < semicolon) {
-    return description;
-  }
-  std::string module =
-      description.substr(std::min(description.find('/', colon), description.size()));
-  if (module.ends_with("/U1")) module.resize(module.size() - 3);
-  return description.substr(semicolon + 1, colon - semicolon - 1) + module;
-}
-
 std::string wanted_name(const std::string& id, const IbNode& node) {
-  const std::vector<std::string> words = words_of(node.description);
-  if (words.empty() || is_factory_description(node.description)) return usable_name(id);
-  if (node.is_switch) return usable_name(switch_name(node.description));
-  return usable_name(words.size() == 1 ? words[0] : words[0] + '/' + words[1]);
+  if (is_factory_description(node.description)) return usable_name(id);
+  if (node.is_switch) return usable_name(described_switch(node.description));
+  return usable_name(described_adapter(node.description));
 }
 
 /// By id. Nodes that share a description keep their ids behind it, so that none are merged.
@@ -152,6 +127,9 @@ std::map<std::string, std::size_t> add_nodes(const IbDump& dump, CablePlan& plan
     if (!node.has_record) unrecorded.push_back(name);
     added[id] =
         plan.node(name, node.is_switch ? CablePlan::Role::forwarder : CablePlan::Role::host);
+    if (const auto aliases = dump.aliases.find(id); aliases != dump.aliases.end()) {
+      std::ranges::copy(aliases->second, std::back_inserter(plan.nodes[added[id]].aliases));
+    }
   }
   if (added.size() < dump.nodes.size()) {
     draft.note("Left out: {}. That is a switch's SHARP engine, and no host.",
@@ -179,7 +157,10 @@ bool is_ibnetdiscover(const SourceFile& file) {
 }
 
 void read_ibnetdiscover(const SourceFile& file, CablePlan& plan, Draft& draft) {
-  const IbDump dump = read_dump(file);
+  add_ib_dump(read_dump(file), plan, draft);
+}
+
+void add_ib_dump(const IbDump& dump, CablePlan& plan, Draft& draft) {
   const std::map<std::string, std::size_t> nodes = add_nodes(dump, plan, draft);
   for (const IbCable& cable : dump.cables) {
     if (!nodes.contains(cable.near) || !nodes.contains(cable.far)) continue;

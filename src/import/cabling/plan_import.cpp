@@ -31,34 +31,6 @@ std::vector<std::size_t> count_links(const CablePlan& plan) {
   return links;
 }
 
-void drop_idle_wires(CablePlan& plan, Draft& draft) {
-  const auto manages = [&plan](const CablePlan::End& end) {
-    const Role role = plan.nodes[end.node].role;
-    return role == Role::management || (role == Role::forwarder && is_management_port(end.port));
-  };
-  const std::size_t managing = std::erase_if(
-      plan.wires, [&](const Wire& wire) { return manages(wire.a) || manages(wire.b); });
-  std::vector<std::string> looped;
-  std::erase_if(plan.wires, [&](const Wire& wire) {
-    if (wire.a.node == wire.b.node) looped.push_back(plan.describe(wire.a));
-    return wire.a.node == wire.b.node;
-  });
-  std::vector<std::string> managers;
-  std::vector<std::string> unlinked;
-  const std::vector<std::size_t> links = count_links(plan);
-  for (std::size_t node = 0; node < plan.nodes.size(); ++node) {
-    if (links[node] > 0) continue;
-    (plan.nodes[node].role == Role::management ? managers : unlinked)
-        .push_back(plan.nodes[node].name);
-  }
-  if (!managers.empty()) draft.note("Left out as management: {}.", some_of(managers, 8));
-  if (managing > 0) draft.note("Left out: {}.", count_of(managing, "management cable"));
-  if (!looped.empty()) draft.note("Left out, as cabled to their own node: {}.", some_of(looped));
-  if (!unlinked.empty()) {
-    draft.note("Left out, as they have no data cable: {}.", some_of(unlinked, 8));
-  }
-}
-
 /// A plan of little but switches gets hosts, so that it can carry traffic.
 void assume_hosts(CablePlan& plan, Draft& draft) {
   const std::vector<std::size_t> links = count_links(plan);
@@ -133,8 +105,8 @@ void warn_of_slow_cables(const CablePlan& plan, Draft& draft) {
   }
 }
 
-/// Hosts come first, each server's together.
-Wiring to_wiring(const CablePlan& plan) {
+/// Hosts come first, each server's together. It sorts the plan's wires as it does the links.
+Wiring to_wiring(CablePlan& plan) {
   const std::vector<std::size_t> links = count_links(plan);
   std::vector<std::size_t> order;
   for (std::size_t node = 0; node < links.size(); ++node) {
@@ -158,12 +130,13 @@ Wiring to_wiring(const CablePlan& plan) {
   }
   wiring.hosts = static_cast<std::uint32_t>(wiring.host_names.size());
   if (numbered) wiring.host_names.clear();
+  std::ranges::stable_sort(plan.wires, {}, [&id_of](const Wire& wire) {
+    return std::pair<NodeId, NodeId>(std::minmax(id_of[wire.a.node], id_of[wire.b.node]));
+  });
   for (const Wire& wire : plan.wires) {
     const auto [a, b] = std::minmax(id_of[wire.a.node], id_of[wire.b.node]);
     wiring.links.push_back({a, b, {*wire.rate, *wire.delay}});
   }
-  std::ranges::stable_sort(wiring.links, {},
-                           [](const Link& link) { return std::pair(link.a, link.b); });
   return wiring;
 }
 
@@ -219,6 +192,34 @@ void import_losses(const CablePlan& plan, Draft& draft) {
 
 }  // namespace
 
+void drop_idle_wires(CablePlan& plan, Draft& draft) {
+  const auto manages = [&plan](const CablePlan::End& end) {
+    const Role role = plan.nodes[end.node].role;
+    return role == Role::management || (role == Role::forwarder && is_management_port(end.port));
+  };
+  const std::size_t managing = std::erase_if(
+      plan.wires, [&](const Wire& wire) { return manages(wire.a) || manages(wire.b); });
+  std::vector<std::string> looped;
+  std::erase_if(plan.wires, [&](const Wire& wire) {
+    if (wire.a.node == wire.b.node) looped.push_back(plan.describe(wire.a));
+    return wire.a.node == wire.b.node;
+  });
+  std::vector<std::string> managers;
+  std::vector<std::string> unlinked;
+  const std::vector<std::size_t> links = count_links(plan);
+  for (std::size_t node = 0; node < plan.nodes.size(); ++node) {
+    if (links[node] > 0) continue;
+    (plan.nodes[node].role == Role::management ? managers : unlinked)
+        .push_back(plan.nodes[node].name);
+  }
+  if (!managers.empty()) draft.note("Left out as management: {}.", some_of(managers, 8));
+  if (managing > 0) draft.note("Left out: {}.", count_of(managing, "management cable"));
+  if (!looped.empty()) draft.note("Left out, as cabled to their own node: {}.", some_of(looped));
+  if (!unlinked.empty()) {
+    draft.note("Left out, as they have no data cable: {}.", some_of(unlinked, 8));
+  }
+}
+
 void import_cable_plan(CablePlan plan, Draft& draft) {
   const Where first = plan.wires.at(0).where;
   drop_idle_wires(plan, draft);
@@ -228,6 +229,7 @@ void import_cable_plan(CablePlan plan, Draft& draft) {
   warn_of_slow_cables(plan, draft);
   assume_hosts(plan, draft);
   assume_cables(plan, draft);
+  split_servers(plan, draft);
   Wiring wiring = to_wiring(plan);
   draft.note("The fabric has {}, {} and {}.", count_of(wiring.hosts, "host"),
              count_of(wiring.switch_names.size(), "switch"),
@@ -238,6 +240,7 @@ void import_cable_plan(CablePlan plan, Draft& draft) {
   wiring.servers.nvlink_rate = plan.nvlink_rate.value_or(Rate{});
   draft.at("topology") = custom_topology_keys(wiring);
   import_losses(plan, draft);
+  if (!plan.tables.empty()) import_forwarding_tables(plan, wiring, draft);
 }
 
 }  // namespace weft

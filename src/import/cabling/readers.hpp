@@ -9,6 +9,15 @@ namespace weft {
 bool is_ibnetdiscover(const SourceFile& file);
 void read_ibnetdiscover(const SourceFile& file, CablePlan& plan, Draft& draft);
 
+bool is_iblinkinfo(const SourceFile& file);
+void read_iblinkinfo(const SourceFile& file, CablePlan& plan, Draft& draft);
+
+bool is_dump_fts(const SourceFile& file);
+void read_dump_fts(const SourceFile& file, CablePlan& plan, Draft& draft);
+
+bool is_slurm_topology(const SourceFile& file);
+void read_slurm_topology(const SourceFile& file, CablePlan& plan, Draft& draft);
+
 bool is_dot(const SourceFile& file);
 void read_dot(const SourceFile& file, CablePlan& plan, Draft& draft);
 

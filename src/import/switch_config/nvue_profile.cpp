@@ -28,6 +28,7 @@ class NvueProfile {
     read_roce();
     read_pfc();
     read_queues();
+    read_trimming();
     read_pool();
     read_watchdog();
     read_routing();
@@ -109,11 +110,21 @@ class NvueProfile {
     if (!is_on("qos roce")) return draft_.note("{}: `qos roce` is not on.", profile_.label);
     const Value& stated = config_.get("qos roce", "", "mode");
     const std::string mode = stated.given() ? lower_case(stated.text()) : "lossless";
-    if (!mode.starts_with("lossless") && !mode.starts_with("lossy")) {
-      refuse(stated.where(), "{} is no RoCE mode; {}", in_quotes(mode),
-             suggest(mode, {"lossless", "lossy", "lossless-single-ipool"}));
+    const std::vector<std::string> modes = {"lossless", "lossy", "lossless-single-ipool",
+                                            "lossy-multi-tc"};
+    if (std::ranges::count(modes, mode) == 0) {
+      refuse(stated.where(), "{} is no RoCE mode that weft knows; {}", in_quotes(mode),
+             suggest(mode, modes));
     }
     has_roce_ = true;
+    is_multi_tc_ = mode == "lossy-multi-tc";
+    if (is_multi_tc_) {
+      return draft_.note(
+          "{}: RoCE mode lossy-multi-tc implies ECN from 163KB to 234KB at 5% for classes 1 to 3, "
+          "a "
+          "share for each class, and trimming.",
+          profile_.label);
+    }
     profile_.classes[kRocePriority].lossless = mode.starts_with("lossless");
     draft_.note(
         "{}: RoCE mode {} implies {}ECN from 150KB to 1.5MB and equal shares for classes 0 and 3, "
@@ -177,8 +188,8 @@ class NvueProfile {
       return config_.get(kTable, key, name);
     };
     const bool only_drops = !lane.ecn && field("red").given() && says_on(field("red"));
-    lane.ecn =
-        read_marking(field("min-threshold"), field("max-threshold"), field("probability"), {});
+    lane.ecn = read_marking(field("min-threshold"), field("max-threshold"), field("probability"),
+                            lane.ecn.value_or(SwitchProfile::Marking{}));
     if (field("ecn").given() ? !says_on(field("ecn")) : only_drops) lane.ecn = {};
   }
 
@@ -208,9 +219,23 @@ class NvueProfile {
       }
       if (has_roce_ && (queue == 0 || queue == 3)) lane.weight = 50;
       lane.strict = has_roce_ && queue == 6;
+      if (is_multi_tc_) {
+        constexpr std::array kShares = {4, 8, 18, 22, 22, 22, 4, 1};
+        lane = {.lossless = lane.lossless,
+                .ecn = {},
+                .weight = kShares.at(static_cast<std::size_t>(queue))};
+        if (queue >= 1 && queue <= 3) lane.ecn = {163_KB, 234_KB, 0.05};
+      }
       read_ecn(fmt::format("{}|{}", marking, queue), lane);
       read_schedule(fmt::format("{}|{}", scheduler, queue), lane);
     }
+  }
+
+  void read_trimming() {
+    constexpr const char* kTable = "system forwarding packet-trim";
+    if (config_.table(kTable).contains("") ? !is_on(kTable) : !is_multi_tc_) return;
+    const Value& size = config_.get(kTable, "", "size");
+    profile_.trim_to = size.given() ? Bytes(integer_in(size, "size", 256, 1024)) : 256_B;
   }
 
   void read_pool() {
@@ -260,6 +285,7 @@ class NvueProfile {
   SwitchProfile& profile_;
   Draft& draft_;
   bool has_roce_ = false;
+  bool is_multi_tc_ = false;
 };
 
 }  // namespace

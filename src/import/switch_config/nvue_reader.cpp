@@ -5,6 +5,7 @@
 #include "core/spelling.hpp"
 #include "core/tally.hpp"
 #include "import/switch_config/nvue_statements.hpp"
+#include "io/capture.hpp"
 #include "io/document.hpp"
 
 namespace weft {
@@ -74,23 +75,12 @@ bool holds_command(std::string_view line) {
 
 /// Where `nv set` or `nv unset` starts, after any prompt. npos for a comment or another command.
 std::size_t find_command(std::string_view line) {
-  const Statement words = words_of(line);
-  for (std::size_t index = 0; index + 1 < words.size() && index < 4 && words[index][0] != '#';
-       ++index) {
-    if (starts_command(words[index], words[index + 1])) {
-      const bool is_prompt = index == 0 || words[index - 1] == "sudo" ||
-                             words[index - 1].ends_with('$') || words[index - 1].ends_with('#');
-      if (is_prompt) return index == 0 ? line.find(words[0]) : lower_case(line).find(" nv");
-    }
-  }
-  return std::string::npos;
-}
-
-/// The switch in a prompt such as "cumulus@leaf01:mgmt:~$". Empty if there is none.
-std::string prompted_host(std::string_view prompt) {
-  const std::size_t at = prompt.find('@');
-  if (at == std::string_view::npos) return "";
-  return std::string(prompt.substr(at + 1, prompt.find_first_of(":$# ", at) - at - 1));
+  const std::optional<Prompt> prompt = prompt_in(line);
+  const std::string_view command = prompt ? prompt->command : trimmed(line);
+  const Statement words = words_of(command);
+  const std::size_t nv = !words.empty() && words[0] == "sudo" ? 1 : 0;
+  if (words.size() < nv + 2 || !starts_command(words[nv], words[nv + 1])) return std::string::npos;
+  return static_cast<std::size_t>(command.data() - line.data());
 }
 
 /// Whether a line under a command could be the rest of it: no comment, prompt or other `nv`.
@@ -136,7 +126,7 @@ ConfigTables read_nv_set(const SourceFile& file, Draft& draft) {
     const std::string_view whole = text.substr(0, text.find('\n'));
     const std::size_t start = find_command(whole);
     if (start != std::string::npos) {
-      hosts.insert(prompted_host(whole.substr(0, start)));
+      hosts.insert(prompt_in(whole).value_or(Prompt{}).host);
       text.remove_prefix(start);
       take_commands(text, line, source, tables);
     } else if (holds_command(whole)) {

@@ -15,6 +15,7 @@ namespace {
 /// only steps over.
 constexpr auto kScopes = std::to_array<std::pair<const char*, const char*>>({
     {"system", "hostname"},
+    {"system forwarding packet-trim", "state profile size"},
     {"qos roce", "enable state mode cable-length"},
     {"qos pfc *", "switch-priority xoff-threshold xon-threshold port-buffer cable-length tx rx"},
     {"qos pfc-watchdog", "polling-interval robustness"},

@@ -77,6 +77,10 @@ Value switch_keys(const SwitchProfile& profile, const SwitchProfile* base,
       alpha != under.roce().alpha.value_or(1)) {
     keys.edit("buffer").edit("alpha") = Value(alpha);
   }
+  if (profile.trim_to != under.trim_to) {
+    keys.edit("trimming") = Value(profile.trim_to.has_value());
+    if (profile.trim_to) keys.edit("trim_to") = Value(*profile.trim_to);
+  }
   const Value flow_control = flow_control_keys(profile, under);
   if (base == nullptr || to_yaml(flow_control) != to_yaml(flow_control_keys(under, under))) {
     keys.edit("flow_control") = flow_control;
@@ -179,6 +183,11 @@ void import_switches(const std::vector<SwitchProfile>& profiles,
         "them; for ConnectX-7 set nic.model: connectx-7");
   } else {
     draft.note("No file describes the NICs, so they are assumed to run go-back-n and DCQCN.");
+  }
+  if (base.trim_to) {
+    draft.warn(
+        "the switches trim packets, which only some transports understand; if the NICs run MRC or "
+        "UET, set that platform");
   }
   const Value keys = switch_keys(base, nullptr, groups);
   for (const auto& [key, value] : keys.entries()) draft.at("switch").edit(key) = value;

@@ -54,6 +54,7 @@ struct SwitchProfile {
   std::optional<Bytes> xon = {};
   std::optional<Time> watchdog = {};
   std::optional<Time> watchdog_restore = {};
+  std::optional<Bytes> trim_to = {};  ///< if it trims packets
   bool adaptive = false;
   std::map<std::string, Port> ports = {};  ///< by their names in lower case
 

@@ -10,22 +10,12 @@
 namespace weft {
 namespace {
 
-const char* verdict_name(ReplayVerdict verdict) {
-  constexpr std::array kNames = {"healthy", "faster", "inconclusive", "short", "failed"};
-  return kNames.at(static_cast<std::size_t>(verdict));
-}
-
 ReplayVerdict worst_verdict(const std::vector<ReplayedRun>& runs) {
   return std::ranges::max_element(runs, {}, &ReplayedRun::verdict)->verdict;
 }
 
 std::string test_name(const ReplayedRun& run) {
   return run.logged.collective.empty() ? "unnamed test" : run.logged.collective;
-}
-
-report::Tone tone_of(ReplayVerdict verdict) {
-  if (verdict == ReplayVerdict::healthy) return report::Tone::good;
-  return verdict >= ReplayVerdict::short_of_it ? report::Tone::bad : report::Tone::warning;
 }
 
 std::string run_title(const ReplayedRun& run) {
@@ -108,6 +98,16 @@ Json run_json(const ReplayedRun& run) {
 }
 
 }  // namespace
+
+const char* verdict_name(ReplayVerdict verdict) {
+  constexpr std::array kNames = {"healthy", "faster", "inconclusive", "short", "failed"};
+  return kNames.at(static_cast<std::size_t>(verdict));
+}
+
+report::Tone tone_of(ReplayVerdict verdict) {
+  if (verdict == ReplayVerdict::healthy) return report::Tone::good;
+  return verdict >= ReplayVerdict::short_of_it ? report::Tone::bad : report::Tone::warning;
+}
 
 report::Document replay_document(const std::string& name, const std::vector<ReplayedRun>& runs) {
   using report::Paragraph;

@@ -10,6 +10,9 @@
 
 namespace weft {
 
+const char* verdict_name(ReplayVerdict verdict);
+report::Tone tone_of(ReplayVerdict verdict);
+
 report::Document replay_document(const std::string& name, const std::vector<ReplayedRun>& runs);
 Json replay_json(const std::string& name, const std::vector<ReplayedRun>& runs);
 

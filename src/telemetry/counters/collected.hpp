@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,12 +18,25 @@ struct PortTotals {
     bool saturated = false;
     /// From the first snapshot to the last, over any resets.
     std::optional<std::int64_t> rise = {};
+    double seconds = 0;  ///< that the rise took, if that is known
   };
 
   std::string node;
   std::string port;
+  std::string guid = {};
   std::vector<Total> totals = {};
 };
+
+/// A file, or a stretch of one, that weft could not read.
+struct UnreadPart {
+  enum class Topic : std::uint8_t { ranks, resends, bit_errors, congestion };
+
+  std::string place;
+  std::string what;             ///< its command or its first line, or why it cannot be read
+  std::set<Topic> topics = {};  ///< that its words touch on
+};
+
+struct PrometheusQuery;
 
 /// The telemetry in the files and folders that a user named.
 struct Collected {
@@ -36,11 +50,13 @@ struct Collected {
   std::optional<Time> span;
   /// What was read, assumed or left out.
   std::vector<std::string> notes;
+  std::vector<UnreadPart> unread;
 };
 
 /// Each of `sources` is PATH, or NAME=PATH for the counters of the node called NAME. `interval` is
-/// the time between snapshots.
+/// the time between snapshots. The counters on `server` are read too.
 Collected collect_telemetry(const std::vector<std::string>& sources,
-                            std::optional<Time> interval = {});
+                            std::optional<Time> interval = {},
+                            const PrometheusQuery* server = nullptr);
 
 }  // namespace weft

@@ -5,12 +5,15 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+#include "io/capture.hpp"
 #include "io/json.hpp"
 #include "io/words.hpp"
 #include "telemetry/metric.hpp"
+#include "telemetry/prometheus/series.hpp"
 
 namespace weft {
 
@@ -33,7 +36,16 @@ struct PortDump {
   Rate nominal = {};
   /// By the tool's own names, as `add` simplifies them.
   std::map<std::string, Count> raw = {};
+  std::optional<double> clock = {};  ///< in seconds, where each reading has its own
+  std::string guid = {};
+  bool is_unnamed = false;      ///< nothing says which of its node's ports it is
+  bool is_fabric_wide = false;  ///< it may have been read from any host
+  bool is_momentary = false;    ///< it does not continue an earlier reading
 
+  /// Whether a rule can use the counter of this name.
+  static bool knows(std::string_view name);
+  /// Gives an unnamed port the name from its command, or else that of the place.
+  void name_after(const std::string& argument, const PlaceName& place);
   /// Ignores letter case and punctuation, and sums over priorities and lanes.
   void add(std::string_view name, Count count);
   /// In weft's metrics and units. What the tool did not print is absent.
@@ -63,25 +75,41 @@ struct Dump {
   std::vector<PortDump> ports = {};
   std::optional<double> clock = {};  ///< in seconds, where the file tells when it was made
   std::vector<std::string> notes = {};
+  /// The numbers of the lines that were read, that hold a counter that weft does not know, and that
+  /// do not fit their table.
+  std::set<int> lines = {};
+  std::set<int> other_counters = {};
+  std::set<int> broken_rows = {};
 };
+
+/// `fields` holds the port's state, rate and link_layer as sysfs spells them, or some of these.
+void add_link_state(std::map<std::string, std::string> fields, PortDump& port);
 
 /// Decimal, hexadecimal or float notation. Nothing for "N/A" and the like; BadText for other text.
 std::optional<Count> parse_count(std::string_view text);
 /// The same for JSON, in which the tools write most numbers as strings.
 std::optional<Count> json_count(const ParsedJson& value);
 
-/// Parses the file, less any lines of the shell around it, and hands it to `read`.
+/// Takes each JSON object that starts a line out of the output, and gives it as one of its own.
+std::vector<ToolOutput> take_json_documents(ToolOutput& output);
+/// Parses the file and hands it to `read`.
 Dump read_json_dump(const SourceFile& file, const char* tool,
-                    void (*read)(const ParsedJson&, Dump&));
+                    const std::function<void(const ParsedJson&, Dump&)>& read);
 
-// Each gives nothing if the file is not its tool's.
-std::optional<Dump> read_ethtool(const SourceFile& file);
-std::optional<Dump> read_mlxlink(const SourceFile& file);
-std::optional<Dump> read_node_exporter(const SourceFile& file);
-std::optional<Dump> read_perfquery(const SourceFile& file);
-std::optional<Dump> read_sonic_counters(const SourceFile& file);
+// Each gives nothing, or no port, if the output is not its tool's. The first two take JSON.
+std::optional<Dump> read_mlxlink_json(const ToolOutput& output);
+std::optional<Dump> read_sonic_counters(const ToolOutput& output);
+std::optional<Dump> read_ethtool(const ToolOutput& output);
+std::optional<Dump> read_ibqueryerrors(const ToolOutput& output);
+std::optional<Dump> read_ibstat(const ToolOutput& output);
+std::optional<Dump> read_mlxlink_text(const ToolOutput& output);
+std::optional<Dump> read_node_exporter(const ToolOutput& output);
+std::optional<Dump> read_perfquery(const ToolOutput& output);
+std::optional<Dump> read_sonic_tables(const ToolOutput& output);
 /// What `grep -r . /sys/class/infiniband/*/ports` prints.
-std::optional<Dump> read_sysfs_listing(const SourceFile& file);
+std::optional<Dump> read_sysfs_listing(const ToolOutput& output);
+/// node_exporter's series, and weft's own. A note names the others.
+Dump read_series(const SeriesSet& series);
 /// The folder of a device, of one of its ports, or of that port's counters.
 std::optional<Dump> read_sysfs_folder(const std::filesystem::path& folder);
 

@@ -1,6 +1,7 @@
-// `mlxlink --json`, best with --show_counters and --rx_fec_histogram.
+// `mlxlink`, as text or as JSON, best with --show_counters and --rx_fec_histogram --show_histogram.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "telemetry/counters/dump.hpp"
@@ -13,29 +14,17 @@ namespace {
 /// The fields of all sections, whose titles differ between versions.
 class LinkReport {
  public:
-  explicit LinkReport(const ParsedJson& output) {
-    for (const auto& section : output) {
-      if (!section.is_object()) continue;
-      for (const auto& field : section.items()) {
-        fields_.emplace(lower_case(field.key()), &field.value());
-      }
-    }
+  /// A value by lane has commas. False if the report has this field already.
+  bool add(std::string_view name, const std::string& value) {
+    return fields_.emplace(lower_case(trimmed(name)), value).second;
   }
 
-  /// A value by lane is a list under "values", or text with commas.
   std::vector<std::string> list(const std::string& name) const {
     const auto found = fields_.find(name);
-    if (found == fields_.end()) return {};
-    const ParsedJson& value =
-        found->second->is_object() ? found->second->at("values") : *found->second;
-    if (value.is_string()) return split(value.get<std::string>(), ',');
-    std::vector<std::string> items;
-    for (const auto& item : value) {
-      if (item.is_primitive()) {
-        items.push_back(item.is_string() ? item.get<std::string>() : item.dump());
-      }
-    }
-    return items;
+    return found == fields_.end() ? std::vector<std::string>() : split(found->second, ',');
+  }
+  std::string whole(const std::string& name) const {
+    return fields_.contains(name) ? fields_.at(name) : "";
   }
   std::string text(const std::string& name) const {
     const std::vector<std::string> items = list(name);
@@ -50,7 +39,7 @@ class LinkReport {
   }
 
  private:
-  std::map<std::string, const ParsedJson*> fields_;
+  std::map<std::string, std::string> fields_;
 };
 
 /// "400G", "100GbE", or "IB-NDR" with a width of "4x". 0 while the link is down.
@@ -65,6 +54,23 @@ Count link_gbps(const LinkReport& report) {
   return std::strtold(speed.c_str(), nullptr);
 }
 
+/// Of a Reed-Solomon code such as "(272,257+1)". The short codes, and (528,514), correct only 7.
+std::optional<int> correctable_symbols(const std::string& fec) {
+  const auto is = [&fec](const char* part) { return fec.find(part) != std::string::npos; };
+  if (is("544")) return kFecBins;
+  return is("271") || is("272") || is("528") ? std::optional(7) : std::nullopt;
+}
+
+/// From HDR on, the link itself resends what FEC could not correct. NVIDIA's ibdiagnet manual has
+/// symbol errors as those that are left.
+bool resends_codewords(const LinkReport& report) {
+  const std::string link = report.whole("speed") + report.whole("fec");
+  return report.sum("symbol errors") &&
+         std::ranges::any_of(std::array{"HDR", "NDR", "XDR", "PLR"}, [&link](const char* name) {
+           return link.find(name) != std::string::npos;
+         });
+}
+
 /// mlxlink gives ratios since the last clear. As counts, two snapshots can be subtracted.
 void add_link_errors(const LinkReport& report, Count gbps, Dump& dump) {
   constexpr Count kNoneSeen = 1e-200L;
@@ -73,7 +79,7 @@ void add_link_errors(const LinkReport& report, Count gbps, Dump& dump) {
   const auto ber = report.sum("raw physical ber");
   std::optional<Count> errors = report.sum("raw physical errors per lane");
   Count bits = minutes.value_or(0) * 60 * gbps * 1e9L * kCodewordBits / kCodewordDataBits;
-  if (minutes) dump.clock = static_cast<double>(*minutes * 60);
+  if (minutes) port.clock = static_cast<double>(*minutes * 60);
   if (ber && *ber > kNoneSeen) {
     if (bits == 0) bits = errors.value_or(0) > 0 ? *errors / *ber : 1e15L;
     // The ratio has one digit. Where the lanes' counts disagree beyond that, it is the safer.
@@ -87,17 +93,24 @@ void add_link_errors(const LinkReport& report, Count gbps, Dump& dump) {
   if (left.value_or(0) == 0 && effective > kNoneSeen) {
     left = std::floor(effective * bits / (kFecBins + 1));
   }
-  if (left) port.add(info(Metric::fec_uncorrectable).name, *left);
+  if (!left) return;
+  if (!resends_codewords(report)) return port.add(info(Metric::fec_uncorrectable).name, *left);
+  if (*left == 0) return;
+  dump.notes.push_back(fmt::format(
+      "the link resends what FEC cannot correct, so its symbol errors count, and not its "
+      "{:.0f} effective errors",
+      *left));
 }
 
-void read_link_report(const ParsedJson& document, Dump& dump) {
-  const ParsedJson& status = document.at("status");
-  if (json_count(status.at("code")) != 0) {
-    throw BadText(fmt::format("mlxlink failed with {}; run it again",
-                              in_quotes(status.value("message", ""))));
-  }
-  const LinkReport report(document.at("result").at("output"));
+void add_link_report(const LinkReport& report, const ToolOutput& output, Dump& dump) {
+  const std::string label = output.argument({"-p", "--port"});
   PortDump& port = dump.ports.emplace_back(PortDump{"", "", "1"});
+  port.is_unnamed = true;
+  port.name_after(output.argument({"-d", "--device"}), output.heading);
+  if (!label.empty() && label != "0") port.port = label;
+  if (const auto symbols = correctable_symbols(report.whole("fec"))) {
+    port.add(info(Metric::fec_strength).name, *symbols);
+  }
   const std::string state = lower_case(report.text("state"));
   if (!state.empty()) port.add("link_up", state.find("active") == std::string::npos ? 0 : 1);
   Count gbps = link_gbps(report);
@@ -122,20 +135,78 @@ void read_link_report(const ParsedJson& document, Dump& dump) {
     }
   }
   if (report.text("status opcode") != "0" && !report.text("recommendation").empty()) {
-    dump.notes.push_back(
-        "mlxlink says " +
-        in_quotes(fmt::format("{}", fmt::join(report.list("recommendation"), ", "))));
+    dump.notes.push_back("mlxlink says " + in_quotes(report.whole("recommendation")));
   }
+}
+
+/// A value by lane is a list under "values", or text with commas.
+std::string field_text(const ParsedJson& field) {
+  if (field.is_primitive()) return field.is_string() ? field.get<std::string>() : field.dump();
+  std::vector<std::string> items;
+  for (const auto& item : field.contains("values") ? field["values"] : field) {
+    if (item.is_primitive()) items.push_back(field_text(item));
+  }
+  return fmt::to_string(fmt::join(items, ","));
 }
 
 }  // namespace
 
-std::optional<Dump> read_mlxlink(const SourceFile& file) {
+std::optional<Dump> read_mlxlink_json(const ToolOutput& output) {
+  const SourceFile& file = output.file;
   if (!file.contains("\"Operational Info\"") &&
       !(file.contains("\"status\"") && file.contains("\"code\"") && file.contains("\"message\""))) {
     return std::nullopt;
   }
-  return read_json_dump(file, "mlxlink --json", read_link_report);
+  return read_json_dump(file, "mlxlink", [&output](const ParsedJson& document, Dump& dump) {
+    const ParsedJson& status = document.at("status");
+    if (json_count(status.at("code")) != 0) {
+      throw BadText(fmt::format("mlxlink failed with {}; run it again",
+                                in_quotes(status.value("message", ""))));
+    }
+    LinkReport report;
+    for (const auto& section : document.at("result").at("output")) {
+      if (!section.is_object()) continue;
+      for (const auto& field : section.items()) report.add(field.key(), field_text(field.value()));
+    }
+    add_link_report(report, output, dump);
+  });
+}
+
+std::optional<Dump> read_mlxlink_text(const ToolOutput& output) {
+  const std::string text = lower_case(output.file.text);
+  const auto holds = [&text](const char* title) { return text.find(title) != std::string::npos; };
+  if (std::ranges::none_of(
+          std::array{"operational info", "physical ber", "effective physical", "histogram of fec"},
+          holds)) {
+    return std::nullopt;
+  }
+  Dump dump{"mlxlink"};
+  std::vector<LinkReport> reports(1);
+  output.file.for_each_line([&](std::string_view line, int number) {
+    const std::size_t colon = line.find(':');
+    if (colon == std::string_view::npos) return;
+    const std::string name = lower_case(trimmed(line.substr(0, colon)));
+    const std::string_view rest = line.substr(colon + 1);
+    std::string value(trimmed(rest.substr(0, rest.find_first_of("#<"))));
+    const bool is_bin = name.starts_with("bin ");
+    if (is_bin) value = fmt::to_string(fmt::join(words_of(value), ","));
+    const bool is_used =
+        is_bin || name.find("physical") != std::string::npos || name.starts_with("symbol ") ||
+        std::ranges::count(std::array{"state", "speed", "width", "fec", "status opcode",
+                                      "recommendation", "time since last clear [min]",
+                                      "link down counter", "link error recovery counter"},
+                           name) > 0;
+    if (!is_used) return;
+    // A field's return shows the next report.
+    if (!reports.back().add(name, value)) reports.emplace_back().add(name, value);
+    dump.lines.insert(number);
+  });
+  try {
+    for (const LinkReport& report : reports) add_link_report(report, output, dump);
+  } catch (const BadText& problem) {
+    refuse(output.file.where(0), "in this report of mlxlink, {}", problem.what());
+  }
+  return dump;
 }
 
 }  // namespace weft

@@ -1,4 +1,5 @@
 // What each tool calls each counter.
+#include <algorithm>
 #include <cmath>
 
 #include "telemetry/counters/dump.hpp"
@@ -36,15 +37,14 @@ const std::vector<CounterName>& counter_names() {
       {link_down_events, "LinkDownedCounter", 1, 8},
       {link_recoveries, "link_error_recovery", 1, 8},
       {link_recoveries, "LinkErrorRecoveryCounter", 1, 8},
-      {crc_errors, "port_rcv_errors", 1, 16},
       {crc_errors, "PortLocalPhysicalErrors", 1, 16},
+      {crc_errors, "port_rcv_errors", 1, 16},
       {tx_discards, "port_xmit_discards", 1, 16},
       {tx_discards, "PortSwHOQLifetimeLimitDiscards", 1, 16},
       {rx_discards, "PortBufferOverrunErrors", 1, 16},
       {xmit_wait_ticks, "port_xmit_wait"},
-      // mlx5's hw_counters have weft's own names, but for these.
-      {rx_discards, "out_of_buffer"},
-      // ethtool -S. RDMA bypasses the kernel, so the physical port's counters come first.
+      // mlx5's hw_counters have weft's own names.
+      // ethtool -S of mlx5. RDMA bypasses the kernel, so the physical port's counters come first.
       {tx_bytes, "tx_bytes_phy"},
       {rx_bytes, "rx_bytes_phy"},
       {tx_packets, "tx_packets_phy"},
@@ -66,7 +66,6 @@ const std::vector<CounterName>& counter_names() {
       {pause_storms, "tx_pause_storm_error_events"},
       {rx_discards, "rx_discards_phy"},
       {rx_discards, "rx_prio#_discards"},
-      {rx_discards, "rx_prio#_buf_discard"},
       {tx_discards, "tx_discards_phy"},
       {crc_errors, "rx_crc_errors_phy"},
       {fec_corrected_bits, "rx_corrected_bits_phy"},
@@ -74,6 +73,36 @@ const std::vector<CounterName>& counter_names() {
       {symbol_errors, "rx_pcs_symbol_err_phy"},
       {symbol_errors, "rx_symbol_err_phy"},
       {link_down_events, "link_down_events_phy"},
+      // ethtool -S of Broadcom's bnxt_en.
+      {tx_packets, "tx_total_frames"},
+      {rx_packets, "rx_total_frames"},
+      {crc_errors, "rx_fcs_err_frames"},
+      {tx_pause, "tx_pfc_frames"},
+      {rx_pause, "rx_pfc_frames"},
+      {tx_pause, "tx_pfc_ena_frames_pri#"},
+      {rx_pause, "rx_pfc_ena_frames_pri#"},
+      {tx_pause, "tx_pause_frames"},
+      {rx_pause, "rx_pause_frames"},
+      {tx_pause_duration, "pfc_pri#_tx_duration_us", kNsPerUs},
+      {rx_pause_duration, "pfc_pri#_rx_duration_us", kNsPerUs},
+      {rx_discards, "rx_stat_discard"},
+      {tx_discards, "tx_stat_discard"},
+      {rx_bits, "rx_bits"},
+      {fec_corrected_bits, "rx_corrected_bits"},
+      {fec_corrected, "rx_fec_corrected_blocks"},
+      {fec_uncorrectable, "rx_fec_uncorrectable_blocks"},
+      // ethtool's standard groups, which any driver may have.
+      {crc_errors, "eth-mac-FrameCheckSequenceErrors"},
+      {symbol_errors, "eth-phy-SymbolErrorDuringCarrier"},
+      // SONiC's show tables.
+      {tx_packets, "TX_OK"},
+      {rx_packets, "RX_OK"},
+      {tx_discards, "TX_DRP"},
+      {rx_discards, "RX_DRP"},
+      {rx_errors, "RX_ERR"},
+      {fec_corrected, "FEC_CORR"},
+      {fec_uncorrectable, "FEC_UNCORR"},
+      {fec_corrected_bits, "FEC_SYMBOL_ERR"},
       // SONiC, without SAI_PORT_STAT_ or SAI_QUEUE_STAT_. Its symbol errors are corrected ones.
       {tx_bytes, "IF_OUT_OCTETS"},
       {rx_bytes, "IF_IN_OCTETS"},
@@ -81,7 +110,9 @@ const std::vector<CounterName>& counter_names() {
       {rx_packets, "IF_IN_UCAST_PKTS"},
       {tx_discards, "IF_OUT_DISCARDS"},
       {rx_discards, "IF_IN_DISCARDS"},
-      {crc_errors, "IF_IN_ERRORS"},
+      {crc_errors, "DOT3_STATS_FCS_ERRORS"},
+      {crc_errors, "ETHER_STATS_CRC_ALIGN_ERRORS"},
+      {rx_errors, "IF_IN_ERRORS"},
       {tx_pause, "PFC_#_TX_PKTS"},
       {rx_pause, "PFC_#_RX_PKTS"},
       {tx_pause_duration, "PFC_#_TX_PAUSE_DURATION_US", kNsPerUs},
@@ -106,7 +137,7 @@ const std::vector<CounterName>& counter_names() {
       {crc_errors, "port_errors_received", 1, 16},
       {tx_discards, "port_discards_transmitted", 1, 16},
       {rx_discards, "port_discards_received", 1, 16},
-      {rx_discards, "out_of_buffer_drops"},
+      {no_receive_posted, "out_of_buffer_drops"},
       {xmit_wait_ticks, "port_transmit_wait"},
       {ecn_received, "np_ecn_marked_roce_packets_received"},
       {cnp_sent, "np_cnp_packets_sent"},
@@ -120,7 +151,7 @@ const std::vector<CounterName>& counter_names() {
       {rx_bytes, "receive_bytes"},
       {tx_packets, "transmit_packets"},
       {rx_packets, "receive_packets"},
-      {crc_errors, "receive_errs"},
+      {rx_errors, "receive_errs"},
       {crc_errors, "rx_crc_errors"},
       {link_down_events, "carrier_down_changes"},
   };
@@ -131,8 +162,8 @@ std::string simplified(std::string_view name) {
   std::string simple;
   for (const char letter : name) {
     const auto byte = static_cast<unsigned char>(letter);
-    const bool is_numbered =
-        simple.ends_with("prio") || simple.ends_with("pfc") || simple.ends_with("lane");
+    const bool is_numbered = simple.ends_with("prio") || simple.ends_with("pri") ||
+                             simple.ends_with("pfc") || simple.ends_with("lane");
     if (letter == '#' || (std::isdigit(byte) != 0 && is_numbered)) {
       simple += '#';
     } else if (std::isalnum(byte) != 0) {
@@ -141,6 +172,12 @@ std::string simplified(std::string_view name) {
   }
   return simple;
 }
+
+/// mlx5 counts these apart from the port's own discards: the host's buffer was full, or congested.
+constexpr std::array kHostDiscards = {"rxprio#bufdiscard", "rxprio#congdiscard"};
+/// Frames over the MTU are among a port's errors, but no fault of its link.
+constexpr std::array kOversize = {"dot3statsframetoolongs", "etherrxoversizepkts",
+                                  "rxlengtherrors"};
 
 /// The tools' names and then weft's own, each as `simplified` gives it.
 std::vector<std::pair<std::string, CounterName>> simplified_names() {
@@ -162,6 +199,16 @@ bool is_full(Count count, const CounterName& name) {
 
 }  // namespace
 
+bool PortDump::knows(std::string_view name) {
+  static const std::set<std::string> known = [] {
+    std::set<std::string> all(kHostDiscards.begin(), kHostDiscards.end());
+    all.insert(kOversize.begin(), kOversize.end());
+    for (const auto& entry : simplified_names()) all.insert(entry.first);
+    return all;
+  }();
+  return known.contains(simplified(name));
+}
+
 void PortDump::add(std::string_view name, Count count) {
   const std::string simple = simplified(name);
   raw[simple] = count + (simple.find('#') == std::string::npos ? 0 : raw[simple]);
@@ -173,8 +220,22 @@ std::map<Metric, CounterValue> PortDump::metrics() const {
   for (const auto& [simple, name] : names) {
     const auto found = raw.find(simple);
     if (found == raw.end()) continue;
-    values.emplace(name.metric,
-                   CounterValue{found->second * name.scale, is_full(found->second, name)});
+    const CounterValue value{found->second * name.scale, is_full(found->second, name)};
+    CounterValue& kept = values.emplace(name.metric, value).first->second;
+    // A port pauses by priority or as a whole, and prints zeros for the other.
+    const bool is_pause = name.metric == Metric::tx_pause || name.metric == Metric::rx_pause ||
+                          name.metric == Metric::tx_pause_duration ||
+                          name.metric == Metric::rx_pause_duration;
+    if (is_pause && kept.count == 0) kept = value;
+  }
+  for (const char* name : kHostDiscards) {
+    if (raw.contains(name)) values[Metric::rx_discards].count += raw.at(name);
+  }
+  const auto* const oversize =
+      std::ranges::find_if(kOversize, [this](const char* name) { return raw.contains(name); });
+  if (oversize != kOversize.end() && values.contains(Metric::rx_errors)) {
+    Count& errors = values[Metric::rx_errors].count;
+    errors -= std::min(errors, raw.at(*oversize));
   }
   return values;
 }

@@ -1,7 +1,8 @@
-// Prometheus's text format, from node_exporter's infiniband, ethtool and netdev collectors.
+// node_exporter's infiniband, ethtool and netdev collectors, as text or as series from Prometheus.
 #include <boost/algorithm/string/replace.hpp>
 
 #include "core/spelling.hpp"
+#include "core/tally.hpp"
 #include "telemetry/counters/dump.hpp"
 
 namespace weft {
@@ -9,7 +10,7 @@ namespace {
 
 struct ExportedSample {
   std::string name;
-  std::map<std::string, std::string> labels;
+  Labels labels;
   std::string value;
 };
 
@@ -65,40 +66,108 @@ void take_nodename(ExportedSample& sample, std::string& nodename) {
   nodename = named;
 }
 
+/// A metric's name in two parts: "infiniband", and "symbol_error_total".
+std::pair<std::string, std::string> collector_and_name(const std::string& metric) {
+  if (metric.starts_with("weft_")) return {"weft", metric.substr(5)};
+  const std::size_t end = metric.find('_', 5);
+  if (!metric.starts_with("node_") || end == std::string::npos) return {};
+  return {metric.substr(5, end - 5), metric.substr(end + 1)};
+}
+
+/// The host is the instance, less the exporter's own port.
+PortDump exported_port(const std::string& collector, const Labels& labels) {
+  if (collector == "weft") {
+    const std::string node = label_of(labels, "node");
+    return {node, "", label_of(labels, "port"), !node.starts_with("host"), collector};
+  }
+  std::string host = label_of(labels, "instance");
+  if (const std::size_t colon = host.rfind(':'); is_digits(host.substr(colon + 1))) {
+    host = host.substr(0, colon);
+  }
+  const bool is_rdma = collector == "infiniband";
+  const std::string device = label_of(labels, "device");
+  return {host, is_rdma ? device : "", is_rdma ? label_of(labels, "port") : device, false,
+          collector};
+}
+
+/// The kernel's interfaces are the management network where a host has RDMA devices.
+void drop_management(std::vector<PortDump>& ports) {
+  std::set<std::string> with_rdma;
+  for (const PortDump& port : ports) {
+    if (port.table == "infiniband") with_rdma.insert(port.host);
+  }
+  std::erase_if(ports, [&](const PortDump& port) {
+    return port.table == "network" && (with_rdma.contains(port.host) || port.port == "lo");
+  });
+}
+
 }  // namespace
 
-std::optional<Dump> read_node_exporter(const SourceFile& file) {
+Dump read_series(const SeriesSet& series) {
+  Dump dump{"Prometheus"};
+  std::map<std::array<std::string, 4>, std::map<std::int64_t, PortDump>> ports;
+  std::set<std::string> strangers;
+  for (const auto& [labels, samples] : series) {
+    const std::string metric = label_of(labels, "__name__");
+    const auto [collector, name] = collector_and_name(metric);
+    if (collector == "weft" ? !labels.contains("port")
+                            : !is_wanted(collector, name) || !labels.contains("device")) {
+      strangers.insert(metric);
+      continue;
+    }
+    const PortDump blank = exported_port(collector, labels);
+    PortDump trial;
+    add_exported(collector, name, 1, trial);
+    if (!PortDump::knows(trial.raw.begin()->first)) continue;
+    auto& readings = ports[{blank.host, blank.device, blank.port, blank.table}];
+    for (const auto& [ms, count] : samples) {
+      if (count < 0) continue;
+      PortDump& reading = readings.try_emplace(ms, blank).first->second;
+      reading.clock = static_cast<double>(ms) / 1000;
+      add_exported(collector, name, count, reading);
+    }
+  }
+  for (auto& [port, readings] : ports) {
+    for (auto& [ms, reading] : readings) dump.ports.push_back(std::move(reading));
+  }
+  drop_management(dump.ports);
+  if (!strangers.empty()) {
+    dump.notes.push_back("weft does not read " + some_of({strangers.begin(), strangers.end()}));
+  }
+  return dump;
+}
+
+std::optional<Dump> read_node_exporter(const ToolOutput& output) {
+  const SourceFile& file = output.file;
   if (!file.text.starts_with("node_") && !file.contains("\nnode_")) {
     return std::nullopt;
   }
   Dump dump{"node_exporter"};
   PortReadings ports;
   std::string nodename;
-  bool has_rdma = false;
-  file.for_each_line([&](std::string_view line, int /*number*/) {
+  file.for_each_line([&](std::string_view line, int number) {
     line = trimmed(line);
+    // The page's other collectors, and its comments, are of no network.
+    if (line.starts_with('#') || line.starts_with("node_") || line.starts_with("go_")) {
+      dump.lines.insert(number);
+    }
     if (!line.starts_with("node_")) return;
     const std::string collector(line.substr(5, line.find('_', 5) - 5));
     if (!is_wanted(collector, "_total") && collector != "time" && collector != "uname") return;
     ExportedSample sample = parse_exported(line);
     if (sample.name == "node_uname_info") take_nodename(sample, nodename);
     if (sample.name == "node_time_seconds") dump.clock = parse_count(sample.value);
-    const std::string name = sample.name.substr(std::min(6 + collector.size(), sample.name.size()));
+    const std::string name = collector_and_name(sample.name).second;
     if (!is_wanted(collector, name) || name == "info" || !sample.labels.contains("device")) return;
     const auto count = parse_count(sample.value);
     if (!count) return;
-    const bool is_rdma = collector == "infiniband";
-    has_rdma = has_rdma || is_rdma;
-    const std::string& device = sample.labels["device"];
-    const PortDump blank{sample.labels["instance"], is_rdma ? device : "",
-                         is_rdma ? sample.labels["port"] : device, false, collector};
-    add_exported(collector, name, *count, ports.for_counter(blank, name));
+    add_exported(collector, name, *count,
+                 ports.for_counter(exported_port(collector, sample.labels), name));
   });
-  for (PortDump& port : std::move(ports).in_order()) {
-    // The kernel's interfaces are the management network where there are RDMA devices.
-    if (port.table == "network" && (has_rdma || port.port == "lo")) continue;
+  dump.ports = std::move(ports).in_order();
+  drop_management(dump.ports);
+  for (PortDump& port : dump.ports) {
     if (port.host.empty()) port.host = nodename;
-    dump.ports.push_back(std::move(port));
   }
   return dump;
 }

@@ -15,19 +15,21 @@ std::optional<PortDump> perfquery_heading(const std::string& line) {
   PortDump dump{"", std::string(trimmed(line.substr(colon + 1, port - colon))), ""};
   std::istringstream(line.substr(port + 6)) >> dump.port;
   if (dump.device.starts_with("lid")) std::erase(dump.device, ' ');
-  dump.is_switch = true;
+  dump.is_switch = dump.is_fabric_wide = true;
   dump.table = line.substr(0, colon);
   return dump;
 }
 
 }  // namespace
 
-std::optional<Dump> read_perfquery(const SourceFile& file) {
+std::optional<Dump> read_perfquery(const ToolOutput& output) {
+  const SourceFile& file = output.file;
   if (!file.contains(":..")) return std::nullopt;
   Dump dump{"perfquery"};
   PortDump heading{"", "", "1", true};
+  heading.is_unnamed = true;
   std::string first_name;
-  file.for_each_line([&](std::string_view written, int /*number*/) {
+  file.for_each_line([&](std::string_view written, int number) {
     const std::string line = lower_case(trimmed(written));
     if (auto next = perfquery_heading(line)) {
       heading = *next;
@@ -41,8 +43,10 @@ std::optional<Dump> read_perfquery(const SourceFile& file) {
       dump.ports.push_back(heading);
     }
     if (dump.ports.back().raw.empty()) first_name = name;
+    dump.lines.insert(number);
     const std::size_t value = std::min(line.find_first_not_of('.', dots + 1), line.size());
-    if (const auto count = parse_count(line.substr(value))) dump.ports.back().add(name, *count);
+    const std::string text = line.substr(value, line.find_first_of("#<(", value) - value);
+    if (const auto count = parse_count(text)) dump.ports.back().add(name, *count);
   });
   return dump;
 }

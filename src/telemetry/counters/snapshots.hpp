@@ -10,6 +10,9 @@ struct Snapshot {
   Dump dump;
   std::string name;     ///< that the user gave its node
   double modified = 0;  ///< the file's time, in seconds
+  std::filesystem::path path = {};
+  bool is_listed = false;   ///< the user named this very file, and not a folder above it
+  bool tells_time = false;  ///< a date or a heading sets it apart in time
 };
 
 /// Readings of the same counter become a series, in the order of their clocks or else as given.

@@ -64,9 +64,9 @@ void read_counters_db(const ParsedJson& database, Dump& dump) {
 
 }  // namespace
 
-std::optional<Dump> read_sonic_counters(const SourceFile& file) {
-  if (!file.contains("\"COUNTERS:oid:")) return std::nullopt;
-  return read_json_dump(file, "SONiC COUNTERS_DB", read_counters_db);
+std::optional<Dump> read_sonic_counters(const ToolOutput& output) {
+  if (!output.file.contains("\"COUNTERS:oid:")) return std::nullopt;
+  return read_json_dump(output.file, "SONiC COUNTERS_DB", read_counters_db);
 }
 
 }  // namespace weft

@@ -14,20 +14,6 @@ using SysfsFiles = std::map<std::string, std::string>;
 
 constexpr std::array kCounterFolders = {"counters", "counters_ext", "hw_counters"};
 
-/// `files` holds the port's state, rate and link_layer, if they were copied.
-void add_link_state(SysfsFiles files, PortDump& port) {
-  if (!files["state"].empty()) {
-    port.add("link_up", lower_case(files["state"]).find("active") == std::string::npos ? 0 : 1);
-  }
-  const Count gbps = std::strtold(files["rate"].c_str(), nullptr);
-  if (!(gbps > 0 && gbps < 1e6)) return;
-  port.add("speed_mbps", gbps * 1000);
-  // An InfiniBand link that trained to one lane of four. Ethernet's rates are spelt alike.
-  const bool is_narrow = files["rate"].find("(1X") != std::string::npos &&
-                         same_name(files["link_layer"], "InfiniBand");
-  port.nominal = Rate(static_cast<std::int64_t>(gbps * 1e9L) * (is_narrow ? 4 : 1));
-}
-
 /// The kernel refuses to read some files, and leaves others empty.
 std::string sysfs_value(const fs::path& path) {
   constexpr Bytes kPage = 64_KiB;
@@ -39,10 +25,8 @@ std::string sysfs_value(const fs::path& path) {
 void add_counter_files(const fs::path& folder, PortDump& port) {
   std::error_code absent;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, absent)) {
-    PortDump trial;
     const std::string name = entry.path().filename().string();
-    trial.add(name, 0);
-    if (trial.metrics().empty()) continue;
+    if (!PortDump::knows(name)) continue;
     try {
       if (const auto count = parse_count(sysfs_value(entry.path()))) port.add(name, *count);
     } catch (const BadText& problem) {
@@ -65,6 +49,19 @@ void add_port_folder(const fs::path& folder, Dump& dump) {
 
 }  // namespace
 
+void add_link_state(SysfsFiles fields, PortDump& port) {
+  if (!fields["state"].empty()) {
+    port.add("link_up", lower_case(fields["state"]).find("active") == std::string::npos ? 0 : 1);
+  }
+  const Count gbps = std::strtold(fields["rate"].c_str(), nullptr);
+  if (!(gbps > 0 && gbps < 1e6)) return;
+  port.add("speed_mbps", gbps * 1000);
+  // An InfiniBand link that trained to one lane of four. Ethernet's rates are spelt alike.
+  const bool is_narrow = fields["rate"].find("(1X") != std::string::npos &&
+                         same_name(fields["link_layer"], "InfiniBand");
+  port.nominal = Rate(static_cast<std::int64_t>(gbps * 1e9L) * (is_narrow ? 4 : 1));
+}
+
 std::optional<Dump> read_sysfs_folder(const fs::path& folder) {
   const fs::path place = fs::canonical(folder);
   Dump dump{"sysfs"};
@@ -85,26 +82,21 @@ std::optional<Dump> read_sysfs_folder(const fs::path& folder) {
   return dump;
 }
 
-std::optional<Dump> read_sysfs_listing(const SourceFile& file) {
-  if (!file.contains("counters/")) return std::nullopt;
+std::optional<Dump> read_sysfs_listing(const ToolOutput& output) {
+  if (!output.file.contains("counters/")) return std::nullopt;
   PortReadings readings;
   std::map<std::array<std::string, 3>, SysfsFiles> states;
-  file.for_each_line([&](std::string_view line, int /*number*/) {
+  std::set<int> lines;
+  output.file.for_each_line([&](std::string_view line, int number) {
     line = trimmed(line);
-    const std::size_t ports = line.find("ports/");
-    const std::size_t colon = line.find(':', ports);
-    const std::string_view start_of_line = line.substr(0, ports);
-    if (colon == std::string::npos || start_of_line.find("grep:") != std::string::npos) return;
-    // pdsh and clush put the host before each line.
-    const std::size_t prefix = start_of_line.find(": ");
-    const bool has_host = prefix != std::string_view::npos;
-    const std::size_t start = has_host ? prefix + 2 : 0;
-    const std::string_view path = trimmed(line.substr(start, colon - start));
+    const std::size_t colon = line.find(':', line.find("ports/"));
+    if (colon == std::string::npos || line.find("grep:") != std::string::npos) return;
+    const std::string_view path = trimmed(line.substr(0, colon));
     const std::vector<std::string> parts = split(path, '/');
     const auto at = std::ranges::find(parts, "ports");
     if (parts.end() - at < 3) return;
-    const PortDump port{std::string(line.substr(0, has_host ? prefix : 0)),
-                        at == parts.begin() ? "" : at[-1], at[1]};
+    const PortDump port{"", at == parts.begin() ? "" : at[-1], at[1]};
+    lines.insert(number);
     const std::string_view value = trimmed(line.substr(colon + 1));
     if (std::ranges::count(kCounterFolders, at[2]) == 0) {
       states[{port.host, port.device, port.port}][at[2]] = value;
@@ -113,6 +105,7 @@ std::optional<Dump> read_sysfs_listing(const SourceFile& file) {
     }
   });
   Dump dump{"sysfs", std::move(readings).in_order()};
+  dump.lines = std::move(lines);
   auto uncounted = states;  // a port whose counters cannot be read still has a state
   for (PortDump& port : dump.ports) {
     add_link_state(states[{port.host, port.device, port.port}], port);

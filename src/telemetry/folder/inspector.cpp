@@ -45,6 +45,11 @@ void read_times(const ParsedJson& line, InspectorRecord& record) {
   const std::int64_t took = bounded(perf, "coll_exec_time_us", whole_us(limits::kDuration));
   collective.end = 1_us * took;
   record.origin_us = bounded(line.at("metadata"), "dump_timestamp_us", kLatestClock) - took;
+  // A record may be dumped long after its collective, at worst as the job ends.
+  if (perf.contains("event_trace_ts") && perf["event_trace_ts"].contains("coll_start_ts")) {
+    const std::int64_t start = bounded(perf["event_trace_ts"], "coll_start_ts", kLatestClock);
+    if (start > 0) record.origin_us = start;
+  }
 }
 
 InspectorRecord to_record(const ParsedJson& line, const Where& where) {

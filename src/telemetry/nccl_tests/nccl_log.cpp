@@ -4,27 +4,18 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "core/limits.hpp"
 #include "core/spelling.hpp"
 #include "core/tally.hpp"
-#include "telemetry/nccl_tests/nccl_row.hpp"
+#include "io/capture.hpp"
+#include "telemetry/nccl_tests/trimmed_ranks.hpp"
 
 namespace weft {
 namespace {
 
 using Line = std::vector<std::string>;
-
-/// In a text such as "./build/all_reduce_perf -b 8". Empty if it names none.
-std::string collective_in(const std::string& text) {
-  std::string letters = lower_case(text);
-  std::erase_if(letters, [](char letter) { return letter == '_' || letter == '-'; });
-  std::string longest;
-  for (const std::string& name : nccl_collectives()) {
-    if (name.size() > longest.size() && letters.find(name) != std::string::npos) longest = name;
-  }
-  return longest;
-}
 
 /// The word that follows `label`, or nothing.
 std::string word_after(const Line& words, std::string_view label) {
@@ -39,15 +30,20 @@ std::uint32_t number_after(const Line& words, std::string_view label) {
   return is_digits(word) && word.size() < 9 ? static_cast<std::uint32_t>(std::stoul(word)) : 0;
 }
 
-/// mpirun tags each piece of output, also within a line.
-std::string without_tags(std::string line) {
-  for (const std::string_view tag : {"<stdout>:", "<stderr>:"}) {
-    for (std::size_t at = line.find(tag); at != std::string::npos; at = line.find(tag)) {
-      const std::size_t start = std::min(line.rfind('[', at), at);
-      line.replace(start, at + tag.size() - start, " ");
+/// From "NCCL_ALGO set by environment to Ring", or from "NCCL_ALGO=Ring" in a command.
+void add_environment(const Line& words, std::map<std::string, std::string>& environment) {
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    const std::string& word = words[index];
+    if (!word.starts_with("NCCL_")) continue;
+    const std::size_t equals = word.find('=');
+    std::string value = equals == std::string::npos ? "" : word.substr(equals + 1);
+    if (index + 5 < words.size() && words[index + 1] == "set" && words[index + 4] == "to") {
+      value = words[index + 5];
+      if (value.ends_with('.')) value.pop_back();
     }
+    std::erase_if(value, [](char letter) { return letter == '"' || letter == '\''; });
+    if (!value.empty() && value[0] != '$') environment[word.substr(0, equals)] = value;
   }
-  return line;
 }
 
 /// Whether it has a size above 0, a count, a time and two bandwidths, however they are spelt.
@@ -62,13 +58,14 @@ class NcclLogReader {
       : source_(file.where()), file_hint_(collective_in(file.name())) {
     file.for_each_line([this](std::string_view line, int number) {
       line_ = number;
-      read_line(without_tags(std::string(line)));
+      read_line(without_rank_labels(line));
     });
     close();
   }
 
   /// The lines of rows that have their figures, but not as nccl-tests prints them.
   const std::vector<int>& unread() const { return unread_; }
+  const std::vector<std::string>& remarks() const { return remarks_; }
   std::vector<NcclRun> runs() && { return std::move(runs_); }
 
  private:
@@ -78,6 +75,10 @@ class NcclLogReader {
   /// A part that comes no later than the last one belongs to the next run.
   void reach(Part part) {
     const bool may_repeat = part == Part::ranks || part == Part::rows;
+    if (part < Part::rows && part_ >= Part::rows) {
+      leaders_.clear();
+      spans_servers_ = false;
+    }
     if (part < part_ || (part == part_ && !may_repeat)) close();
     if (part_ == Part::none) {
       run_.where = source_.at_line(line_);
@@ -88,12 +89,18 @@ class NcclLogReader {
 
   void close() {
     if (part_ == Part::none) return;
-    for (const auto& [number, rank] : ranks_) run_.ranks.push_back(rank);
-    if (!ranks_.empty() && ranks_.rbegin()->first + 1 != ranks_.size()) {
-      refuse(run_.where,
-             "this run lists {} ranks, but counts up to rank {}; restore its \"# Rank\" lines",
-             ranks_.size(), ranks_.rbegin()->first);
+    if (lacks_ranks(ranks_, run_, rows_)) {
+      run_.ranks = restored_ranks(ranks_, run_, rows_);
+      remarks_.push_back(fmt::format(
+          "{}: this run lists only {} of its ranks, {}", run_.where.text(), ranks_.size(),
+          run_.ranks.empty() ? "which does not show how many there are, or where"
+                             : fmt::format("so {} are assumed, on servers like those that it lists",
+                                           run_.ranks.size())));
+    } else {
+      for (const auto& [number, rank] : ranks_) run_.ranks.push_back(rank);
     }
+    if (!rows_.empty() || part_ == Part::end) run_.environment = environment_;
+    if (!rows_.empty()) environment_.clear();
     if (!run_.is_named) name_run();
     for (const NcclLogRow& row : rows_) run_.rows.push_back(row.measured);
     runs_.push_back(std::exchange(run_, {}));
@@ -129,14 +136,37 @@ class NcclLogReader {
       refuse(source_.at_line(line_), "rank {} is past the limit of {} hosts", number,
              with_commas(limits::kHosts));
     }
-    if (ranks_.contains(number)) close();
+    if (part_ == Part::ranks && ranks_.contains(number)) close();
     reach(Part::ranks);
+    if (number == 0) leaders_.push_back(word_after(words, "on"));
+    if (number > 0 && !leaders_.empty() &&
+        std::ranges::count(leaders_, word_after(words, "on")) == 0) {
+      spans_servers_ = true;
+    }
     ranks_[number] = {word_after(words, "on"), number_after(words, "device"),
                       number_after(words, "Group")};
     const auto bus = std::ranges::find_if(words, [](const std::string& word) {
       return word.starts_with('[') && word.ends_with(']') && word.size() > 3;
     });
     if (bus != words.end()) run_.gpu = fmt::to_string(fmt::join(bus + 1, words.end(), " "));
+  }
+
+  /// Several ranks 0 have begun, and now each of them prints the same row.
+  void refuse_copies(const NcclLogRow& row) const {
+    const auto is_twin = [&row](const NcclLogRow& other) {
+      return row.measured.size > 0_B && other.measured.size == row.measured.size;
+    };
+    if (leaders_.size() < 2 || std::ranges::none_of(rows_, is_twin)) return;
+    if (spans_servers_) {
+      refuse(source_.at_line(line_),
+             "the rows of {} runs are mixed here; give each run a file of its own",
+             leaders_.size());
+    }
+    refuse(
+        source_.at_line(line_),
+        "{} copies of the test each ran alone, with a rank 0 of its own, so nothing crossed the "
+        "network; nccl-tests was built without MPI, or for another launcher. Build it with MPI=1",
+        leaders_.size());
   }
 
   /// A row is printed in pieces, so other output may come between its sizes and its figures.
@@ -158,8 +188,9 @@ class NcclLogReader {
     } else {
       return false;
     }
-    const std::optional<NcclLogRow> row = parse_row(head_);
+    const std::optional<NcclLogRow> row = parse_row(head_, columns_);
     if (row) {
+      refuse_copies(*row);
       rows_.push_back(*row);
       head_.clear();
     } else if (seems_whole(head_)) {
@@ -174,6 +205,7 @@ class NcclLogReader {
     const auto says = [&text](const char* phrase) {
       return text.find(phrase) != std::string::npos;
     };
+    if (says("nccl_")) add_environment(words, environment_);
     if (read_row(words)) return;
     if (says("collective test starting")) {
       reach(Part::name);
@@ -182,11 +214,14 @@ class NcclLogReader {
       run_.is_named = true;
     } else if (says("nthread ") && says("ngpus ")) {
       reach(Part::settings);
+      run_.gpus_per_process =
+          std::max(number_after(words, "nThread") * number_after(words, "nGpus"), 1U);
     } else if (is_digits(word_after(words, "Rank")) && is_digits(word_after(words, "device")) &&
                !says("nccl info")) {
       read_rank(words);
     } else if (says(" algbw busbw")) {
       reach(Part::heading);
+      columns_ = columns_in(words_of(text));
     } else if (says("avg bus bandwidth") || says("out of bounds values")) {
       run_.has_footer = part_ != Part::none;
       if (run_.has_footer) part_ = Part::end;
@@ -213,7 +248,13 @@ class NcclLogReader {
 
   Part part_ = Part::none;
   NcclRun run_;
-  std::map<std::size_t, NcclRun::Rank> ranks_;
+  ListedRanks ranks_;
+  NcclColumns columns_;
+  std::map<std::string, std::string> environment_;
+  /// The servers of each rank 0 since the last row, and whether any other server has a rank.
+  std::vector<std::string> leaders_;
+  bool spans_servers_ = false;
+  std::vector<std::string> remarks_;
   std::vector<NcclLogRow> rows_;
   Line head_;
   int head_line_ = 0;
@@ -225,13 +266,15 @@ class NcclLogReader {
 }  // namespace
 
 bool is_nccl_log(const SourceFile& file) {
-  return file.contains("busbw") || file.contains("nThread");
+  return file.contains("busbw") || file.contains("nThread") || file.contains("\"bus_bw\"");
 }
 
 std::vector<NcclRun> read_nccl_log(const SourceFile& file, std::vector<std::string>* warnings) {
   constexpr const char* kRemedy =
       "give the output as it was printed, with decimal points and no wrapped lines";
+  if (file.contains("\"nthreads\"") && file.contains("{")) return {read_nccl_json(file)};
   NcclLogReader reader(file);
+  if (warnings != nullptr) std::ranges::copy(reader.remarks(), std::back_inserter(*warnings));
   const std::vector<int> unread = reader.unread();
   std::vector<NcclRun> runs = std::move(reader).runs();
   if (!unread.empty()) {
@@ -250,6 +293,33 @@ std::vector<NcclRun> read_nccl_log(const SourceFile& file, std::vector<std::stri
     refuse(file.where().at_line(1),
            "this is not an nccl-tests log; give the whole output of a program such as "
            "all_reduce_perf");
+  }
+  return runs;
+}
+
+std::vector<NcclRun> read_nccl_logs(const std::vector<std::filesystem::path>& paths,
+                                    std::vector<std::string>& warnings) {
+  namespace fs = std::filesystem;
+  std::vector<NcclRun> runs;
+  const auto add = [&](const fs::path& file) {
+    std::ranges::move(read_nccl_log(SourceFile::read(file, {}), &warnings),
+                      std::back_inserter(runs));
+  };
+  for (const fs::path& path : paths) {
+    std::error_code unreadable;
+    if (!fs::is_directory(path, unreadable)) {
+      add(path);
+      continue;
+    }
+    for (const fs::path& file :
+         std::set<fs::path>(fs::recursive_directory_iterator(path, unreadable), {})) {
+      if (!fs::is_regular_file(file, unreadable) || file.filename().string()[0] == '.') continue;
+      try {
+        add(file);
+      } catch (const InputError& problem) {
+        warnings.push_back(fmt::format("left out {}", problem.what()));
+      }
+    }
   }
   return runs;
 }

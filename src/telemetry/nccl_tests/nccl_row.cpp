@@ -65,7 +65,31 @@ std::span<const std::string> find_row(std::span<const std::string> words) {
   return {};
 }
 
-std::optional<NcclLogRow> parse_row(std::span<const std::string> row) {
+NcclColumns columns_in(const std::vector<std::string>& heading) {
+  const auto is_time = [](const std::string& word) { return word == "time" || word == "cputime"; };
+  const auto first = std::ranges::find_if(heading, is_time);
+  if (first == heading.end()) return {};
+  const std::span half(first, std::find_if(first + 1, heading.end(), is_time));
+  const auto place_of = [&half](std::initializer_list<std::string_view> names) {
+    return static_cast<std::size_t>(std::ranges::find_first_of(half, names) - half.begin());
+  };
+  const NcclColumns columns{
+      half.size(),
+      {0, place_of({"algbw"}), place_of({"busbw"}), place_of({"#wrong", "error", "res"})}};
+  return std::ranges::count(columns.places, half.size()) == 0 ? columns : NcclColumns{};
+}
+
+std::string collective_in(const std::string& text) {
+  std::string letters = lower_case(text);
+  std::erase_if(letters, [](char letter) { return letter == '_' || letter == '-'; });
+  std::string longest;
+  for (const std::string& name : nccl_collectives()) {
+    if (name.size() > longest.size() && letters.find(name) != std::string::npos) longest = name;
+  }
+  return longest;
+}
+
+std::optional<NcclLogRow> parse_row(std::span<const std::string> row, const NcclColumns& columns) {
   const Bytes size(std::stoll(row[0]));
   row = row.subspan(3);
   const bool has_operation = !row.empty() && !is_figure(row[0]);
@@ -73,19 +97,26 @@ std::optional<NcclLogRow> parse_row(std::span<const std::string> row) {
   row = row.subspan(has_operation ? 1 : 0);
   row = row.first(
       static_cast<std::size_t>(std::find_if_not(row.begin(), row.end(), is_figure) - row.begin()));
-  // Each half has four figures, so one more is the root. A row that is cut short may be either.
-  const std::size_t likely = row.size() % 4 == 0 ? 0 : 1;
+  // Both halves have as many figures, so one more is the root. A row that is cut short may be
+  // either.
+  const std::size_t likely = row.size() % columns.count == 0 ? 0 : 1;
   for (const std::size_t skipped : {likely, 1 - likely}) {
     if (row.size() <= skipped || (skipped == 1 && row[0] != "-1" && !is_digits(row[0]))) continue;
-    const std::span<const std::string> halves = row.subspan(skipped);
+    std::vector<std::string> halves;
+    for (const std::size_t start : {skipped, skipped + columns.count}) {
+      if (start + std::ranges::max(columns.places) >= row.size()) break;
+      for (const std::size_t place : columns.places) halves.push_back(row[start + place]);
+    }
     std::optional<NcclLogRow> read = read_half(size, halves);
     if (!read) continue;
     const bool is_whole = halves.size() >= 8;
+    // Without its heading, a row of more columns does not say which is the second check.
+    const bool is_plain = row.size() <= skipped + 2 * columns.count + 1;
     read->reduces = reduces;
     read->has_root = skipped == 1 && row[0] != "-1";
     read->skips_in_place_check = is_whole && figure_of(halves[3]) && !figure_of(halves[7]);
     read->measured.is_wrong =
-        counts_wrong_values(halves[3]) || (is_whole && counts_wrong_values(halves[7]));
+        counts_wrong_values(halves[3]) || (is_whole && is_plain && counts_wrong_values(halves[7]));
     return read;
   }
   return std::nullopt;

@@ -7,9 +7,11 @@
 
 #include "core/limits.hpp"
 #include "core/spelling.hpp"
+#include "core/tally.hpp"
 #include "io/json.hpp"
 #include "workload/tasks/matching.hpp"
 #include "workload/traces/chakra_file.hpp"
+#include "workload/traces/chakra_streams.hpp"
 #include "workload/traces/readers.hpp"
 
 namespace weft {
@@ -71,6 +73,22 @@ constexpr std::array kChakraOperations{Operation::all_reduce,     Operation::red
                                        Operation::reduce_scatter, Operation::all_reduce};
 constexpr std::int64_t kBarrier = 9;
 
+/// PyTorch calls the operator that launches a message "nccl:send 0->1" or "nccl:recv 1<-0".
+struct NamedMessage {
+  bool sends = false;
+  std::size_t own = 0;  ///< both count within the message's group
+  std::size_t peer = 0;
+};
+
+std::optional<NamedMessage> named_message(const std::string& name) {
+  const bool sends = name.starts_with("nccl:send ");
+  if (!sends && !name.starts_with("nccl:recv ")) return std::nullopt;
+  const std::size_t arrow = name.find(sends ? "->" : "<-");
+  if (arrow == std::string::npos) return std::nullopt;
+  return NamedMessage{sends, std::strtoul(&name[name.find(' ')], nullptr, 10),
+                      std::strtoul(&name[arrow + 2], nullptr, 10)};
+}
+
 class ChakraReader {
  public:
   explicit ChakraReader(const std::vector<fs::path>& files)
@@ -99,6 +117,7 @@ class ChakraReader {
       trace_.remarks.push_back(
           fmt::format("dependencies on nodes that are not in the trace: {}; ignored", absent_));
     }
+    remark_on_losses();
     return std::move(trace_);
   }
 
@@ -107,6 +126,26 @@ class ChakraReader {
     std::string name;
     std::set<Rank> members;  ///< those that are declared, and those that call it
   };
+
+  void remark_on_losses() {
+    std::vector<std::string>& remarks = trace_.remarks;
+    if (has_side_streams_) {
+      remarks.emplace_back(
+          "it communicates on one stream and computes on another, and Chakra's converter may have "
+          "lost the waits between them; they overlap wherever no edge forbids it, so the time may "
+          "be "
+          "too short");
+    }
+    if (has_only_callers_) {
+      remarks.emplace_back(
+          "its nodes have only control dependencies, which order nothing; write them as data_deps");
+    }
+    if (!trace_.counted_work.empty()) {
+      remarks.push_back(
+          fmt::format("nodes with operations but no time: {}; they run at the GPU's peak rate",
+                      trace_.counted_work.size()));
+    }
+  }
 
   Where file_of(Rank rank) const { return Where(printable(files_[rank].string())); }
   static std::string label_of(const ChakraNode& node) {
@@ -124,6 +163,11 @@ class ChakraReader {
   void read_rank(TaskGraph& graph) {
     declared_.clear();
     own_families_.clear();
+    launchers_.clear();
+    latest_launcher_.reset();
+    std::vector<StreamPlace> places;
+    std::array<std::set<std::int64_t>, 2> streams;  // that compute, and that communicate
+    bool has_callers = false;
     std::unordered_map<std::uint64_t, TaskId> task_of;
     std::vector<std::pair<std::uint64_t, TaskId>> dependencies;
     for_each_chakra_node(files_[rank_], [&](const ChakraNode& node) {
@@ -136,18 +180,31 @@ class ChakraReader {
         refuse(file_of(rank_), "two nodes have the id {}; convert the trace again", node.id);
       }
       ids_[rank_].push_back(node.id);
+      const bool is_kernel = !node.on_cpu && node.type > ChakraNode::kMetadata && node.stream;
+      places.push_back({is_kernel ? node.stream : std::nullopt, node.start_us});
+      if (is_kernel) streams.at(node.type >= ChakraNode::kSend ? 1 : 0).insert(*node.stream);
+      has_callers = has_callers || !node.callers.empty();
+      if (node.type < ChakraNode::kSend && node.duration_us == 0 && node.num_ops > 0) {
+        trace_.counted_work.push_back({rank_, task, static_cast<double>(node.num_ops),
+                                       static_cast<double>(node.tensor_size)});
+      }
       for (const std::uint64_t id : node.dependencies) {
         if (id != node.id) dependencies.emplace_back(id, task);
       }
     });
+    has_only_callers_ = has_only_callers_ || (has_callers && dependencies.empty());
+    has_side_streams_ = has_side_streams_ ||
+                        (!streams[0].empty() && !std::ranges::includes(streams[0], streams[1]));
+    std::vector<TaskGraph::Edge> edges;
     for (const auto& [id, task] : dependencies) {
       const auto before = task_of.find(id);
       if (before == task_of.end()) {
         ++absent_;
       } else {
-        graph.add_edge({before->second, task});
+        graph.add_edge(edges.emplace_back(TaskGraph::Edge{before->second, task}));
       }
     }
+    for (const TaskGraph::Edge& edge : stream_edges(places, edges)) graph.add_edge(edge);
   }
 
   std::int64_t within(const ChakraNode& node, const char* what, std::int64_t value,
@@ -163,6 +220,9 @@ class ChakraReader {
         1_us * within(node, "a duration in us of", static_cast<std::int64_t>(node.duration_us),
                       limits::kDuration.count() / (1_us).count());
     if (node.name.find("process_group:init") != std::string::npos) declare_groups(node);
+    if (const std::optional<NamedMessage> message = named_message(node.name)) {
+      latest_launcher_ = launchers_[node.id] = *message;
+    }
     if (node.type <= ChakraNode::kMetadata) return {};
     if (node.type >= ChakraNode::kSend) {
       const std::optional<Task> task =
@@ -178,9 +238,28 @@ class ChakraReader {
         within(node, "comm_size", node.comm_size.value_or(0), limits::kMessageSize.count()));
   }
 
+  /// The converter drops a message's peer, but keeps the operator that launched its kernel.
+  std::optional<std::int64_t> launchers_peer(const ChakraNode& node) {
+    if (node.on_cpu) return std::nullopt;
+    std::optional<NamedMessage> message = std::exchange(latest_launcher_, std::nullopt);
+    for (const std::uint64_t id : node.callers) {
+      if (launchers_.contains(id)) message = launchers_[id];
+    }
+    if (!message || message->sends != (node.type == ChakraNode::kSend)) return std::nullopt;
+    const auto group = declared_.find(node.pg_name);
+    if (group == declared_.end() || group->second.empty()) {
+      if (message->own != rank_) return std::nullopt;
+      return static_cast<std::int64_t>(message->peer);
+    }
+    const std::vector<Rank>& members = group->second;
+    if (std::max(message->own, message->peer) >= members.size()) return std::nullopt;
+    return members[message->peer];
+  }
+
   std::optional<Task> message_for(const ChakraNode& node) {
     const bool sends = node.type == ChakraNode::kSend;
-    const std::optional<std::int64_t> other = sends ? node.comm_dst : node.comm_src;
+    std::optional<std::int64_t> other = sends ? node.comm_dst : node.comm_src;
+    if (!other) other = launchers_peer(node);
     if (!other) return std::nullopt;
     const auto peer =
         static_cast<Rank>(within(node, sends ? "comm_dst" : "comm_src", *other, ranks_ - 1));
@@ -276,14 +355,18 @@ class ChakraReader {
   std::vector<std::vector<std::uint64_t>> ids_;
   std::vector<std::int64_t> tags_;
   std::unordered_map<std::int64_t, std::uint32_t> tag_index_;
-  /// These two are of the rank that is being read.
+  /// These four are of the rank that is being read.
   std::map<std::string, std::vector<Rank>> declared_;
   std::map<std::string, std::uint32_t> own_families_;
+  std::unordered_map<std::uint64_t, NamedMessage> launchers_;
+  std::optional<NamedMessage> latest_launcher_;
   std::map<std::pair<std::string, std::vector<Rank>>, std::uint32_t> family_index_;
   std::vector<Group> groups_;
   std::int64_t tasks_ = 0;
   std::int64_t silent_ = 0;
   std::int64_t absent_ = 0;
+  bool has_side_streams_ = false;
+  bool has_only_callers_ = false;
   double world_size_ = 0;  // as PyTorch states it
 };
 
@@ -315,6 +398,20 @@ std::vector<fs::path> chakra_files(const fs::path& path) {
     example = name;
   }
   return example ? files_like(*example, files, folder) : std::vector<fs::path>();
+}
+
+void time_counted_work(const std::vector<CountedWork>& work, const GpuSpeed& gpu, TaskPlan& plan) {
+  std::vector<double> totals(plan.graphs.size());
+  for (const CountedWork& piece : work) {
+    const double seconds =
+        std::max(piece.operations / gpu.operations_per_s, piece.bytes / gpu.bytes_per_s);
+    totals[piece.graph] += seconds;
+    if (totals[piece.graph] > limits::kDuration / 1_s) {
+      refuse({}, "rank {} of the trace would compute for over a day; check its num_ops",
+             piece.graph);
+    }
+    plan.graphs[piece.graph].tasks()[piece.task].duration = (1_s).scaled(seconds);
+  }
 }
 
 TaskTrace read_chakra(const std::vector<fs::path>& files) { return ChakraReader(files).read(); }

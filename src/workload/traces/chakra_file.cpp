@@ -87,6 +87,9 @@ void read_attribute(pbf_reader attribute, ChakraNode& node) {
   if (name == "comm_dst") node.comm_dst = number;
   if (name == "comm_tag") node.comm_tag = number.value_or(0);
   if (name == "pg_name") node.pg_name = number ? std::to_string(*number) : text;
+  if (name == "stream") node.stream = number;
+  if (name == "num_ops") node.num_ops = number.value_or(0);
+  if (name == "tensor_size") node.tensor_size = number.value_or(0);
   if (name == "is_cpu_op") node.on_cpu = number.value_or(0) != 0;
 }
 
@@ -103,13 +106,20 @@ ChakraNode read_node(pbf_reader message) {
       case as_varint(3):
         node.type = message.get_uint64();
         break;
-      case as_varint(4):  // of control and of data, singly or packed
+      case as_varint(4):  // dependencies come singly or packed
+        node.callers.push_back(message.get_uint64());
+        break;
       case as_varint(5):
         node.dependencies.push_back(message.get_uint64());
         break;
       case as_bytes(4):
+        for (const std::uint64_t id : message.get_packed_uint64()) node.callers.push_back(id);
+        break;
       case as_bytes(5):
         for (const std::uint64_t id : message.get_packed_uint64()) node.dependencies.push_back(id);
+        break;
+      case as_varint(6):
+        node.start_us = message.get_uint64();
         break;
       case as_varint(7):
         node.duration_us = message.get_uint64();

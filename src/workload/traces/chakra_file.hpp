@@ -16,7 +16,9 @@ struct ChakraNode {
   std::uint64_t id = 0;
   std::string name;
   std::uint64_t type = 0;
-  std::vector<std::uint64_t> dependencies;
+  std::vector<std::uint64_t> dependencies;  ///< of data, which alone order the nodes
+  std::vector<std::uint64_t> callers;       ///< what the file calls control dependencies
+  std::uint64_t start_us = 0;
   std::uint64_t duration_us = 0;
   std::string inputs;
   std::optional<std::int64_t> comm_type;
@@ -26,6 +28,9 @@ struct ChakraNode {
   std::int64_t comm_tag = 0;
   std::string pg_name;
   bool on_cpu = false;
+  std::optional<std::int64_t> stream;
+  std::int64_t num_ops = 0;
+  std::int64_t tensor_size = 0;
 };
 
 /// Whether it starts with a GlobalMetadata message, plain or gzipped.

@@ -6,10 +6,28 @@
 
 namespace weft {
 
-/// A trace that is ready to run.
+/// A computation that a trace gives by its operations, and not by its time.
+struct CountedWork {
+  std::uint32_t graph = 0;
+  TaskId task = 0;
+  double operations = 0;
+  double bytes = 0;
+};
+
+/// A GPU's peak rates. By default those of an H100 SXM, in dense BF16.
+struct GpuSpeed {
+  double operations_per_s = 989e12;
+  double bytes_per_s = 3.35e12;
+};
+
+/// Gives each piece of work as long as its operations or its bytes need, whichever is longer.
+void time_counted_work(const std::vector<CountedWork>& work, const GpuSpeed& gpu, TaskPlan& plan);
+
+/// A trace that is ready to run, once its counted work is timed.
 struct TaskTrace {
   TaskPlan plan;
   std::vector<std::string> remarks;  ///< what the user should know of how it was read
+  std::vector<CountedWork> counted_work = {};
 };
 
 /// No trace may have more tasks, over all of its graphs.

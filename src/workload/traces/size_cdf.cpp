@@ -3,104 +3,223 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
+#include <map>
 
 #include "core/limits.hpp"
 #include "core/spelling.hpp"
 
 namespace weft {
-
 namespace {
 
-/// A comma parts columns only where nothing else does. Any that stays is refused with its number.
-SourceFile with_spaces_between_columns(const SourceFile& file) {
-  SourceFile spaced{file.path, {}};
-  file.for_each_line([&spaced](std::string_view written, int /*number*/) {
-    std::string line(written);
-    std::erase(line, '"');
-    line = trimmed(line.substr(0, line.find('#')));
-    boost::algorithm::replace_all(line, ", ", ",");
-    const char separator = line.find_first_of("; \t") == std::string::npos ? ',' : ';';
-    std::ranges::replace(line, separator, ' ');
-    spaced.text += line + '\n';
+using Cells = std::vector<std::string>;
+
+struct SizeTable {
+  struct Row {
+    Cells cells;
+    Where where;
+  };
+
+  std::string heading;  ///< the last line above the numbers
+  char separator = ' ';
+  std::vector<Row> rows;
+};
+
+/// A comma parts columns only where nothing else does.
+char separator_of(std::string row) {
+  boost::algorithm::replace_all(row, ", ", ",");
+  if (row.find(';') != std::string::npos) return ';';
+  if (row.find('\t') != std::string::npos) return '\t';
+  return row.find(' ') == std::string::npos ? ',' : ' ';
+}
+
+Cells cells_of(std::string line, char separator) {
+  if (separator == ',') {
+    // A spreadsheet quotes the numbers that have a decimal comma.
+    bool is_quoted = false;
+    for (char& letter : line) {
+      if (letter == '"') is_quoted = !is_quoted;
+      if (letter == ',' && !is_quoted) letter = ';';
+    }
+    separator = ';';
+  }
+  std::erase(line, '"');
+  if (separator == ' ') {
+    boost::algorithm::replace_all(line, " (", "(");
+    boost::algorithm::replace_all(line, " [", "[");
+    return words_of(line);
+  }
+  Cells cells;
+  for (const std::string& cell : split(line, separator)) {
+    if (!trimmed(cell).empty()) cells.emplace_back(trimmed(cell));
+  }
+  return cells;
+}
+
+SizeTable size_table(const SourceFile& file) {
+  SizeTable table;
+  file.for_each_line([&](std::string_view written, int number) {
+    const std::string line(trimmed(written.substr(0, written.find('#'))));
+    const std::size_t start = line.find_first_not_of("\",;\t ");
+    if (table.rows.empty() &&
+        (start == std::string::npos || line.find_first_of("0123456789.-", start) != start)) {
+      const std::size_t text = written.find_first_not_of("# \t,;");
+      if (text != std::string_view::npos && (start != std::string::npos || table.heading.empty())) {
+        table.heading = written.substr(text);
+      }
+      return;
+    }
+    if (start == std::string::npos) return;
+    if (table.rows.empty()) table.separator = separator_of(line);
+    const bool is_spaced = table.separator == ' ' || table.separator == '\t';
+    table.rows.push_back(
+        {cells_of(line, is_spaced ? ' ' : table.separator), file.where().at_line(number)});
   });
-  return spaced;
+  return table;
 }
 
-/// Titles and headings start with something other than a number.
-void skip_headings(Words& words) {
-  while (!words.at_end() && !is_digits(words.peek().substr(0, 1)) &&
-         !is_bare_number(words.peek())) {
-    words.take("");
-    words.skip_line();
+/// The words of a heading such as "FlowSize (KB)", in lower case.
+Cells heading_words(const std::string& heading) {
+  std::string spaced = lower_case(heading);
+  std::ranges::replace_if(
+      spaced, [](char letter) { return letter < 'a' || letter > 'z'; }, ' ');
+  return words_of(spaced);
+}
+
+std::optional<Bytes> unit_in(const std::string& heading) {
+  const std::map<std::string, Bytes> units = {
+      {"b", 1_B},     {"byte", 1_B},       {"bytes", 1_B}, {"kb", 1_KB},   {"kbytes", 1_KB},
+      {"kib", 1_KiB}, {"kilobytes", 1_KB}, {"mb", 1_MB},   {"mib", 1_MiB}, {"mbytes", 1_MB},
+      {"gb", 1_GB},   {"megabytes", 1_MB}, {"gib", 1_GiB}};
+  for (const std::string& word : heading_words(heading)) {
+    const std::string unit = word.starts_with("size") ? word.substr(4) : word;
+    if (units.contains(unit)) return units.at(unit);
   }
+  return std::nullopt;
 }
 
-std::vector<std::string_view> take_row(Words& words) {
-  std::vector<std::string_view> row = {words.take("")};
-  while (words.line_goes_on()) row.push_back(words.take(""));
-  return row;
+bool mentions_any(const std::string& heading, std::initializer_list<const char*> terms) {
+  return std::ranges::any_of(terms, [text = lower_case(heading)](const char* term) {
+    return text.find(term) != std::string::npos;
+  });
 }
 
-double parse_size(std::string_view word) {
-  const std::size_t point = word.find('.');
-  if (point <= 3 && word.size() == point + 4 && word[0] != '0') {
-    throw BadText(in_quotes(word) +
-                  " has a point, which could be a decimal mark or group digits; leave it out");
+struct SizeColumns {
+  std::size_t size = 0;
+  std::size_t share = 0;
+  std::optional<Bytes> unit = {};
+  bool counts_packets = false;
+};
+
+bool counts_rows(const SizeTable& table) {
+  const std::size_t first = table.rows[0].cells[0] == "0" ? 0 : 1;
+  for (std::size_t row = 0; row < table.rows.size(); ++row) {
+    if (table.rows[row].cells[0] != std::to_string(first + row)) return false;
   }
-  return parse_number(word);
+  return true;
+}
+
+SizeColumns size_columns(const SizeTable& table) {
+  const std::size_t count = table.rows[0].cells.size();
+  SizeColumns columns{0, count - 1, {}, count == 3};
+  Cells names = cells_of(table.heading, table.separator);
+  if (names.size() + 1 == count && counts_rows(table)) names.insert(names.begin(), "");
+  if (names.size() != count) {
+    columns.unit = unit_in(table.heading);
+    return columns;
+  }
+  const auto column_of = [&names](std::initializer_list<const char*> terms, std::size_t other) {
+    for (std::size_t column = 0; column < names.size(); ++column) {
+      if (column != other && mentions_any(names[column], terms)) return std::optional(column);
+    }
+    return std::optional<std::size_t>();
+  };
+  const auto cumulative = column_of({"cdf", "cum"}, count);
+  columns.share = cumulative.value_or(
+      column_of({"prob", "percent", "share", "fraction", "%"}, count).value_or(count - 1));
+  const auto size = column_of(
+      {"size", "byte", "kb", "mb", "kib", "mib", "length", "packets", "pkts"}, columns.share);
+  columns.size = size.value_or(columns.share == 0 || (count == 3 && names[0].empty()) ? 1 : 0);
+  columns.unit = unit_in(names[columns.size]);
+  columns.counts_packets = mentions_any(names[columns.size], {"packet", "pkt"}) ||
+                           (count == 3 && columns.size == 0 && !size);
+  return columns;
+}
+
+double parse_share(std::string text) {
+  if (text.ends_with('%')) text.pop_back();
+  std::ranges::replace(text, ',', '.');
+  return parse_number(text);
+}
+
+/// `has_decimals` is whether sizes may well have a fraction, as in kilobytes.
+double parse_size(std::string text, char decimal_mark, bool has_decimals) {
+  const std::size_t mark = text.find_first_of(".,");
+  if (mark <= 3 && text.size() == mark + 4 && text[0] != '0' &&
+      !(has_decimals && text[mark] == decimal_mark)) {
+    throw BadText(
+        fmt::format("{} has a {}, which could be a decimal mark or group digits; leave it out",
+                    in_quotes(text), text[mark] == '.' ? "point" : "comma"));
+  }
+  std::ranges::replace(text, ',', '.');
+  return parse_number(text);
 }
 
 }  // namespace
 
-std::size_t size_cdf_columns(const SourceFile& file) {
-  const SourceFile spaced = with_spaces_between_columns(file);
-  Words words(spaced);
-  std::size_t columns = 0;
-  std::size_t rows = 0;
-  while (!words.at_end()) {
-    const std::vector<std::string_view> row = take_row(words);
-    const bool is_numbered = is_bare_number(row[0].substr(0, row[0].find(',')));
-    if (rows == 0 && !is_numbered) continue;
-    if (!is_numbered || row.size() < 2 || row.size() > 3) return 0;
-    if (rows++ == 0) columns = row.size();
-  }
-  return rows >= 2 ? columns : 0;
+std::optional<SizeTableUnit> size_cdf_unit(const SourceFile& file) {
+  const SizeTable table = size_table(file);
+  const auto is_numbers = [&table](const SizeTable::Row& row) {
+    const std::size_t most = mentions_any(table.heading, {"cdf", "cum"}) ? 8 : 3;
+    return row.cells.size() >= 2 && row.cells.size() <= most &&
+           is_bare_number(row.cells[0].substr(0, row.cells[0].find(',')));
+  };
+  if (table.rows.size() < 2 || !std::ranges::all_of(table.rows, is_numbers)) return std::nullopt;
+  const SizeColumns columns = size_columns(table);
+  return SizeTableUnit{columns.unit, columns.counts_packets};
 }
 
 SizeDistribution read_size_cdf(const SourceFile& file, std::optional<Bytes> unit) {
-  const SourceFile spaced = with_spaces_between_columns(file);
-  Words words(spaced);
+  const SizeTable table = size_table(file);
+  if (table.rows.empty())
+    refuse(file.where(0), "there are no rows of numbers; is it the right file?");
+  const std::size_t count = table.rows[0].cells.size();
+  char decimal_mark = '.';
+  for (const auto& [cells, where] : table.rows) {
+    if (cells.size() != count || count < 2 || (count > 3 && table.heading.empty())) {
+      refuse(where, "write each row as a size and a cumulative share, like \"10000 15\"");
+    }
+    if (cells.back().find(',') != std::string::npos) decimal_mark = ',';
+  }
+  const SizeColumns columns = size_columns(table);
+  if (!unit) unit = columns.unit;
+  if (!unit && columns.counts_packets) {
+    refuse(table.rows[0].where, "{} count packets; state the unit, like sizes_unit: 1460B",
+           count == 3 ? "files of three columns usually" : "these sizes");
+  }
   SizeDistribution sizes;
-  std::size_t columns = 0;
-  for (skip_headings(words); !words.at_end();) {
-    const std::vector<std::string_view> row = take_row(words);
-    if (columns == 0) columns = row.size();
-    if (row.size() != columns || columns < 2 || columns > 3) {
-      refuse(words.where(), "write each row as a size and a cumulative share, like \"10000 15\"");
+  for (const auto& [cells, where] : table.rows) {
+    SizeDistribution::Point point;
+    try {
+      const double size = unit.value_or(1_B).real() *
+                          parse_size(cells[columns.size], decimal_mark, columns.unit > 1_B);
+      if (size < 0 || size > limits::kMessageSize.real()) {
+        refuse(where, "the size is out of range; it must be 0 to {}",
+               to_text(limits::kMessageSize));
+      }
+      point = {Bytes(std::llround(size)), parse_share(cells[columns.share])};
+    } catch (const BadText& problem) {
+      refuse(where, "{}", problem.what());
     }
-    if (columns == 3 && !unit) {
-      refuse(
-          words.where(),
-          "files of three columns usually count packets; state the unit, like sizes_unit: 1460B");
-    }
-    const double size =
-        words.parsed(row.front(), "the size", parse_size) * unit.value_or(1_B).real();
-    if (size < 0 || size > limits::kMessageSize.real()) {
-      refuse(words.where(), "the size is out of range; it must be 0 to {}",
-             to_text(limits::kMessageSize));
-    }
-    const SizeDistribution::Point point{Bytes(std::llround(size)),
-                                        words.parsed(row.back(), "the share", parse_number)};
     const SizeDistribution::Point last =
         sizes.points.empty() ? SizeDistribution::Point{} : sizes.points.back();
     if (point.size < last.size || point.share < last.share) {
-      refuse(words.where(), "sizes and shares must not fall from row to row; sort them");
+      refuse(where, "sizes and shares must not fall from row to row; sort them");
     }
     sizes.points.push_back(point);
   }
-  const double total = sizes.points.empty() ? 0 : sizes.points.back().share;
+  const double total = sizes.points.back().share;
   if (total != 1 && total != 100) {
-    refuse(words.where(), "the shares end at {}; they must end at 1 or at 100", total);
+    refuse(table.rows.back().where, "the shares end at {}; they must end at 1 or at 100", total);
   }
   for (SizeDistribution::Point& point : sizes.points) point.share /= total;
   return sizes;

@@ -8,12 +8,18 @@
 
 namespace weft {
 
-/// 2 or 3 if the file is rows of that many numbers, and nothing else after any heading. Otherwise
-/// 0.
-std::size_t size_cdf_columns(const SourceFile& file);
+/// What a table says of its sizes.
+struct SizeTableUnit {
+  std::optional<Bytes> stated;  ///< by its heading
+  bool counts_packets = false;
+};
 
-/// Rows of a size and a cumulative share that ends at 1 or 100, with or without a column between.
-/// `unit` is what a size of 1 stands for.
+/// Nothing unless the file is rows of a few numbers, and nothing else after any heading.
+std::optional<SizeTableUnit> size_cdf_unit(const SourceFile& file);
+
+/// Rows of a size and a cumulative share that ends at 1 or 100. A heading tells which columns those
+/// are, and otherwise they are the first and the last. `unit` is what a size of 1 stands for, and
+/// wins over the heading's.
 SizeDistribution read_size_cdf(const SourceFile& file, std::optional<Bytes> unit);
 
 }  // namespace weft

@@ -28,7 +28,12 @@ void add_managed_routing(Catalog& catalog) {
             .or_word("off"),
         param::number("busy", "0.9",
                       "Under `rebalance`, the load of a link at which it looks for better routes")
-            .range(0, 1)}},
+            .range(0, 1),
+        param::list(
+            "tables",
+            "The first tables, as `weft import` makes them from `dump_fts`: a switch's name, "
+            "and its port for each host",
+            param::text("", "", ""))}},
       [](const Value& keys) {
         return Routing{.make = [](Seed) { return std::make_unique<TableFollower>(); },
                        .manager = {{keys["engine"].text(), keys["reaction"].time(),
