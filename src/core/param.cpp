@@ -32,6 +32,11 @@ Param Param::or_word(std::string word) && {
   return std::move(*this);
 }
 
+Param Param::or_keys() && {
+  takes_keys = true;
+  return std::move(*this);
+}
+
 Param Param::bare(std::string unit) && {
   bare_unit = std::move(unit);
   return std::move(*this);

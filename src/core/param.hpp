@@ -49,6 +49,7 @@ struct Param {
   bool is_required = false;
   bool is_optional = false;  ///< a group that is left out unless the user gives it
   bool is_implied = false;   ///< a choice that its first kind's keys turn on, where it was `none`
+  bool takes_keys = false;   ///< a path for which the file's own keys may be written instead
   double low = 0;            ///< in picoseconds, bytes or bits a second for quantities
   std::optional<double> high = {};
   std::vector<std::string> words =
@@ -69,6 +70,7 @@ struct Param {
     return std::move(*this).range(least.real(), most.real());
   }
   Param or_word(std::string word) &&;
+  Param or_keys() &&;
   Param bare(std::string unit) &&;
   Param alias(std::string name) &&;
   Param instead_of(std::string other_key) &&;

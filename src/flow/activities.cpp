@@ -31,7 +31,7 @@ Activities::Activities(FlowFabric& fabric, EventQueue& events, const LinkStates&
       stalls_(fabric.scenario().faults.size()),
       loss_variance_(fabric.scenario().jobs.size()) {}
 
-void Activities::start(Activity& activity) {
+void Activities::start(Activity& activity, double times) {
   if (free_.empty()) {
     free_.push_back(static_cast<Id>(all_.size()));
     all_.emplace_back();
@@ -39,7 +39,7 @@ void Activities::start(Activity& activity) {
   const Id id = free_.back();
   free_.pop_back();
   activity.number_ = id;
-  all_[id] = {&activity, activity.find_footprint(), now()};
+  all_[id] = {&activity, activity.find_footprint(), now(), times, times};
   observer_.on_start(activity);
   run_or_stall(id, std::nullopt);
 }

@@ -66,7 +66,8 @@ class Activities {
   Activities(FlowFabric& fabric, EventQueue& events, const LinkStates& links,
              Corrections& corrections, Observer& observer);
 
-  void start(Activity& activity);
+  /// Only one that stays on NVLink can move several `times` in a row.
+  void start(Activity& activity, double times = 1);
   /// Links or routes have changed.
   void reroute();
 

@@ -88,7 +88,7 @@ class FlowHosts::Communicator final : public Activity {
  public:
   Communicator(FlowHosts& hosts, JobId job) : Activity(job), hosts_(hosts) {}
 
-  void join(JobRank& rank, const Procedure& procedure, Rank place) {
+  void join(JobRank& rank, const Procedure& procedure, Rank place, std::uint32_t calls) {
     members_.resize(procedure.spec().ranks);
     members_[place] = &rank;
     if (++joined_ < members_.size()) return;
@@ -96,14 +96,16 @@ class FlowHosts::Communicator final : public Activity {
       plan_ = &hosts_.plans_.of(job(), procedure);
     }
     procedure_ = &procedure;
+    calls_ = calls;
     began_ = hosts_.events_.now();
     for (JobRank* member : members_) member->on_collective_moving();
-    hosts_.events_.add(began_ + procedure.launch(), [this] { hosts_.activities_.start(*this); });
+    hosts_.events_.add(began_ + procedure.launch() * calls,
+                       [this] { hosts_.activities_.start(*this, calls_); });
   }
 
   void cut_short() {
     if (joined_ == 0 || joined_ < members_.size()) return;
-    const double done = 1 - hosts_.activities_.left_of(*this);
+    const double done = std::max(1 - hosts_.activities_.left_of(*this), 0.0);
     for (Rank place = 0; place < members_.size(); ++place) {
       members_[place]->whole_calls().add(*procedure_, place, began_, hosts_.events_.now(),
                                          plan_->alone, std::min(done, 1 - 1e-9));
@@ -130,7 +132,7 @@ class FlowHosts::Communicator final : public Activity {
   }
 
   void on_moved() override {
-    hosts_.events_.add(hosts_.events_.now() + plan_->tail, [this] { finish(); });
+    hosts_.events_.add(hosts_.events_.now() + plan_->tail * calls_, [this] { finish(); });
   }
 
   /// A rank may join the next collective at once, but that cannot begin before the last has too.
@@ -139,8 +141,9 @@ class FlowHosts::Communicator final : public Activity {
     const Procedure& procedure = *procedure_;
     const Time began = began_;
     const Time alone = plan_->alone;
+    const std::uint32_t calls = calls_;
     for (Rank place = 0; place < members_.size(); ++place) {
-      members_[place]->on_collective_carried(procedure, place, began, alone);
+      members_[place]->on_collective_carried(procedure, place, began, alone, calls);
     }
   }
 
@@ -149,6 +152,7 @@ class FlowHosts::Communicator final : public Activity {
   std::size_t joined_ = 0;
   const Procedure* procedure_ = nullptr;
   const CollectivePlan* plan_ = nullptr;
+  std::uint32_t calls_ = 1;
   Time began_;
 };
 
@@ -180,7 +184,8 @@ class FlowHosts::FlowEndpoint final : public LoopEndpoint {
       hosts_.has_steps_[rank.job()] = true;
       return false;
     }
-    hosts_.communicator(rank.job(), call.communicator).join(rank, procedure, call.rank);
+    hosts_.communicator(rank.job(), call.communicator)
+        .join(rank, procedure, call.rank, call.repeats);
     return true;
   }
 

@@ -14,6 +14,7 @@ void merge_job(JobReadings& all, JobReadings& more) {
   for (RankReading& rank : more.ranks) rank.first_flow += all.flows.size();
   take_all(all.ranks, more.ranks);
   take_all(all.flows, more.flows);
+  all.task_ends.merge(more.task_ends);
   all.tally.add(more.tally);
 }
 
@@ -50,8 +51,9 @@ Readings merge_readings(std::vector<Readings> parts) {
 template <class Archive>
 void serialize(Archive& archive, JobReadings& job) {
   JobTally& tally = job.tally;
-  archive(job.ranks, job.flows, tally.arrivals.latency, tally.arrivals.reorder_distance,
-          tally.checked, tally.corrupt, tally.unlisted, tally.delivered);
+  archive(job.ranks, job.flows, job.task_ends, tally.arrivals.latency,
+          tally.arrivals.reorder_distance, tally.checked, tally.corrupt, tally.unlisted,
+          tally.delivered);
 }
 
 template <class Archive>

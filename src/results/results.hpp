@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <iosfwd>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -102,8 +103,19 @@ struct JobResult {
   std::vector<Figure> figures;
   std::vector<SizeClass> by_size;
   std::vector<RankRecord> ranks;
+  std::map<std::size_t, std::vector<Time>> task_ends;  ///< of the ranks that kept them
   std::optional<Straggler> straggler;
   std::vector<std::byte> delivered;  ///< by a job that carries a file
+
+  /// The value of one of its `figures`.
+  std::optional<double> figure(std::string_view key) const {
+    const auto found = std::ranges::find(figures, key, &Figure::name);
+    return found == figures.end() ? std::nullopt : std::optional(found->value);
+  }
+  std::span<const Time> task_ends_of(std::size_t rank) const {
+    const auto found = task_ends.find(rank);
+    return found == task_ends.end() ? std::span<const Time>() : found->second;
+  }
 };
 
 struct FaultResult {

@@ -123,8 +123,11 @@ JobResult collect_job(const FinishedRun& run, const PathCosts& costs, JobId id,
   for (const FlowResult& flow : result.flows) result.bytes += flow.record.bytes;
   result.fct_us = spread_of(result.flows, fct_us);
   result.goodput_gbps = spread_of(result.flows, &FlowResult::goodput_gbps);
-  result.figures = job.workload->figures(result.iterations, [&readings](std::size_t rank) {
-    return outcome_of(readings, readings.ranks[rank]);
+  result.task_ends = std::move(readings.task_ends);
+  result.figures = job.workload->figures(result.iterations, [&](std::size_t rank) {
+    RankOutcome outcome = outcome_of(readings, readings.ranks[rank]);
+    outcome.task_ends = result.task_ends_of(rank);
+    return outcome;
   });
   result.by_size = slowdown_by_size(result.flows);
   for (const RankReading& rank : readings.ranks) result.ranks.push_back(rank.record);
@@ -180,6 +183,9 @@ std::vector<JobReadings> read_jobs(const Scenario& scenario, Time now,
       const std::size_t first = job.flows.size();
       job.tally.unlisted += member.append_records(job.flows);
       job.ranks.push_back({rank, member.record(now), first, job.flows.size() - first});
+      if (std::vector<Time> ends = member.task_ends(); !ends.empty()) {
+        job.task_ends[rank] = std::move(ends);
+      }
     }
   }
   return jobs;

@@ -16,6 +16,7 @@ struct RankReading {
 struct JobReadings {
   std::vector<RankReading> ranks;
   std::vector<FlowRecord> flows;
+  std::map<std::size_t, std::vector<Time>> task_ends;  ///< by rank
   JobTally tally;
   std::optional<Time> ideal;  ///< if the engine has worked it out already
 };

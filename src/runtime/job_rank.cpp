@@ -69,15 +69,18 @@ bool JobRank::begin_collective(const CollectiveCall& call, const Procedure& proc
   if (host_.endpoint().carry_collective(*this, call, procedure)) return true;
   const std::vector<Time>* times =
       nvlink_times_ == nullptr ? nullptr : nvlink_times_->find(procedure);
-  if (times != nullptr) server_->meet_peers(procedure, call.rank, (*times)[call.rank]);
+  if (times != nullptr)
+    server_->meet_peers(procedure, call.rank, (*times)[call.rank], call.repeats);
   return times != nullptr;
 }
 
-void JobRank::on_collective_carried(const Procedure& procedure, Rank place, Time began,
-                                    Time alone) {
-  whole_calls_.add(procedure, place, began, now(), alone, 1);
+void JobRank::on_collective_carried(const Procedure& procedure, Rank place, Time began, Time alone,
+                                    std::uint32_t calls) {
+  whole_calls_.add(procedure, place, began, now(), alone * calls, calls);
   streams_.end_task();
+  repeating_ = calls == 1 ? Time{} : (now() - began) / calls * (calls - 1);
   program_->on_carried(*this, procedure);
+  repeating_ = {};
 }
 
 Bytes JobRank::append_records(std::vector<FlowRecord>& records) const {
@@ -86,7 +89,7 @@ Bytes JobRank::append_records(std::vector<FlowRecord>& records) const {
 }
 
 void JobRank::finish_collective(const CollectiveCall& call) {
-  host_.stats().collectives.add({id_, host_.id(), call, now()});
+  host_.stats().collectives.add({id_, host_.id(), call, now() - repeating_});
 }
 
 void JobRank::deliver(std::vector<std::byte> bytes) {

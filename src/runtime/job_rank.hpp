@@ -24,12 +24,15 @@ class JobRank final : public RankContext {
 
   /// All ranks of a collective that is carried whole have begun it.
   void on_collective_moving() { streams_.begin_task(); }
-  void on_collective_carried(const Procedure& procedure, Rank place, Time began, Time alone);
+  /// `alone` is of one of the calls.
+  void on_collective_carried(const Procedure& procedure, Rank place, Time began, Time alone,
+                             std::uint32_t calls);
 
   WholeCalls& whole_calls() { return whole_calls_; }
   /// Gives the bytes of the connections that have no record.
   Bytes append_records(std::vector<FlowRecord>& records) const;
   RankRecord record(Time end) const { return {computing_, held_back_, streams_.occupied(end)}; }
+  std::vector<Time> task_ends() const { return program_->task_ends(); }
   const StepLog& step_log() const { return step_log_; }
 
  private:
@@ -56,6 +59,7 @@ class JobRank final : public RankContext {
   std::int64_t iterations_done_ = 0;
   Time computing_;
   Time held_back_;
+  Time repeating_;  // of the collective that has just been carried, after its first call
   StepLog step_log_;
 };
 

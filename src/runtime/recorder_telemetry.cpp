@@ -149,10 +149,11 @@ void add_collectives(const Scenario& scenario, const CollectiveLog& log, Telemet
   for (const CollectiveLog::Entry& entry : entries) {
     const CollectiveCall& call = entry.call;
     if (last == nullptr || last->job != entry.job || last->call.communicator != call.communicator) {
-      const std::string& job = scenario.jobs[entry.job].name;
+      const Job& job = scenario.jobs[entry.job];
+      std::string name = job.workload->communicator_name(call.communicator);
+      if (name.empty() && call.communicator > 0) name = std::to_string(call.communicator);
       telemetry.communicators.push_back(
-          {call.communicator == 0 ? job : fmt::format("{}/{}", job, call.communicator),
-           call.ranks});
+          {name.empty() ? job.name : job.name + '/' + name, call.ranks});
       servers.clear();
     }
     last = &entry;

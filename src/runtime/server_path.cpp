@@ -11,7 +11,8 @@ void ServerPath::hand_over(Send message, const Handover& how) {
   hold(host_.now() + how.delay, {Held::Stage::dispatch, std::move(parcel), how.nic});
 }
 
-void ServerPath::meet_peers(const Procedure& procedure, Rank place, Time alone) {
+void ServerPath::meet_peers(const Procedure& procedure, Rank place, Time alone,
+                            std::uint32_t calls) {
   for (Rank peer = 0; peer < procedure.spec().ranks; ++peer) {
     if (peer == place) continue;
     const HostId to = procedure.layout().host(peer);
@@ -22,8 +23,8 @@ void ServerPath::meet_peers(const Procedure& procedure, Rank place, Time alone) 
     ready.length = host_.now();
     send_over_nvlink(to, std::move(ready));
   }
-  std::tie(gathering_.procedure, gathering_.place, gathering_.alone) =
-      std::tuple(&procedure, place, alone);
+  std::tie(gathering_.procedure, gathering_.place, gathering_.alone, gathering_.calls) =
+      std::tuple(&procedure, place, alone, calls);
   count_ready(host_.now());
 }
 
@@ -34,7 +35,8 @@ void ServerPath::count_ready(Time since) {
     return;
   moving_ = std::exchange(gathering_, {});
   rank_.on_collective_moving();
-  hold(std::max(moving_.last_ready + moving_.alone, host_.now()), {Held::Stage::carried});
+  hold(std::max(moving_.last_ready + moving_.alone * moving_.calls, host_.now()),
+       {Held::Stage::carried});
 }
 
 void ServerPath::hold(Time until, Held held) {
@@ -60,7 +62,7 @@ void ServerPath::release_due() {
         break;
       case Held::Stage::carried:
         rank_.on_collective_carried(*moving_.procedure, moving_.place, moving_.last_ready,
-                                    moving_.alone);
+                                    moving_.alone, moving_.calls);
         break;
     }
   }

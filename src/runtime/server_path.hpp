@@ -20,7 +20,7 @@ class ServerPath {
   void hand_over(Send message, const Handover& how);
   /// For a collective that has the server's NVLink to itself. The ranks only tell each other that
   /// they are ready, and this one ends `alone` after the last has.
-  void meet_peers(const Procedure& procedure, Rank place, Time alone);
+  void meet_peers(const Procedure& procedure, Rank place, Time alone, std::uint32_t calls);
   /// The program's wake-ups take their turns with what is held.
   void wake_at(Time at) { hold(at, {}); }
   void release_due();
@@ -40,6 +40,7 @@ class ServerPath {
     const Procedure* procedure = nullptr;  ///< once this rank is ready
     Rank place = 0;
     Time alone;
+    std::uint32_t calls = 1;
     Rank ready = 0;
     Time last_ready;
   };

@@ -74,6 +74,9 @@ Json words_schema(const std::vector<std::string>& words) {
 /// What a key that holds no further keys accepts. It follows `resolve_scalar`.
 Json scalar_schema(const Param& param) {
   const Json member = Json::array({"integer", "string"});
+  if (param.takes_keys) {
+    return {{"type", Json::array({"string", "object"})}, {"examples", param.words}};
+  }
   switch (param.type) {
     case Param::Type::boolean:
       return {{"enum", Json::array({true, false, "yes", "no", "on", "off"})}};

@@ -63,7 +63,7 @@ Value assign(const Value& base, Path keys, const Value& value, const Param& para
     list.edit_items()[index] = assign(base.items()[index], keys, value, param.fields[0], here);
     return list;
   }
-  if (param.type == Type::patch) {
+  if (param.type == Type::patch || (param.takes_keys && base.is<Value::Map>())) {
     Value patch = base.is_scalar() ? Value(Value::Map{{"kind", base}}, base.where()) : base;
     if (patch.is<Value::List>()) refuse(value.where(), "{} is a list; set it whole", path);
     patch.edit(keys.front()) =

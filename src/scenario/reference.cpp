@@ -30,7 +30,9 @@ std::string values_text(const Param& param) {
     case Type::boolean:
       return "`true`, `false`";
     case Type::path:
-      return "a file";
+      for (const std::string& word : param.words) parts.push_back(fmt::format("`{}`", word));
+      parts.emplace_back(param.takes_keys ? "a file, or its keys" : "a file");
+      break;
     case Type::host:
       return "a host";
     case Type::members:

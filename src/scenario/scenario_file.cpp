@@ -22,7 +22,8 @@ Value anchored(const Value& path, const fs::path& folder) {
 /// Makes every path absolute, so that the resolved scenario works wherever it is saved.
 void anchor_paths(Value& value, const Param& param, const fs::path& folder) {
   if (param.type == Param::Type::path) {
-    value = anchored(value, folder);
+    const bool is_file = value.is_scalar() && std::ranges::count(param.words, value.text()) == 0;
+    if (is_file) value = anchored(value, folder);
   } else if (param.type == Param::Type::list) {
     for (Value& item : value.edit_items()) anchor_paths(item, param.fields[0], folder);
   } else if (param.type == Param::Type::group || param.type == Param::Type::choice) {

@@ -169,6 +169,11 @@ std::vector<std::string> find_warnings(const Scenario& scenario) {
         idle_trimming(scenario)}) {
     if (warning) warnings.push_back(*warning);
   }
+  for (const Job& job : scenario.jobs) {
+    for (const std::string& warning : job.workload->warnings()) {
+      warnings.push_back(fmt::format("job {} {}", in_quotes(job.name), warning));
+    }
+  }
   return warnings;
 }
 

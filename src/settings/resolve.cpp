@@ -210,7 +210,7 @@ Value fill(const Value& written, const Param& param, const std::string& path, co
   const bool has_default = param.type == Type::group ? !param.is_optional : !param.fallback.empty();
   if (!written.given() && !has_default) return {};
   if (has_keys(param)) return fill_keys(written, param, path, where);
-  if (param.type == Type::patch) return written;
+  if (param.type == Type::patch || (param.takes_keys && written.is<Value::Map>())) return written;
   if (param.type == Type::list) {
     Value::List items;
     for (const Value& item : written.given() ? written.items() : default_items(param)) {

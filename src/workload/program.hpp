@@ -63,6 +63,8 @@ struct CollectiveCall {
   std::uint32_t ranks = 0;
   Bytes size;
   Time start;
+  /// So many alike follow each other. Only a group that shares NVLink has more than one.
+  std::uint32_t repeats = 1;
 };
 
 class Procedure;
@@ -79,8 +81,8 @@ class RankContext {
   virtual void wake_at(Time at) = 0;
   /// `on_computed` follows after `duration`, or later on a host that is slow.
   virtual void compute(Time duration, std::uint32_t token) = 0;
-  /// True if it will be carried whole. The rank then sends nothing for it, and `on_carried`
-  /// follows.
+  /// True if it will be carried whole, with all its repeats. The rank then sends nothing for it,
+  /// and `on_carried` follows.
   virtual bool begin_collective(const CollectiveCall& call, const Procedure& procedure) = 0;
   virtual void finish_collective(const CollectiveCall& call) = 0;
   /// The bytes that the job was to carry have all arrived.
@@ -107,6 +109,8 @@ class Program {
   virtual void on_carried(RankContext& /*rank*/, const Procedure& /*procedure*/) {}
   /// A trigger lets this flow start.
   virtual void on_release(RankContext& /*rank*/, std::uint32_t /*flow*/) {}
+  /// When each of its tasks ended, as a mean over the iterations. Few programs keep that.
+  virtual std::vector<Time> task_ends() const { return {}; }
 };
 
 /// What every kind of job has.

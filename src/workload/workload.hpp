@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -89,7 +90,8 @@ struct Figure {
 /// What one rank has done by the end of a run.
 struct RankOutcome {
   Time computing;
-  std::vector<Time> flow_times;  ///< in the order of their starts; kNever where unfinished
+  std::vector<Time> flow_times;          ///< in the order of their starts; kNever where unfinished
+  std::span<const Time> task_ends = {};  ///< as its program gave them
 };
 
 /// The traffic of one job.
@@ -113,6 +115,11 @@ class Workload {
   virtual std::string destination() const { return ""; }
   /// The priorities that single messages ask for, as bits.
   virtual unsigned extra_priorities() const { return 0; }
+
+  /// What the user should know before it runs, without the job's name.
+  virtual std::vector<std::string> warnings() const { return {}; }
+  /// Empty for one that has only its number.
+  virtual std::string communicator_name(std::uint32_t /*communicator*/) const { return ""; }
 
   virtual Volume volume() const = 0;
   virtual BandwidthBasis bandwidth_basis() const = 0;

@@ -77,7 +77,7 @@ void expand_repeating_job(JobResult& result, const Scenario& full, const Cuts& c
   // Figures that are made from single flows stay those of the simulated ones.
   if (result.kind != "training") return;
   result.figures = job.workload->figures(result.iterations, [&result](std::size_t rank) {
-    return RankOutcome{result.ranks[rank].computing, {}};
+    return RankOutcome{result.ranks[rank].computing, {}, result.task_ends_of(rank)};
   });
 }
 

@@ -14,10 +14,12 @@ void CollectiveRunner::start(RankContext& context, TaskId id, const Task& task) 
   if (procedure == nullptr) return progress_.finish(id);
   const CollectiveSpec& spec = procedure->spec();
   call.record = {spec.operation, member.communicator, call.record.sequence, member.rank,
-                 spec.ranks,     spec.size,           context.now()};
+                 spec.ranks,     spec.size,           context.now(),        task.repeats};
   call.task = id;
   call.procedure = procedure;
+  call.again = nullptr;
   if (context.begin_collective(call.record, *procedure)) return;
+  if (call.done + 1 < task.repeats) call.again = &task;
   if (procedure->launch() == Time{}) return launch(context, call);
   call.launches = context.now() + procedure->launch();
   context.wake_at(call.launches);
@@ -25,6 +27,7 @@ void CollectiveRunner::start(RankContext& context, TaskId id, const Task& task) 
 
 void CollectiveRunner::on_wake(RankContext& context) {
   for (auto& [family, call] : calls_) {
+    if (std::exchange(call.restarts, false)) start(context, call.task, *call.again);
     if (call.launches <= context.now()) launch(context, call);
   }
 }
@@ -165,7 +168,11 @@ void CollectiveRunner::finish(RankContext& context, Call& call) {
   // Inspector counts a send-receive as no collective.
   if (call.record.operation != Operation::send_receive) context.finish_collective(call.record);
   ++call.record.sequence;
-  progress_.finish(call.task);
+  call.done = call.again == nullptr ? 0 : call.done + 1;
+  if (call.again == nullptr) return progress_.finish(call.task);
+  // Its steps may still be on the stack, so the next call starts from an alarm.
+  call.restarts = true;
+  context.wake_at(context.now());
 }
 
 }  // namespace weft

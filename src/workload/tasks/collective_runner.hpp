@@ -46,6 +46,9 @@ class CollectiveRunner {
     std::uint32_t token = 0;  ///< of all its sends, where hosts share no servers
     TaskId task = 0;
     const Procedure* procedure = nullptr;
+    const Task* again = nullptr;  ///< the task, if it has repeats that follow this call
+    std::uint32_t done = 0;       ///< of its repeats
+    bool restarts = false;
     Time launches = kNever;
     std::size_t open = 0;  ///< sequences with steps left, and messages not yet acknowledged
     std::vector<Cursor> cursors;

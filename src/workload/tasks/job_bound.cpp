@@ -120,7 +120,7 @@ class EarliestEnd final : public DryRun {
         most = std::max(most, busy[{task.kind, task.line}] += task.duration.real());
       } else if (const GroupBound* group = bound_of(rank, task)) {
         const MemberBound& own = group->members[job_.membership(rank, task.line).rank];
-        most = std::max(most, busy[{task.kind, task.line}] += own.alone.real());
+        most = std::max(most, busy[{task.kind, task.line}] += own.alone.real() * task.repeats);
         nics_[host].sending += network_->on_links(host, own.sent).real();
         nics_[host].receiving += network_->on_links(host, own.received).real();
       } else if (task.kind == Task::Kind::send && network_ != nullptr) {
@@ -192,7 +192,9 @@ class EarliestEnd final : public DryRun {
     const auto end_wait = [&](Rank index, Time at) {
       Call::Member& member = call.members[index];
       member.end = std::max(member.end, at);
-      if (--member.waits == 0) finish_after(member.end - now(), group[index], member.task);
+      if (--member.waits > 0) return;
+      const Time again = bound.members[index].alone * (task.repeats - 1);
+      finish_after(member.end - now() + again, group[index], member.task);
     };
     const MemberBound& member = bound.members[own.rank];
     call.members[own.rank].task = id;

@@ -29,8 +29,11 @@ class TaskProgress {
   }
   void finish(TaskId task) {
     --unfinished_;
+    if (finished_ != nullptr) finished_->push_back(task);
     release(task, false);
   }
+  /// From now on it adds each task that finishes to the list.
+  void list_finished_in(std::vector<TaskId>& list) { finished_ = &list; }
   /// Whether `start_next` has a task, or none is left.
   bool can_advance() const { return !ready_.empty() || is_done(); }
   bool is_done() const { return unfinished_ == 0; }
@@ -51,6 +54,7 @@ class TaskProgress {
   const TaskGraph* graph_;
   std::size_t unfinished_ = 0;
   Fifo<TaskId> ready_;
+  std::vector<TaskId>* finished_ = nullptr;
   tsl::robin_map<std::uint64_t, std::uint32_t> met_;  // how many of a task's waits are over
 };
 

@@ -31,6 +31,8 @@ struct Task {
   std::uint32_t turns = 0;
   Time duration = {};
   Bytes size = {};
+  /// So many calls of a collective follow each other, in a group that shares NVLink.
+  std::uint32_t repeats = 1;
 
   static Task computation(Time duration, std::uint32_t processor = 0) {
     return {.line = processor, .duration = duration};

@@ -40,6 +40,9 @@ class TaskJob : public Workload {
   void for_each_nvlink_user(const Servers& servers, const NvlinkVisitor& visit) const override;
   Time ideal(const IdealNetwork& network, std::int64_t iterations) const override;
 
+  /// Whether the rank's program notes when each of its tasks ends.
+  virtual bool keeps_task_ends(Rank /*rank*/) const { return false; }
+
   const TaskPlan& plan() const { return plan_; }
   const CollectiveSettings& settings() const { return settings_; }
   const Repetition& repetition() const { return repetition_; }

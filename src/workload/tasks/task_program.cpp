@@ -14,7 +14,21 @@ class TaskProgram final : public Program {
                           kStreamsPerCommunicator * job.settings().rotation),
         tasks_(job.plan().graph(rank).tasks()),
         progress_(job.plan().graph(rank)),
-        collectives_(job, rank, progress_) {}
+        collectives_(job, rank, progress_) {
+    if (!job.keeps_task_ends(rank)) return;
+    summed_ends_.resize(tasks_.size());
+    progress_.list_finished_in(finished_);
+  }
+
+  std::vector<Time> task_ends() const override {
+    if (running_ || iteration_ == 0) return {};
+    std::vector<Time> ends;
+    ends.reserve(summed_ends_.size());
+    for (const double sum : summed_ends_) {
+      ends.push_back((1_ps).scaled(sum / static_cast<double>(iteration_)));
+    }
+    return ends;
+  }
 
   void begin(RankContext& context) override { context.compute(job_.repetition().compute, kPause); }
 
@@ -47,7 +61,7 @@ class TaskProgram final : public Program {
     } else {
       progress_.finish(token);
     }
-    if (progress_.can_advance()) go_on(context);
+    if (progress_.can_advance() || !finished_.empty()) go_on(context);
   }
 
   void on_received(RankContext& context, HostId from, std::uint32_t stream,
@@ -57,7 +71,7 @@ class TaskProgram final : public Program {
     } else {
       receive(context, from, stream, payload);
     }
-    if (progress_.can_advance()) go_on(context);
+    if (progress_.can_advance() || !finished_.empty()) go_on(context);
   }
 
  private:
@@ -72,6 +86,8 @@ class TaskProgram final : public Program {
 
   void go_on(RankContext& context) {
     while (const std::optional<TaskId> id = progress_.start_next()) start(context, *id);
+    for (const TaskId id : finished_) summed_ends_[id] += context.now().real();
+    finished_.clear();
     if (!running_ || !progress_.is_done()) return;
     running_ = false;
     ++iteration_;
@@ -151,6 +167,8 @@ class TaskProgram final : public Program {
   std::int64_t iteration_ = 0;
   bool running_ = false;
   TaskProgress progress_;
+  std::vector<TaskId> finished_;     // just now, where it keeps the tasks' ends
+  std::vector<double> summed_ends_;  // over the iterations
   ReceiveQueue receives_;
   CollectiveRunner collectives_;
   std::map<std::uint32_t, Fifo<TaskId>> processors_;  // the first of each is running

@@ -138,7 +138,8 @@ Volume TaskJob::add_up_volume() const {
       const std::vector<Procedure>& by_group = procedures_.at(key_of(graph.tasks()[id]));
       if (by_group.empty()) continue;
       const CollectiveSpec& spec = by_group[0].spec();
-      bytes += spec.size.real() * spec.bus_factor() * settings_.hop_share;
+      bytes +=
+          spec.size.real() * spec.bus_factor() * settings_.hop_share * graph.tasks()[id].repeats;
       double& buffer = buffers[graph.tasks()[id].line];
       buffer = std::max(buffer, spec.buffer_size().real());
     }
@@ -211,7 +212,9 @@ void TaskJob::for_each_message(const std::function<void(const Messages&)>& visit
   std::vector<std::map<CallKey, double>> calls(plan_.graphs.size());
   for (std::size_t index = 0; index < calls.size(); ++index) {
     const TaskGraph& graph = plan_.graphs[index];
-    for (const TaskId task : graph.collectives()) ++calls[index][key_of(graph.tasks()[task])];
+    for (const TaskId task : graph.collectives()) {
+      calls[index][key_of(graph.tasks()[task])] += graph.tasks()[task].repeats;
+    }
   }
   constexpr std::size_t kSampledSends = 4096;  // enough to know their total to about 2%
   // A server's GPUs pass a ring's message on among them before one sends it to the network.
