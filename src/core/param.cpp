@@ -52,6 +52,17 @@ Param Param::instead_of(std::string other_key) && {
   return std::move(*this);
 }
 
+Param Param::only_with(std::string other_key) && {
+  needs_companion = true;
+  companion = std::move(other_key);
+  return std::move(*this);
+}
+
+Param Param::only_without(std::string other_key) && {
+  companion = std::move(other_key);
+  return std::move(*this);
+}
+
 Param Param::source(std::string citation) && {
   origin = std::move(citation);
   return std::move(*this);

@@ -57,6 +57,9 @@ struct Param {
   std::string bare_unit = {};  ///< the unit of a number written without one
   std::string other_name = {};
   std::string rival = {};  ///< a key that says the same in another way
+  /// It applies only where this other key is given or, unless `needs_companion`, only where not.
+  std::string companion = {};
+  bool needs_companion = false;
   std::string origin = {};
   Params fields = {};
   std::vector<Kind> kinds = {};
@@ -74,6 +77,8 @@ struct Param {
   Param bare(std::string unit) &&;
   Param alias(std::string name) &&;
   Param instead_of(std::string other_key) &&;
+  Param only_with(std::string other_key) &&;
+  Param only_without(std::string other_key) &&;
   /// Where the default comes from.
   Param source(std::string citation) &&;
 };

@@ -181,6 +181,15 @@ class SchemaWriter {
       schema["properties"][param.key] = field;
       if (!param.other_name.empty()) schema["properties"][param.other_name] = field;
       if (!param.rival.empty()) schema["dependentSchemas"][param.key]["not"] = having(param.rival);
+      if (param.needs_companion) {
+        schema["dependentRequired"][param.key].push_back(param.companion);
+        if (param.is_required) schema["dependentRequired"][param.companion].push_back(param.key);
+        continue;
+      }
+      if (!param.companion.empty()) {
+        schema["dependentSchemas"][param.key]["allOf"].push_back(
+            {{"not", having(param.companion)}});
+      }
       if (!param.is_required) continue;
       if (param.rival.empty()) {
         schema["required"].push_back(param.key);

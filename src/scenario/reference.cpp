@@ -56,6 +56,10 @@ std::string rows(const Params& params, const std::string& prefix) {
   for (const Param& param : params) {
     std::string meaning = param.help;
     if (!param.other_name.empty()) meaning += fmt::format(". Also called `{}`", param.other_name);
+    if (!param.companion.empty()) {
+      meaning += fmt::format(". Only {} `{}`", param.needs_companion ? "with" : "without",
+                             param.companion);
+    }
     if (!param.origin.empty()) meaning += fmt::format(". Source: {}", param.origin);
     const std::string fallback = param.is_required ? "required" : param.fallback;
     text += fmt::format("| `{}{}` | {} | {} | {} |\n", prefix, param.key, values_text(param),

@@ -195,6 +195,12 @@ Value fill_keys(const Value& written, const Param& param, const std::string& pat
   for (const Param* field : fields_of(param, filled.kind())) {
     const Value& given = written[field->key];
     if (!given.given() && written[field->rival].given()) continue;
+    if (!field->companion.empty() && written[field->companion].given() != field->needs_companion) {
+      if (!given.given()) continue;
+      refuse(given.where(), "{} applies only {} \"{}\"; {}", child_path(path, field->key),
+             field->needs_companion ? "with" : "without", field->companion,
+             field->needs_companion ? "add that, or remove this key" : "keep one of the two");
+    }
     if (!given.given() && field->is_required) {
       refuse(where, "{} needs \"{}\" ({})", subject(path), field->key, field->help);
     }
