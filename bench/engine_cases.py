@@ -19,21 +19,23 @@ def draw_topology(dice: random.Random) -> tuple[Json, int]:
     keys: Json = {"kind": kind, "link": {"rate": dice.choice(["200Gbps", "400Gbps", "800Gbps"])}}
     if kind == "rail":
         gpus = dice.choice([4, 8])
-        return keys | {"servers": 8, "gpus_per_server": gpus, "servers_per_leaf": dice.choice([2, 4]),
+        return keys | {"servers": 8, "gpus_per_server": gpus,
+                       "servers_per_leaf": dice.choice([2, 4]),
                        "spines": dice.choice([2, 4])}, 8 * gpus
     if kind == "clos":
         return keys | {"pods": 2, "leaves_per_pod": 4, "spines_per_pod": 4, "hosts_per_leaf": 4,
                        "cores": dice.choice([8, 16])}, 32
     leaves, each = dice.choice([(4, 4), (4, 8), (8, 4)])
-    return keys | {"leaves": leaves, "hosts_per_leaf": each, "spines": each // dice.choice([1, 1, 2]),
+    return keys | {"leaves": leaves, "hosts_per_leaf": each,
+                   "spines": each // dice.choice([1, 1, 2]),
                    "planes": dice.choice([1, 1, 1, 2])}, leaves * each
 
 
 def draw_job(dice: random.Random, hosts: list[int], total: int, gpus: int) -> Json:
     """It puts about `total` bytes on the fabric, in messages of 1 MiB or more."""
     count = len(hosts)
-    kind = dice.choice(["permutation", "allreduce", "allreduce", "allgather", "alltoall", "alltoall",
-                        "incast", "training"])
+    kind = dice.choice(["permutation", "allreduce", "allreduce", "allgather", "alltoall",
+                        "alltoall", "incast", "training"])
     repeats = dice.choice([1, 1, 2, 4])
     job: Json = {"kind": kind, "hosts": hosts, "iterations": repeats,
                  "compute": dice.choice(["0", "1ms"])}
@@ -45,11 +47,12 @@ def draw_job(dice: random.Random, hosts: list[int], total: int, gpus: int) -> Js
     if kind == "permutation":
         return job | {"size": share, "qps": dice.choice([1, 1, 4])}
     if kind == "training":
-        return job | {"tp": gpus if count >= 4 * gpus else 1, "pp": 2, "layers": 2, "microbatches": 2,
-                      "forward": "300us", "tp_size": 8 * MIB, "pp_size": 4 * MIB,
-                      "dp_size": max(share // 2, count * MIB), "sharded": dice.random() < 0.5}
-    job["size"] = max(share * (1 if kind == "alltoall" else gpus) // (2 if kind == "allreduce" else 1),
-                      count * MIB)
+        return job | {"tp": gpus if count >= 4 * gpus else 1, "pp": 2, "layers": 2,
+                      "microbatches": 2, "forward": "300us", "tp_size": 8 * MIB,
+                      "pp_size": 4 * MIB, "dp_size": max(share // 2, count * MIB),
+                      "sharded": dice.random() < 0.5}
+    size = share * (1 if kind == "alltoall" else gpus) // (2 if kind == "allreduce" else 1)
+    job["size"] = max(size, count * MIB)
     if kind == "allreduce":
         job["algorithm"] = dice.choice(["ring", "ring", "tree", "halving-doubling"])
     return job | {"qps": 1 if kind == "alltoall" else dice.choice([1, 1, 4])}
@@ -66,7 +69,8 @@ def draw_fault(dice: random.Random, hosts: list[int]) -> Json:
         {"kind": "switch-down", "switch": f"spine{dice.randrange(8)}"},
         {"kind": "link-down", "for": f"{dice.randint(2, 40)}ms"} | dice.choice([own_link, uplink]),
         {"kind": "link-down"} | uplink,
-        {"kind": "loss", "probability": dice.choice([1e-4, 1e-3])} | dice.choice([own_link, uplink])])
+        {"kind": "loss", "probability": dice.choice([1e-4, 1e-3])}
+        | dice.choice([own_link, uplink])])
     return fault | {"at": f"{dice.randint(100, 2000)}us"}
 
 

@@ -92,8 +92,8 @@ def all_to_all(weft: Weft) -> Iterator[Row]:
               100 * bus_bandwidth(SPECTRUM_X, victim, noise) / bus_bandwidth(SPECTRUM_X, victim))
     yield Row("The same, baseline: bandwidth", at_most(10.9, "GB/s"),
               bus_bandwidth(BASELINE, victim, noise),
-              "The victims lose over half of their rate in weft, and three quarters on the testbed, "
-              "whose placement and noise are not known")
+              "The victims lose over half of their rate in weft, and three quarters on the "
+              "testbed, whose placement and noise are not known")
 
 
 def lost_plane(weft: Weft) -> Iterator[Row]:

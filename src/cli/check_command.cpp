@@ -13,9 +13,10 @@ std::string check_text(const Scenario& scenario) {
   std::string text = fmt::format("# Valid: {}.\n", fabric_text(scenario.graph));
   if (!scenario.jobs.empty()) {
     const RunEstimate estimate = estimate_run(scenario);
-    text += fmt::format("# A run {}{}",
-                        scenario.engine == EngineKind::flow ? "on the flow engine takes " : "takes ",
-                        estimate_text(estimate));
+    text +=
+        fmt::format("# A run {}{}",
+                    scenario.engine == EngineKind::flow ? "on the flow engine takes " : "takes ",
+                    estimate_text(estimate));
     if (estimate.memory_bytes_with_out > 1.2 * estimate.memory_bytes) {
       text += fmt::format(", or {:.0f} MB with --out", estimate.memory_bytes_with_out / 1e6);
     }

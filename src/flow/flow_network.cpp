@@ -27,10 +27,10 @@ class FlowNetwork final : public Network, private ControlledFabric, private Acti
         activities_(fabric_, events_, control.links, corrections_, *this),
         hosts_(fabric_, events_, activities_, stats_, scenario.packets) {
     if (options.given_factors.empty()) {
-      for (JobId job = 0; job < scenario.jobs.size(); ++job) {
-        ideals_.push_back(scenario.jobs[job].workload->ideal(
-            fabric_.empty(job),
-            iterations_.emplace_back(scenario.jobs[job].repetition.iterations)));
+      JobId id = 0;
+      for (const Job& job : scenario.jobs) {
+        iterations_.push_back(job.repetition.iterations);
+        ideals_.push_back(job.workload->ideal(fabric_.empty(id++), iterations_.back()));
       }
       budget_.emplace(scenario, sampler, ideals_);
     }
@@ -68,8 +68,9 @@ class FlowNetwork final : public Network, private ControlledFabric, private Acti
     std::vector<JobReadings> jobs =
         read_jobs(scenario_, now(), [this](HostId host) { return hosts_.find(host); });
     for (std::size_t job = 0; job < ideals_.size(); ++job) {
-      if (iterations_[job] == scenario_.jobs[job].repetition.iterations)
+      if (iterations_[job] == scenario_.jobs[job].repetition.iterations) {
         jobs[job].ideal = ideals_[job];
+      }
     }
     const NicCounters all{.data_packets = std::llround(activities_.packets())};
     Results results = collect_results(

@@ -14,7 +14,7 @@ double margin_of(const JobResult& job, JobId id, const Activities& activities,
   const auto [doubt, in_use] = corrections.doubt_of(id, now);
   Time computing;
   for (const RankRecord& rank : job.ranks) computing = std::max(computing, rank.computing);
-  // Activities that hides behind computing may be slower without any effect.
+  // Activities that hide behind computing may be slower without any effect.
   const Time exposed = std::min(in_use, std::max(job.time - computing, in_use.scaled(doubt)));
   double picoseconds = doubt * exposed.real() + 2 * std::sqrt(activities.loss_variance()[id]);
   for (const Stalls& of_fault : activities.stalls()) picoseconds += 0.1 * of_fault.doubt.real();
@@ -48,9 +48,12 @@ void add_flow_results(const Scenario& scenario, const Activities& activities,
     if (of_fault.stalled == 0) result.recovery = std::max(of_fault.recovered - fault.at, Time{});
   }
   double margin = 0;
-  for (JobId id = 0; id < results.jobs.size(); ++id) {
-    if (results.jobs[id].background) continue;
-    margin = std::max(margin, margin_of(results.jobs[id], id, activities, corrections, now));
+  JobId id = 0;
+  for (const JobResult& job : results.jobs) {
+    if (!job.background) {
+      margin = std::max(margin, margin_of(job, id, activities, corrections, now));
+    }
+    ++id;
   }
   results.engine = {EngineKind::flow, std::ceil((kLeastMargin + margin) * 1000) / 1000};
   results.counters.are_of_packets = false;

@@ -71,8 +71,9 @@ bool ScaleModel::take(MaxMin::Id id, Time least) {
     if (centre.procedure != nullptr) {
       const CollectiveSpec& spec = centre.procedure->spec();
       if (spec.size.scaled(centre.procedure->part(centre.share * shrunk).of_data) / spec.ranks <
-          kLeastForEachRank)
+          kLeastForEachRank) {
         return false;
+      }
     }
   }
   if (!outlasts) piece.group = group_of(moving);

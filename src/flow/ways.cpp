@@ -88,7 +88,7 @@ std::vector<std::pair<PortId, double>> Ways::share_among_planes(const Connection
   };
   std::vector<Plane> planes;
   const std::span<const Graph::End> ports = graph_.ports(id.src);
-  for (PortId port = 0; port < ports.size(); ++port) {
+  for (PortId port = 0; port < static_cast<PortId>(ports.size()); ++port) {
     if (!scenario_.routes->reaches(ports[port].peer, id.dst)) continue;
     const Hazards hazards = scenario_.faults.empty() ? Hazards{} : follow(id.src, port, sending, 0);
     const Avoidance* const drained = avoidance_[id.src];

@@ -45,6 +45,14 @@ double buffer_of(const Scenario& scenario, NodeId node) {
   return std::min(bytes, config.pool.real());
 }
 
+void join_to_those_below(const Graph& graph, const std::vector<int>& heights, int height,
+                         boost::disjoint_sets_with_storage<>& joined) {
+  for (const Link& link : graph.links()) {
+    const auto [low, high] = std::minmax(heights[link.a], heights[link.b]);
+    if (high == height && low < high) joined.union_set(link.a, link.b);
+  }
+}
+
 std::vector<Tier> tiers_of(const Scenario& scenario) {
   constexpr int kHighestTier = 4;
   constexpr std::uint32_t kNone = ~0U;
@@ -53,10 +61,7 @@ std::vector<Tier> tiers_of(const Scenario& scenario) {
   boost::disjoint_sets_with_storage<> joined(graph.nodes());
   std::vector<Tier> tiers;
   for (int height = 0; height <= std::clamp(std::ranges::max(heights), 1, kHighestTier); ++height) {
-    for (const Link& link : graph.links()) {
-      const auto [low, high] = std::minmax(heights[link.a], heights[link.b]);
-      if (high == height && low < high) joined.union_set(link.a, link.b);
-    }
+    join_to_those_below(graph, heights, height, joined);
     Tier& tier = tiers.emplace_back();
     std::vector<std::uint32_t> numbers(graph.nodes(), kNone);
     for (NodeId node = 0; node < graph.nodes(); ++node) {

@@ -11,8 +11,9 @@ constexpr std::size_t kMostHooks = 200;
 
 FabricFacts facts_of(const Scenario& scenario, const PathCosts& costs) {
   FabricFacts facts;
-  if (scenario.credits())
+  if (scenario.credits()) {
     facts.lane_buffer = scenario.credits()->buffer.value_or(kUsualCreditBuffer);
+  }
   Time slowest_nic;
   Bytes ack;
   for (const auto& variant : scenario.nics.variants) {

@@ -101,8 +101,9 @@ Readings LocalFabric::read(Time now, const InFlightLister& for_each_in_flight) {
       const Port& port = fabric_.port(node, static_cast<PortId>(index));
       readings.ports.push_back(
           {node, static_cast<PortId>(index), port.read(now), port.fault_counters()});
-      if (port.credits() != nullptr)
+      if (port.credits() != nullptr) {
         readings.in_transit.credits_out += port.credits()->outstanding();
+      }
     }
   }
   for (const HostNode& host : fabric_.hosts()) {

@@ -251,8 +251,9 @@ bool is_marked_partial(const std::string& saved) {
   bool partial = false;
   Json previous;
   const auto note = [&](int depth, Json::parse_event_t /*event*/, const Json& parsed) {
-    if (depth == 1 && std::exchange(previous, parsed) == "partial" && parsed == true)
+    if (depth == 1 && std::exchange(previous, parsed) == "partial" && parsed == true) {
       partial = true;
+    }
     return depth <= 1;
   };
   std::ignore = Json::parse(saved, note, false);

@@ -316,8 +316,9 @@ std::string fabric_text(const Graph& graph) {
 }
 
 std::string engine_text(const EngineRecord& engine) {
-  if (engine.kind == EngineKind::packet)
+  if (engine.kind == EngineKind::packet) {
     return "packet, which simulates every packet and has no margin";
+  }
   return fmt::format("flow, with a margin of {} on job times; {} sampled",
                      percent_text(engine.margin), count_of(engine.sampled_packets, "packet"));
 }

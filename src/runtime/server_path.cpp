@@ -31,8 +31,9 @@ void ServerPath::meet_peers(const Procedure& procedure, Rank place, Time alone,
 void ServerPath::count_ready(Time since) {
   gathering_.last_ready = std::max(gathering_.last_ready, since);
   ++gathering_.ready;
-  if (gathering_.procedure == nullptr || gathering_.ready < gathering_.procedure->spec().ranks)
+  if (gathering_.procedure == nullptr || gathering_.ready < gathering_.procedure->spec().ranks) {
     return;
+  }
   moving_ = std::exchange(gathering_, {});
   rank_.on_collective_moving();
   hold(std::max(moving_.last_ready + moving_.alone * moving_.calls, host_.now()),

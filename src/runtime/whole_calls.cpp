@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <ranges>
 
 #include "core/limits.hpp"
 
@@ -11,7 +10,7 @@ namespace weft {
 
 void WholeCalls::add(const Procedure& procedure, Rank rank, Time start, Time end, Time alone,
                      double share) {
-  auto tally = std::ranges::find(tallies_ | std::views::reverse, &procedure, &Tally::procedure);
+  auto tally = std::ranges::find(tallies_.rbegin(), tallies_.rend(), &procedure, &Tally::procedure);
   if (tally == tallies_.rend()) {
     tallies_.push_back({&procedure, rank, start});
     tally = tallies_.rbegin();

@@ -115,8 +115,9 @@ Sampler::AsPackets ExcerptSampler::run_packets(std::span<const Piece> pieces, Ti
   Simulation run(part, {.threads = 1});
   const Time stride = std::clamp((expected_end - start) / kLooksPerLength, 1_us, 1_s);
   for (int look = 1; run.run_until(start + stride * look); ++look) {
-    if (run.packets_sent() > packets * kMostOverBudget || look == kMostLooks)
+    if (run.packets_sent() > packets * kMostOverBudget || look == kMostLooks) {
       part.until = run.now();
+    }
   }
   const Results results = run.finish();
   AsPackets outcome{

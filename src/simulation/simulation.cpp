@@ -59,8 +59,9 @@ class Simulation::Run final : private Conductor {
   using Clock = std::chrono::steady_clock;
 
   std::unique_ptr<Network> make_network() {
-    if (scenario_.engine == EngineKind::packet)
+    if (scenario_.engine == EngineKind::packet) {
       return make_packet_network(scenario_, options_, control_);
+    }
     return make_flow_network(scenario_, options_, control_, sampler_, zoomed_);
   }
 

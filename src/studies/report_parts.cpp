@@ -26,8 +26,9 @@ Json document_head(const std::string& command, const std::string& name) {
 
 std::string changes_text(const Changes& changes, const char* separator) {
   std::string text;
-  for (const Change& change : changes)
+  for (const Change& change : changes) {
     text += (text.empty() ? "" : separator) + change.assignment();
+  }
   return text;
 }
 

@@ -188,7 +188,8 @@ class Zoom(EngineTest):
         for at in "1ms", "1h":
             path = self.scenario(job("allreduce", size="1MB", compute="1s"), engine="flow",
                                  zoom={"at": at})
-            self.assertEqual(self.results(path, "--out", "out")["zoom"]["counters"]["data_packets"], 0)
+            zoom = self.results(path, "--out", "out")["zoom"]
+            self.assertEqual(zoom["counters"]["data_packets"], 0)
 
     def test_the_example(self):
         results = self.results(ROOT / "examples/zoom.yaml", "--out", "out")

@@ -92,8 +92,9 @@ TEST(SimGrid, RandomFlowsEndAtTheSameTimes) {
   }
   const std::vector<double> theirs = ends_by_simgrid(capacities, flows);
   const std::vector<double> ours = ends_by_weft(capacities, flows);
-  for (std::size_t id = 0; id < flows.size(); ++id)
+  for (std::size_t id = 0; id < flows.size(); ++id) {
     EXPECT_NEAR(ours[id] / theirs[id], 1, 1e-5) << id;
+  }
 }
 
 }  // namespace

@@ -43,8 +43,9 @@ TEST(QuantityText, RefusesWhatCouldMeanTwoThings) {
   }
   EXPECT_THROW(parse_number("1e400%"), BadText);
   EXPECT_THROW(parse_metres("1e308km"), BadText);
-  for (const char* text : {"1", "1m", "0.1ps", "200d"})
+  for (const char* text : {"1", "1m", "0.1ps", "200d"}) {
     EXPECT_THROW(parse_time(text), BadText) << text;
+  }
 }
 
 TEST(QuantityText, PrintsExactly) {

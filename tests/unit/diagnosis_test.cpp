@@ -27,8 +27,9 @@ class Rules : public testing::Test {
     for (const Metric metric : all_metrics()) telemetry_[metric].covers_all = is_simulated(metric);
     for (PortIndex port = 0; port < 2 * kHosts; ++port) {
       for (const Metric metric : {Metric::tx_packets, Metric::rx_packets}) rise(metric, port, 1250);
-      for (const Metric metric : {Metric::tx_bytes, Metric::rx_bytes})
+      for (const Metric metric : {Metric::tx_bytes, Metric::rx_bytes}) {
         rise(metric, port, 5'000'000);
+      }
     }
   }
 

@@ -196,8 +196,9 @@ void Supervisor::show_status() const {
                            progress.completed(), static_cast<bool>(progress.failure)});
   }
   for (const Meters::Count& bytes : meters_.port_bytes) status.sent.emplace_back(bytes.load());
-  for (const ProcessState& process : processes_)
+  for (const ProcessState& process : processes_) {
     status.processes.push_back(process.child ? process.child->id() : 0);
+  }
   options_.on_status(status);
 }
 

@@ -68,8 +68,9 @@ void agree_on_engine(Comparison& comparison) {
   }
   if (chosen.size() < 2) return;
   const Changes engine = {{"engine", needs_packets ? "packet" : "flow"}};
-  for (ComparedRow* row : rows)
+  for (ComparedRow* row : rows) {
     row->scenario = std::make_shared<Scenario>(row->scenario->with(engine));
+  }
 }
 
 Rate mean_nic_rate(const Scenario& scenario, JobId job) {

@@ -1,8 +1,8 @@
 // What must be simulated, and for how long, before iterations may be left out.
 #pragma once
 
-#include "simulation/simulation.hpp"
 #include "results/cuts.hpp"
+#include "simulation/simulation.hpp"
 
 namespace weft {
 

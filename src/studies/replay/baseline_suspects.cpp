@@ -11,7 +11,7 @@ namespace {
 using RunSet = std::set<std::size_t>;
 using LeavesByServer = std::map<std::string, std::set<std::string>>;
 
-struct Candidate {
+struct Culprit {
   std::string kind;
   std::string name;
   RunSet runs = {};  ///< that would be slow if it were at fault
@@ -29,8 +29,7 @@ LeavesByServer leaves_by_server(const Cabling& fabric) {
 }
 
 /// A leaf may slow all of its servers' runs, or by its uplinks only those that leave it.
-std::vector<Candidate> list_candidates(const std::vector<ComparedRun>& runs,
-                                       LeavesByServer& leaves) {
+std::vector<Culprit> list_culprits(const std::vector<ComparedRun>& runs, LeavesByServer& leaves) {
   std::map<std::string, RunSet> on_server;
   std::map<std::string, RunSet> on_leaf;
   std::map<std::string, RunSet> across_leaf;
@@ -48,16 +47,16 @@ std::vector<Candidate> list_candidates(const std::vector<ComparedRun>& runs,
       if (servers < run.servers.size()) across_leaf[leaf].insert(index);
     }
   }
-  std::vector<Candidate> candidates;
+  std::vector<Culprit> culprits;
   for (const auto& [kind, all] : {std::pair("server", &on_server), std::pair("leaf", &on_leaf),
                                   std::pair("leaf", &across_leaf)}) {
     for (const auto& [name, its] : *all) {
       if (std::ranges::all_of(its, [&](std::size_t run) { return runs[run].is_slow(); })) {
-        candidates.push_back({kind, name, its});
+        culprits.push_back({kind, name, its});
       }
     }
   }
-  return candidates;
+  return culprits;
 }
 
 }  // namespace
@@ -69,14 +68,14 @@ void find_shared_parts(BaselineComparison& comparison, const Cabling* fabric) {
   auto unexplained = static_cast<std::size_t>(std::ranges::count_if(runs, &ComparedRun::is_slow));
   if (groups.size() < 2 || unexplained == 0) return;
   LeavesByServer leaves = fabric == nullptr ? LeavesByServer() : leaves_by_server(*fabric);
-  std::vector<Candidate> candidates = list_candidates(runs, leaves);
-  const auto explains = [](const Candidate& candidate) { return candidate.runs.size(); };
+  std::vector<Culprit> culprits = list_culprits(runs, leaves);
+  const auto explains = [](const Culprit& culprit) { return culprit.runs.size(); };
   // Of equals the first wins, so a server comes before its leaf.
-  while (!candidates.empty()) {
-    const Candidate best = *std::ranges::max_element(candidates, {}, explains);
+  while (!culprits.empty()) {
+    const Culprit best = *std::ranges::max_element(culprits, {}, explains);
     if (best.runs.empty()) break;
     SharedPart part{best.kind, {}, best.runs.size()};
-    for (Candidate& other : candidates) {
+    for (Culprit& other : culprits) {
       if (other.kind == best.kind && other.runs == best.runs &&
           std::ranges::count(part.names, other.name) == 0) {
         part.names.push_back(other.name);

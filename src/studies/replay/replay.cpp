@@ -200,8 +200,9 @@ std::vector<ReplayedRun> Replay::run(Batch& batch) const {
     // A log has dozens of rows, so packets are only for those that take a fraction of a second.
     constexpr double kMostPackets = 300'000;
     Scenario scenario = fabric_.with(trial.changes);
-    if (scenario.packets > kMostPackets && may_use_flows(scenario))
+    if (scenario.packets > kMostPackets && may_use_flows(scenario)) {
       scenario.engine = EngineKind::flow;
+    }
     const Results results = batch.run(scenario);
     double time_us = 0;
     std::string unfinished;

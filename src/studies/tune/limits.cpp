@@ -100,8 +100,9 @@ double excess_over(const Limits& limits, const Readings& readings) {
   for (std::size_t index = 0; index < limits.size(); ++index) {
     const Limit& limit = limits[index];
     double allowed = limit.most() * (1 - kMargin);
-    if (limit.before <= limit.most())
+    if (limit.before <= limit.most()) {
       allowed = std::max(allowed, (std::max(limit.before, limit.standard) + limit.most()) / 2);
+    }
     if (readings[index] <= allowed) continue;
     excess = std::max(excess, allowed > 0 ? readings[index] / allowed - 1 : 1);
   }

@@ -162,8 +162,9 @@ Candidate Search::run(Batch& batch) {
     ++searched;
     middle[index] = knob.value_at(0.5);
     early_marks[index] = knob.value_at(knob.type == Param::Type::size ? 0.25 : 0.5);
-    if (knob.part == Knob::Part::ecn && knob.type != Param::Type::size)
+    if (knob.part == Knob::Part::ecn && knob.type != Param::Type::size) {
       early_marks[index] = knob.standard;
+    }
   }
   std::vector<KnobValues> starts = {standard, middle};
   const KnobValues current = space_.values(&Knob::current);

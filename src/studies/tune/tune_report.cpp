@@ -228,8 +228,9 @@ report::Section settings_to_copy(const Tuning& tuning) {
                             "not. Try them on a part of the fabric first."}));
   }
   if (!sonic.empty()) section.add(Code{"SONiC, for config load", sonic});
-  if (!mlx5.empty())
+  if (!mlx5.empty()) {
     section.add(Code{"mlx5, on every host, with DEV as the interface's name", mlx5});
+  }
   return section;
 }
 

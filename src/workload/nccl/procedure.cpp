@@ -44,8 +44,9 @@ Procedure::Procedure(const Layout& layout, std::uint32_t family, const Collectiv
 std::unique_ptr<Schedule> Procedure::plain_schedule() const {
   const CollectiveShape shape{spec_.ranks, spec_.size, channels_};
   const Operation operation = spec_.operation;
-  if (operation == Operation::all_gather)
+  if (operation == Operation::all_gather) {
     return ring_schedule(shape, RingPhases::all_gather, settings_->hop_share);
+  }
   if (operation == Operation::reduce_scatter) {
     return ring_schedule(shape, RingPhases::reduce_scatter, settings_->hop_share);
   }

@@ -89,8 +89,9 @@ class DoubleTree final : public Schedule {
     for (std::uint32_t stream = 0; stream < streams(); ++stream) {
       const TreeNode& node = trees_[stream % 2][rank];
       const Bytes size = share(stream).size;
-      for (const Rank child : node.children)
+      for (const Rank child : node.children) {
         all.push_back({child, size, kPipelineChunk, 1, 1, stream});
+      }
       if (node.parent) all.push_back({*node.parent, size, kPipelineChunk, 1, 1, stream});
     }
     return all;

@@ -46,8 +46,9 @@ void TaskJob::prepare(const Task& collective, std::vector<Procedure>& by_group) 
   const std::int64_t pieces = spec.is_in_pieces() ? spec.ranks : 1;
   spec.size = std::max(spec.size / pieces, 1_B) * pieces;
   by_group.reserve(layouts.size());
-  for (const Layout& layout : layouts)
+  for (const Layout& layout : layouts) {
     by_group.emplace_back(layout, collective.line, spec, settings_);
+  }
 }
 
 }  // namespace weft

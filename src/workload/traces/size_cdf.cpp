@@ -180,8 +180,9 @@ std::optional<SizeTableUnit> size_cdf_unit(const SourceFile& file) {
 
 SizeDistribution read_size_cdf(const SourceFile& file, std::optional<Bytes> unit) {
   const SizeTable table = size_table(file);
-  if (table.rows.empty())
+  if (table.rows.empty()) {
     refuse(file.where(0), "there are no rows of numbers; is it the right file?");
+  }
   const std::size_t count = table.rows[0].cells.size();
   char decimal_mark = '.';
   for (const auto& [cells, where] : table.rows) {
