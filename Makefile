@@ -7,7 +7,7 @@ FUZZ_SECONDS ?= 60
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all demo test random digests sanitize sanitize-quick sanitize-address sanitize-thread fuzz lint format docs \
-        screenshot install deb check-packages bench bench-growth bench-engines bench-diagnosis \
+        screenshot install deb check-packages bench bench-growth bench-engines bench-diagnosis bench-nccl \
         validate validate-live clean
 
 all:
@@ -106,6 +106,10 @@ bench-growth: all
 bench-engines: all
 	@scripts/setup bench
 	@python3 -B bench/engines.py $(BUILD)/weft
+
+bench-nccl: all
+	@scripts/setup bench
+	@python3 -B bench/nccl.py $(BUILD)/weft
 
 bench-diagnosis: all
 	@scripts/setup bench

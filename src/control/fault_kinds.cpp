@@ -102,6 +102,11 @@ Fault on_host(const Value& keys, const Graph& graph, const std::string& effect) 
   if (!graph.is_host(host)) {
     refuse(name.where(), "host: {} is a switch; name a host", in_quotes(graph.name(host)));
   }
+  if (const HostId nic = graph.servers().nic_of(host); nic != host) {
+    refuse(name.where(),
+           "host: {} shares the NIC of {}, and a fault acts through a NIC; name that host",
+           in_quotes(graph.name(host)), in_quotes(graph.name(nic)));
+  }
   Fault fault = on_nodes(graph, host, 1, graph.name(host) + ' ' + effect);
   fault.host = host;
   return fault;

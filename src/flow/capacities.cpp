@@ -54,6 +54,7 @@ double Capacities::healthy_capacity(NodeId node, PortId port) const {
   }
   const bool has_tunnel =
       !scenario_.tenants.names().empty() && !graph.is_host(node) && !graph.is_host(end.peer);
+  rate = std::min(rate, cable.rate.scaled(std::min(bus_share(node), bus_share(end.peer))));
   return flow_rate(rate) * (has_tunnel ? 1 - kTunnelHeader / frame : 1);
 }
 
@@ -69,8 +70,9 @@ void Capacities::apply_conditions() {
     const Graph::End& end = graph.ports(touched.node)[touched.port];
     const PortCondition& own = touched.condition;
     const PortCondition* far = condition(port_index(graph, end.peer, end.peer_port));
-    const double sending = flow_rate(own.rate) * own.feed;
-    const double taking = flow_rate(graph.cable(end).rate) * (far == nullptr ? 1 : far->intake);
+    const double sending = flow_rate(own.rate) * own.feed * bus_share(touched.node);
+    const double taking =
+        flow_rate(graph.cable(end).rate) * bus_share(end.peer) * (far == nullptr ? 1 : far->intake);
     const double healthy = healthy_capacity(touched.node, touched.port);
     solver_.set_capacity(index, own.up ? std::min({healthy, sending, taking}) : 0);
   }

@@ -69,6 +69,9 @@ class Capacities {
     std::int64_t downs = 0;
   };
 
+  double bus_share(NodeId node) const {
+    return scenario_.graph.is_host(node) ? scenario_.graph.bus_share(node) : 1;
+  }
   double healthy_capacity(NodeId node, PortId port) const;
 
   const Scenario& scenario_;

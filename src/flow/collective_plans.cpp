@@ -64,7 +64,11 @@ std::pair<Footprint, Time> CollectivePlans::find_footprint(JobId job, const Proc
   for (Rank rank = 0; rank < procedure.spec().ranks; ++rank) {
     const HostId own = procedure.layout().host(rank);
     for (const Procedure::Connection& connection : procedure.connections(rank)) {
-      ConnectionId id{connection.nic, connection.to, job, connection.stream * parts};
+      const auto id_of = [&](std::uint32_t part) {
+        return between_nics({connection.nic, connection.to, job, connection.stream * parts + part},
+                            scenario.graph.servers());
+      };
+      const ConnectionId id = id_of(0);
       const Framing framing = fabric_.framing(id);
       double bytes = 0;
       double packets = 0;
@@ -82,15 +86,13 @@ std::pair<Footprint, Time> CollectivePlans::find_footprint(JobId job, const Proc
       }
       if (connection.is_local) continue;
       const double framed = std::max(bytes / parts + packets * framing.header.real(), 1.0);
-      for (std::uint32_t part = 0; part < parts; ++part, ++id.stream) {
-        fabric_.add(id, framed, packets);
-      }
+      for (std::uint32_t part = 0; part < parts; ++part) fabric_.add(id_of(part), framed, packets);
       busiest = std::max(busiest,
                          framed / flow_rate(scenario.nic_config(owner, id.src).transport.max_rate));
       occupy(id.src, nic_out,
              std::max(framed * parts, bytes / procedure.pace()) /
-                 flow_rate(scenario.graph.total_rate(id.src)));
-      occupy(id.dst, nic_in, framed * parts / flow_rate(scenario.graph.total_rate(id.dst)));
+                 flow_rate(scenario.graph.host_rate(id.src)));
+      occupy(id.dst, nic_in, framed * parts / flow_rate(scenario.graph.host_rate(id.dst)));
     }
   }
   return {fabric_.take_footprint(!procedure.spec().is_exchange()), (1_ps).scaled(busiest)};

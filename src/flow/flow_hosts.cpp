@@ -191,7 +191,7 @@ class FlowHosts::FlowEndpoint final : public LoopEndpoint {
 
   Time held_up(const ConnectionId& id) override {
     Ways& ways = hosts_.fabric_.ways();
-    ways.add(id, 1);
+    ways.add(between_nics(id, hosts_.fabric_.scenario().graph.servers()), 1);
     Time longest;
     for (const Use& use : ways.take(1)) {
       longest = std::max(longest, hosts_.activities_.held_up(use.resource));
@@ -216,7 +216,10 @@ FlowHosts::FlowHosts(FlowFabric& fabric, EventQueue& events, Activities& activit
   for (const Job& job : fabric.scenario().jobs) {
     std::size_t rank = 0;
     for (const HostId host : job.workload->hosts()) {
-      if (!endpoints_[host]) endpoints_[host] = std::make_unique<FlowEndpoint>(*this, host, stats);
+      for (const HostId needed : {host, fabric.scenario().graph.servers().nic_of(host)}) {
+        if (!endpoints_[needed])
+          endpoints_[needed] = std::make_unique<FlowEndpoint>(*this, needed, stats);
+      }
       find(host)->add_rank(id, job, rank++);
     }
     ++id;

@@ -1,4 +1,5 @@
 #include "flow/lessons.hpp"
+#include "workload/nccl/procedure.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -15,9 +16,10 @@ struct Times {
 
 /// What a control loses while it settles counts for less in a longer run: the excess falls with
 /// this power of the length. A lone connection settles once, and a collective's keep being
-/// disturbed.
+/// disturbed. What a tree loses while its pipeline fills fades likewise.
 double fading_of(const Job& job, const Piece& piece) {
-  if (job.nics[0]->control_name == "none") return 0;
+  const bool is_tree = piece.procedure != nullptr && piece.procedure->is_tree();
+  if (job.nics[0]->control_name == "none" && !is_tree) return 0;
   return settles_slowly(job) && piece.procedure == nullptr ? 0.55 : 0.3;
 }
 

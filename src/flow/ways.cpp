@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "control/fec.hpp"
+#include "topology/reduction_trees.hpp"
 
 namespace weft {
 namespace {
@@ -61,7 +62,28 @@ std::vector<Use> Ways::take(double unit) {
   return uses;
 }
 
+Hazards Ways::add_reduced(const ConnectionId& id, double bytes) {
+  std::vector<ReductionTrees::Hop> links =
+      scenario_.jobs[id.job].trees->place({id.src, id.stream}).links;
+  links.emplace_back(id.src, 0);
+  Hazards hazards;
+  for (const auto& [node, port] : links) {
+    const Graph::End& end = graph_.ports(node)[port];
+    hazards = in_series(hazards,
+                        in_series(cross(node, port, bytes), cross(end.peer, end.peer_port, bytes)));
+  }
+  return hazards;
+}
+
+Hazards Ways::cross(NodeId node, PortId port, double bytes) {
+  const PortIndex index = port_index(graph_, node, port);
+  add(index, bytes);
+  if (capacities_.bundle_of(index) != index) add(capacities_.bundle_of(index), bytes);
+  return hazards_of(node, port);
+}
+
 Hazards Ways::add(const ConnectionId& id, double bytes) {
+  if (id.src == id.dst) return add_reduced(id, bytes);
   const Job& job = scenario_.jobs[id.job];
   const NicConfig& sender = scenario_.nic_config(job, id.src);
   const Transport& transport = agreed_config(sender, scenario_.nic_config(job, id.dst)).transport;
@@ -143,10 +165,7 @@ Hazards Ways::no_route(NodeId node) const {
 Hazards Ways::follow(NodeId node, PortId port, const Sending& sending, double bytes) {
   Hazards hazards;
   for (int hop = 0; hop < kMostHops; ++hop) {
-    const PortIndex index = port_index(graph_, node, port);
-    add(index, bytes);
-    if (capacities_.bundle_of(index) != index) add(capacities_.bundle_of(index), bytes);
-    hazards = in_series(hazards, hazards_of(node, port));
+    hazards = in_series(hazards, cross(node, port, bytes));
     node = graph_.ports(node)[port].peer;
     if (hazards.dead_end || graph_.is_host(node)) return hazards;
     if (spread_at(node, sending.mode) != Spreading::none) {

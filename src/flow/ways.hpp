@@ -67,6 +67,9 @@ class Ways {
   std::vector<std::pair<PortId, double>> share_among_planes(const ConnectionId& id,
                                                             const Sending& sending,
                                                             const NicConfig& sender);
+  /// Up its part of a reduction tree, and down again.
+  Hazards add_reduced(const ConnectionId& id, double bytes);
+  Hazards cross(NodeId node, PortId port, double bytes);
   Hazards follow(NodeId node, PortId port, const Sending& sending, double bytes);
   Hazards spread(NodeId node, const Sending& sending, double bytes);
   Fan& fan_from(NodeId node, const Sending& sending);

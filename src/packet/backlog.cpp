@@ -98,7 +98,7 @@ SendLimit send_limit(const Scenario& scenario, const Job& job, Time round_trip) 
   constexpr Bytes kCubicWindow = 3_MiB;
   const HostId host = job.workload->hosts()[0];
   const NicConfig& nic = scenario.nic_config(job, host);
-  const std::span<const Graph::End> ports = scenario.graph.ports(host);
+  const std::span<const Graph::End> ports = scenario.graph.nic_ports(host);
   const Rate rate = scenario.graph.cable(ports[0]).rate;
   const Bytes frame = nic.framing.frame();
   const Bytes product = bytes_in(round_trip, rate);

@@ -30,12 +30,15 @@ std::uint8_t lossless_lanes(const Scenario& scenario, const SwitchConfig& config
 
 std::vector<PortSetup> port_setups(const Scenario& scenario, NodeId node) {
   const Graph& graph = scenario.graph;
+  const Rate cuts_from = cut_through_rate(scenario, node);
   std::vector<PortSetup> ports;
   for (const Graph::End& end : graph.ports(node)) {
     const Cable& cable = graph.cable(end);
     ports.push_back({end.peer, end.peer_port, cable.rate, cable.delay,
                      pipeline_delay(scenario, node, end.peer),
                      pipeline_delay(scenario, end.peer, node)});
+    ports.back().cut_through_out = cable.rate >= cut_through_rate(scenario, end.peer);
+    ports.back().cut_through_in = cable.rate >= cuts_from;
     if (!scenario.credits()) {
       if (graph.is_host(node) && !graph.is_host(end.peer)) {
         ports.back().paused_by_pfc = lossless_lanes(scenario, scenario.switch_config(end.peer));

@@ -61,8 +61,9 @@ Connections::Connections(const Scenario& scenario, const PathCosts& costs,
 
 Agreement Connections::agree(const ConnectionId& id) const {
   const Job& job = scenario_.jobs[id.job];
-  const NicConfig& sender = scenario_.nic_config(job, id.src);
-  const NicConfig& receiver = scenario_.nic_config(job, id.dst);
+  const bool is_reduced = id.src == id.dst;
+  const NicConfig& sender = is_reduced ? *job.reducing_nic : scenario_.nic_config(job, id.src);
+  const NicConfig& receiver = is_reduced ? sender : scenario_.nic_config(job, id.dst);
   const Transport& transport = agreed_config(sender, receiver).transport;
   const bool traced = traced_job_ == id.job;
   const auto flag_if = [](bool condition, Packet::Flag flag) {

@@ -21,6 +21,16 @@ bool routes_may_loop(const Scenario& scenario) {
          !std::ranges::all_of(switches, is_static);
 }
 
+std::vector<const ReductionTrees*> trees_through(const Scenario& scenario, NodeId node) {
+  std::vector<const ReductionTrees*> trees;
+  for (std::size_t job = 0; job < scenario.jobs.size() && scenario.jobs[job].trees; ++job) {
+    if (!scenario.jobs[job].trees->passes(node)) continue;
+    trees.resize(job + 1);
+    trees[job] = scenario.jobs[job].trees.get();
+  }
+  return trees;
+}
+
 }  // namespace
 
 Fabric::Fabric(const Scenario& scenario, const Connections& directory,
@@ -61,7 +71,8 @@ Fabric::Fabric(const Scenario& scenario, const Connections& directory,
                       directory.fabric(),
                       scenario.largest_frame,
                       scenario.switch_seed(node),
-                      may_loop};
+                      may_loop,
+                      trees_through(scenario, node)};
     for (const int priority : priorities) {
       setup.lanes.insert(setup.lanes.end(), scenario.lanes_per_class,
                          &config.classes.at(static_cast<std::size_t>(priority)));

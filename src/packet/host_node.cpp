@@ -19,18 +19,23 @@ struct alignas(64) NvlinkFrame {
   std::uint32_t on_wire = 0;
   std::uint32_t extension = 0;
   float pace = 1;
-  std::uint32_t is_receipt = 0;
+  // The bits of the two sizes above their lowest 32.
+  std::uint16_t size_high = 0;
+  std::uint16_t on_wire_high = 0;
   PortId port = 0;
   std::uint16_t wire_bytes = 0;
   JobId job = 0;
   std::uint16_t flags = 0;
   PacketKind kind = PacketKind::nvlink;
-  std::array<std::uint8_t, 3> unused = {};
+  NvlinkMessage::Kind what = NvlinkMessage::Kind::data;
+  std::uint16_t priority = 0;
 };
 static_assert(offsetof(NvlinkFrame, extension) == offsetof(Packet, extension) &&
               offsetof(NvlinkFrame, port) == offsetof(Packet, port) &&
               offsetof(NvlinkFrame, flags) == offsetof(Packet, flags) &&
               offsetof(NvlinkFrame, kind) == offsetof(Packet, kind));
+
+Bytes joined(std::uint16_t high, std::uint32_t low) { return Bytes(std::int64_t{high} << 32 | low); }
 
 }  // namespace
 
@@ -78,28 +83,31 @@ inline void HostNode::advance(Time time) {
     return host_.obey(command);
   }
   const auto frame = std::bit_cast<NvlinkFrame>(packet);
-  Send message{frame.to, frame.stream, Bytes(frame.size), {}, frame.token};
+  Send message{frame.to, frame.stream, joined(frame.size_high, frame.size), {}, frame.token};
+  if (frame.what == NvlinkMessage::Kind::to_nic) message.priority = frame.priority;
   if (Extension* extension = context_.extension_of(packet)) {
     message.payload = std::move(extension->payload);
   }
   context_.discard(packet);
-  host_.on_nvlink({frame.job, frame.from, std::move(message), frame.is_receipt != 0,
-                   Bytes(frame.on_wire), frame.pace, frame.length});
+  host_.on_nvlink({frame.job, frame.from, std::move(message), frame.what,
+                   joined(frame.on_wire_high, frame.on_wire), frame.pace, frame.length});
 }
 
 void HostNode::carry(HostId peer, PortId lane, Time at, NvlinkMessage message) {
   Send& carried = message.message;
   NvlinkFrame frame{.at = at,
                     .length = message.length,
-                    .from = host_.id(),
+                    .from = message.from,
                     .to = carried.to,
                     .stream = carried.stream,
                     .token = carried.token,
                     .size = static_cast<std::uint32_t>(carried.size.count()),
                     .on_wire = static_cast<std::uint32_t>(message.on_wire.count()),
                     .pace = static_cast<float>(message.pace),
-                    .is_receipt = message.is_receipt ? 1U : 0U,
-                    .job = message.job};
+                    .size_high = static_cast<std::uint16_t>(carried.size.count() >> 32),
+ .on_wire_high = static_cast<std::uint16_t>(message.on_wire.count() >> 32),
+ .job = message.job, .what = message.kind,
+ .priority = static_cast<std::uint16_t>(carried.priority.value_or(0))};
   if (!carried.payload.empty()) {
     frame.extension = context_.extensions().acquire();
     context_.extensions()[frame.extension].payload = std::move(carried.payload);

@@ -16,7 +16,7 @@ class HostNode final : public Node, private NicClient, private Endpoint {
   HostNode(HostId id, const Graph& graph, std::span<const PortSetup> ports, std::size_t lanes,
            const LaneOfPriority& lane_of_priority, const Directory& directory, HostStats& stats,
            Context& context)
-      : nic_(id, ports, lanes, directory, *this, context),
+      : nic_(id, ports, graph.bus_share(id), lanes, directory, *this, context),
         context_(context),
         lane_of_priority_(lane_of_priority),
         host_(id, graph, *this, stats) {}

@@ -27,7 +27,7 @@ QueueBounds queue_bounds(const Scenario& scenario, const PathCosts& costs, Time 
   const Bytes frame = scenario.largest_frame;
   QueueBounds bounds;
   Time shortest = kLongestQueue;
-  std::vector<Time> delays;
+  std::vector<PathCosts::Pipeline> delays;
   for (NodeId node = graph.hosts(); node < graph.nodes(); ++node) {
     const SwitchConfig& config = scenario.switch_config(node);
     Time wait;
@@ -43,7 +43,7 @@ QueueBounds queue_bounds(const Scenario& scenario, const PathCosts& costs, Time 
       wait = std::max(wait, queue + wire_time(frame, rate) * 2);  // the frame ahead, and its own
     }
     // The packet and its reply may each take the longer cable.
-    delays.push_back(config.latency + wait + spread_of_delays(graph, node) * 2);
+    delays.push_back({config.latency + wait + spread_of_delays(graph, node) * 2});
   }
   bounds.skew = PathCosts(graph, std::move(delays)).longest().fixed - costs.longest().fixed;
   // In one plane, all of a connection's packets pass the last queue in order.

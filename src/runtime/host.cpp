@@ -15,7 +15,9 @@ Time stretched(Time time, double factor) {
 }  // namespace
 
 Host::Host(HostId id, const Graph& graph, Endpoint& endpoint, HostStats& stats)
-    : id_(id), graph_(graph), endpoint_(endpoint), stats_(stats), nic_rate_(graph.total_rate(id)) {}
+    : id_(id), graph_(graph), endpoint_(endpoint), stats_(stats), nic_rate_(graph.host_rate(id)) {
+  if (servers().gpus_per_nic > 1) shared_nic_ = std::make_unique<SharedNic>(*this);
+}
 
 void Host::add_rank(JobId id, const Job& job, std::size_t rank, const NvlinkTimes* nvlink_times) {
   ranks_.push_back(std::make_unique<JobRank>(*this, id, job, rank, nvlink_times));
@@ -43,10 +45,16 @@ void Host::on_alarm() {
 }
 
 void Host::on_sent(std::uint32_t connection) {
+  if (shared_nic_) return shared_nic_->on_sent(connection);
+  finish_message(connection);
+}
+
+void Host::finish_message(std::uint32_t connection) {
   owners_[connection].rank->on_part_sent(owners_[connection].stream_index);
 }
 
 void Host::on_received(const ConnectionId& id, std::vector<std::byte> payload) {
+  if (shared_nic_) return shared_nic_->on_received(id, std::move(payload));
   rank_in(id.job).on_part_received(id, std::move(payload));
 }
 
@@ -55,6 +63,7 @@ void Host::on_failure(const ConnectionId& id, const std::string& why) {
 }
 
 void Host::on_nvlink(NvlinkMessage message) {
+  if (message.kind >= NvlinkMessage::Kind::to_nic) return shared_nic_->take(std::move(message));
   JobRank& rank = rank_in(message.job);
   rank.on_nvlink(std::move(message));
 }
@@ -72,7 +81,12 @@ void Host::set_speed(Time now, double share) {
 
 std::uint32_t Host::connect(const ConnectionId& id, int priority, std::uint32_t stream_index) {
   owners_.push_back({&rank_in(id.job), stream_index});
-  return endpoint_.connect(id, priority);
+  return shared_nic_ ? shared_nic_->connect(id, priority) : endpoint_.connect(id, priority);
+}
+
+void Host::post(std::uint32_t connection, Bytes size, std::vector<std::byte> payload) {
+  if (shared_nic_) return shared_nic_->post(connection, size, std::move(payload));
+  endpoint_.post(connection, size, std::move(payload));
 }
 
 Time Host::take_feeding_turn(Bytes size, double pace) {

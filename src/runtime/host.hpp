@@ -8,6 +8,7 @@
 
 #include "runtime/job_rank.hpp"
 #include "runtime/nvlink.hpp"
+#include "runtime/shared_nic.hpp"
 
 namespace weft {
 
@@ -41,6 +42,12 @@ class Host {
   HostStats& stats() { return stats_; }
   Nvlink& nvlink() { return nvlink_; }
   std::uint32_t connect(const ConnectionId& id, int priority, std::uint32_t stream_index);
+  void post(std::uint32_t connection, Bytes size, std::vector<std::byte> payload);
+  ConnectionProgress progress(std::uint32_t connection) const {
+    return shared_nic_ ? shared_nic_->progress(connection) : endpoint_.progress(connection);
+  }
+  /// A message on one of its connections has arrived.
+  void finish_message(std::uint32_t connection);
   /// When the NIC may be given a message that is fed to it at `pace` of its healthy rate.
   Time take_feeding_turn(Bytes size, double pace);
   void wake_at(Time at, JobId job) { add_wake({at, job}); }
@@ -72,6 +79,7 @@ class Host {
   std::vector<Owner> owners_;  // by connection
   std::priority_queue<Wake, std::vector<Wake>, std::greater<>> wakes_;
   Nvlink nvlink_;
+  std::unique_ptr<SharedNic> shared_nic_;  // where GPUs share NICs
   Rate nic_rate_;
   Time fed_until_;
 };

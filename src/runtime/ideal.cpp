@@ -1,4 +1,5 @@
 #include "runtime/ideal.hpp"
+#include "scenario/link_buffers.hpp"
 
 #include <algorithm>
 
@@ -38,7 +39,7 @@ Time EmptyFabric::connection(HostId from, HostId to, Bytes size, std::int64_t bu
 Time EmptyFabric::one_way(HostId from, HostId to, Bytes size) const {
   if (over_nvlink(from, to)) return servers().nvlink_delay + nvlink_occupancy(size);
   if (datagrams_) return std::max(occupancy(from, size), 1_ps);
-  const PathCost path = *costs_.between(from, to);
+  const PathCost path = *costs_.between(nic_of(from), nic_of(to));
   const auto ending_with = [&](Bytes wire_bytes, Bytes last_frame) {
     const auto queued = [&](HostId host) {
       return on_links(host,
@@ -60,15 +61,15 @@ Time EmptyFabric::one_way(HostId from, HostId to, Bytes size) const {
 Time EmptyFabric::reply(HostId from, HostId to) const {
   if (over_nvlink(from, to)) return servers().nvlink_delay;
   if (datagrams_) return {};
-  return costs_.between(to, from)->of(framing_.ack()) + pipelines(from, to);
+  return costs_.between(nic_of(to), nic_of(from))->of(framing_.ack()) + pipelines(from, to);
 }
 
 PathCosts make_path_costs(const Scenario& scenario) {
-  std::vector<Time> latency;
-  for (std::uint32_t index = 0; index < scenario.graph.switches(); ++index) {
-    latency.push_back(scenario.switches[index].latency);
+  std::vector<PathCosts::Pipeline> pipelines;
+  for (NodeId node = scenario.graph.hosts(); node < scenario.graph.nodes(); ++node) {
+    pipelines.push_back({scenario.switch_config(node).latency, cut_through_rate(scenario, node)});
   }
-  return {scenario.graph, std::move(latency)};
+  return {scenario.graph, std::move(pipelines)};
 }
 
 }  // namespace weft

@@ -16,11 +16,12 @@ class EmptyFabric final : public IdealNetwork {
   Time one_way(HostId from, HostId to, Bytes size) const override;
   Time reply(HostId from, HostId to) const override;
   Bytes framed(Bytes size) const override { return framing_.on_wire(size); }
-  Rate rate(HostId host) const override { return scenario_.graph.total_rate(host); }
+  HostId nic_of(HostId host) const override { return servers().nic_of(host); }
+  Rate rate(HostId host) const override { return scenario_.graph.host_rate(host); }
   Time overlap(HostId host) const override;
   bool confirms_arrival() const override { return !datagrams_; }
   bool over_nvlink(HostId from, HostId to) const override {
-    return servers().share_nvlink(from, to);
+    return servers().over_nvlink(from, to);
   }
   Time nvlink_occupancy(Bytes size) const override;
 
@@ -30,9 +31,9 @@ class EmptyFabric final : public IdealNetwork {
  private:
   const Servers& servers() const { return scenario_.graph.servers(); }
   Time pipelines(HostId from, HostId to) const {
-    return scenario_.nics[from].latency + scenario_.nics[to].latency;
+    return scenario_.nics[nic_of(from)].latency + scenario_.nics[nic_of(to)].latency;
   }
-  std::int64_t links(HostId host) const { return std::ssize(scenario_.graph.ports(host)); }
+  std::int64_t links(HostId host) const { return std::ssize(scenario_.graph.nic_ports(host)); }
 
   const Scenario& scenario_;
   const PathCosts& costs_;

@@ -13,7 +13,7 @@ namespace weft {
 class Coordinator;
 class JobRank;
 
-/// Names a connection at both of its ends.
+/// Names a connection at both of its ends. Switches reduce what a host sends to itself.
 struct ConnectionId {
   HostId src = 0;
   HostId dst = 0;
@@ -27,15 +27,34 @@ struct ConnectionProgress {
   std::int64_t retransmits = 0;
 };
 
-/// What crosses NVLink, from one GPU of a server to another.
+/// The connection between two NICs that carries one between two GPUs, and the reverse.
+inline ConnectionId between_nics(const ConnectionId& id, const Servers& servers) {
+  return {servers.nic_of(id.src), servers.nic_of(id.dst), id.job,
+          servers.nic_stream(id.src, id.dst, id.stream)};
+}
+
+inline ConnectionId between_gpus(const ConnectionId& id, const Servers& servers) {
+  const std::uint32_t sharing = servers.gpus_per_nic;
+  return {id.src + id.stream / sharing % sharing, id.dst + id.stream % sharing, id.job,
+          id.stream / sharing / sharing};
+}
+
+/// What passes from one GPU of a server to another.
 struct NvlinkMessage {
+  enum class Kind : std::uint8_t {
+    data,     ///< for the GPU that gets it or, by PXN, for that GPU's NIC to send on
+    receipt,  ///< it has only the `stream` and `token` of the message that has arrived
+    // Over the bus of a shared NIC, where `token` is the sending GPU's connection.
+    to_nic,
+    sent_by_nic,  ///< `size` counts the connection's resent packets so far
+    from_nic,
+  };
+
   JobId job = 0;
   HostId from = 0;
-  /// For the GPU that gets it or, by PXN, for that GPU's NIC to send on. A receipt has only the
-  /// `stream` and `token` of the message that has arrived.
   Send message;
-  bool is_receipt = false;
-  Bytes on_wire = {};  ///< under 4 GiB where it is sent on
+  Kind kind = Kind::data;
+  Bytes on_wire = {};
   double pace = 1;
   Time length = {};  ///< for how long it occupies the link; of a rank that is ready, since when
 };

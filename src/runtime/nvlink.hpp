@@ -11,19 +11,20 @@ namespace weft {
 
 class Nvlink {
  public:
-  /// Each GPU has one lane for messages and one for receipts, and sends no two of a kind at once.
+  /// Each GPU has one lane for data and one for all else, which takes no room on the link, and
+  /// sends no two of a kind at once.
   void send(Endpoint& endpoint, const Servers& servers, HostId self, HostId peer,
             NvlinkMessage message) {
     Time start;
-    if (message.is_receipt) {
+    const bool is_data = message.kind == NvlinkMessage::Kind::data;
+    if (!is_data) {
       start = last_receipt_ = std::max(endpoint.now(), last_receipt_ + 1_ps);
     } else {
       start = std::max(endpoint.now(), sending_until_);
       message.length = wire_time(std::max(message.on_wire, 1_B), servers.nvlink_rate);
       sending_until_ = start + message.length;
     }
-    const auto lane =
-        static_cast<PortId>(2 * (self % servers.domain) + (message.is_receipt ? 1 : 0));
+    const auto lane = static_cast<PortId>(2 * (self % servers.domain) + (is_data ? 0 : 1));
     endpoint.carry(peer, lane, start + servers.nvlink_delay, std::move(message));
   }
 

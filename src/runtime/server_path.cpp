@@ -6,7 +6,8 @@ namespace weft {
 
 void ServerPath::hand_over(Send message, const Handover& how) {
   streams_.begin_task();
-  NvlinkMessage parcel{rank_.job(), host_.id(), std::move(message), false, how.on_wire, how.pace};
+  NvlinkMessage parcel{rank_.job(), host_.id(),  std::move(message),
+                       Kind::data,  how.on_wire, how.pace};
   if (how.delay == Time{}) return dispatch(std::move(parcel), how.nic);
   hold(host_.now() + how.delay, {Held::Stage::dispatch, std::move(parcel), how.nic});
 }
@@ -19,7 +20,7 @@ void ServerPath::meet_peers(const Procedure& procedure, Rank place, Time alone,
     NvlinkMessage ready;
     std::tie(ready.job, ready.from, ready.message.stream) =
         std::tuple(rank_.job(), host_.id(), kReady);
-    ready.is_receipt = true;
+    ready.kind = Kind::receipt;
     ready.length = host_.now();
     send_over_nvlink(to, std::move(ready));
   }
@@ -72,7 +73,7 @@ void ServerPath::release_due() {
 /// A message that a neighbour's NIC sends on is recorded there, so that its bytes count once.
 void ServerPath::dispatch(NvlinkMessage parcel, HostId nic) {
   const HostId to = parcel.message.to;
-  if (host_.servers().share_nvlink(to, host_.id())) {
+  if (host_.servers().over_nvlink(host_.id(), to)) {
     streams_.open_local(parcel.message);
     return send_over_nvlink(to, std::move(parcel));
   }
@@ -81,7 +82,7 @@ void ServerPath::dispatch(NvlinkMessage parcel, HostId nic) {
 }
 
 void ServerPath::on_nvlink(NvlinkMessage parcel) {
-  if (!parcel.is_receipt) {
+  if (parcel.kind == Kind::data) {
     const Time arrives = host_.nvlink().receive(host_.now(), parcel);
     return hold(arrives, {Held::Stage::arrive, std::move(parcel)});
   }
@@ -134,7 +135,7 @@ void ServerPath::send_over_nvlink(HostId peer, NvlinkMessage parcel) {
 }
 
 void ServerPath::send_receipt(HostId peer, std::uint32_t stream, std::uint32_t token) {
-  send_over_nvlink(peer, {rank_.job(), host_.id(), {peer, stream, 0_B, {}, token}, true});
+  send_over_nvlink(peer, {rank_.job(), host_.id(), {peer, stream, 0_B, {}, token}, Kind::receipt});
 }
 
 void ServerPath::finish_message(std::uint32_t token) {

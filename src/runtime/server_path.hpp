@@ -31,6 +31,8 @@ class ServerPath {
   void on_received(HostId nic, std::uint32_t stream, std::vector<std::byte> payload);
 
  private:
+  using Kind = NvlinkMessage::Kind;
+
   /// The stream of a receipt for a message that was sent on by PXN.
   static constexpr std::uint32_t kRelayed = ~0U;
   /// The stream on which a rank says that it is ready.

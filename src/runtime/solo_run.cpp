@@ -85,6 +85,8 @@ std::vector<Time> time_alone(const Graph& graph, const Job& job, const Procedure
   std::map<HostId, std::size_t> rank_of;
   for (const HostId id : hosts) {
     Host& host = all.try_emplace(id, id, graph, events, stats, all, network).first->second.host();
+    const HostId nic = graph.servers().nic_of(id);
+    all.try_emplace(nic, nic, graph, events, stats, all, network);
     host.add_rank(0, solo, rank_of.emplace(id, rank_of.size()).first->second);
   }
   for (const HostId id : hosts) all.at(id).host().obey({{}, id, 0});

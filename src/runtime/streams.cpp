@@ -43,9 +43,9 @@ Streams::Stream& Streams::stream_for(const Send& message) {
 
 /// A message is done when the slowest of its parts is.
 ConnectionProgress Streams::progress_of(const Stream& stream) const {
-  ConnectionProgress all = host_.endpoint().progress(stream.first_connection);
+  ConnectionProgress all = host_.progress(stream.first_connection);
   for (std::uint32_t part = 1; part < queue_pairs_; ++part) {
-    const ConnectionProgress more = host_.endpoint().progress(stream.first_connection + part);
+    const ConnectionProgress more = host_.progress(stream.first_connection + part);
     all = {std::min(all.messages_done, more.messages_done), all.bytes_sent + more.bytes_sent,
            all.retransmits + more.retransmits};
   }
@@ -87,7 +87,7 @@ void Streams::post(Send& message, Bytes on_wire) {
   Stream& stream = stream_for(message);
   open(stream, message);
   if (queue_pairs_ == 1) {
-    return host_.endpoint().post(stream.first_connection, on_wire, std::move(message.payload));
+    return host_.post(stream.first_connection, on_wire, std::move(message.payload));
   }
   for (std::uint32_t part = 0; part < queue_pairs_; ++part) {
     const Extent extent = Extent{0_B, on_wire}.part(part, queue_pairs_);
@@ -96,7 +96,7 @@ void Streams::post(Send& message, Bytes on_wire) {
       const auto first = message.payload.begin() + extent.offset.count();
       payload.assign(first, first + extent.size.count());
     }
-    host_.endpoint().post(stream.first_connection + part, extent.size, std::move(payload));
+    host_.post(stream.first_connection + part, extent.size, std::move(payload));
   }
 }
 

@@ -35,7 +35,7 @@ std::size_t most_samples(const Scenario& scenario);
 
 /// Whether what one sends to the other passes no NIC.
 inline bool share_server(const Graph& graph, HostId a, HostId b) {
-  return graph.servers().share_nvlink(a, b);
+  return graph.servers().over_nvlink(a, b);
 }
 
 inline double bytes_per_second(Rate rate) { return rate.real() / 8; }

@@ -8,6 +8,7 @@
 #include "scenario/fleet.hpp"
 #include "scenario/layers.hpp"
 #include "scenario/schema.hpp"
+#include "scenario/sharp.hpp"
 #include "settings/quantity_text.hpp"
 #include "settings/resolve.hpp"
 #include "topology/reach.hpp"
@@ -36,6 +37,19 @@ NicConfigs nics_for(const Value& job, const Fleet<NicConfig>& fleet, const Param
     configs.push_back(std::make_shared<const NicConfig>(configure_nic(keys, catalog)));
   }
   return configs;
+}
+
+/// SHARP streams over reliable connections without congestion control. A packet is acknowledged
+/// only with its sum, which waits for the last rank, so the timeout is NCCL's long one.
+std::shared_ptr<const NicConfig> reducing_nic(const Fleet<NicConfig>& fleet, const Param& nic_param,
+                                              const Catalog& catalog) {
+  constexpr Time kNcclTimeout = 4295_ms;
+  Value keys = fleet.variants[0].keys;
+  keys.edit("transport") = Value(Value::Map{{"kind", Value(std::string("go-back-n"))}});
+  keys.edit("cc") = Value(Value::Map{{"kind", Value(std::string("none"))}});
+  NicConfig nic = configure_nic(resolve(keys, nic_param, "nic"), catalog);
+  nic.timeout = kNcclTimeout;
+  return std::make_shared<const NicConfig>(std::move(nic));
 }
 
 void refuse_circles(const std::vector<Job>& jobs) {
@@ -86,7 +100,7 @@ void check_paths(const Job& job, const Scenario& scenario, const Reach& reach) {
              in_quotes(job.name), printable(graph.name(from)), tenants.describe(from),
              printable(graph.name(to)), tenants.describe(to));
     }
-    if (graph.servers().share_nvlink(from, to)) return;
+    if (graph.servers().over_nvlink(from, to)) return;
     const NicConfig& sender = scenario.nic_config(job, from);
     const NicConfig& receiver = scenario.nic_config(job, to);
     if (sender.transport_name != receiver.transport_name &&
@@ -107,7 +121,8 @@ void check_paths(const Job& job, const Scenario& scenario, const Reach& reach) {
 /// A packet has 32 bits for a stream, its queue pair and the GPU that it came from.
 void check_streams(const Job& job, const Servers& servers) {
   const Volume volume = job.workload->volume();
-  if (std::max(volume.streams, volume.connections) * job.queue_pairs * servers.domain > 0x1p32) {
+  if (std::max(volume.streams, volume.connections) * job.queue_pairs * servers.streams_for_each() >
+      0x1p32) {
     refuse(job.where, "job {} has more connections than weft can number; use fewer qps or tags",
            in_quotes(job.name));
   }
@@ -178,10 +193,12 @@ std::vector<Job> make_jobs(const Scenario& scenario, const Param& nic_param, con
   JobSite site{[&graph](const Value& members, const std::string& key) {
                  return select_hosts(graph, members, key);
                },
-               [&graph](HostId host) { return graph.total_rate(host); },
+               [&graph](HostId host) { return graph.host_rate(host); },
                files,
                {},
-               graph.servers()};
+               graph.servers(),
+               can_reduce_in_switches(scenario)};
+  const auto reducing = site.sharp ? reducing_nic(scenario.nics, nic_param, catalog) : nullptr;
   const NicConfigs usual_nics = nics_for({}, scenario.nics, nic_param, catalog);
   Budget budget(scenario);
   const Reach reach(graph);
@@ -205,6 +222,7 @@ std::vector<Job> make_jobs(const Scenario& scenario, const Param& nic_param, con
     job.nics = keys["transport"].given() || keys["cc"].given()
                    ? nics_for(keys, scenario.nics, nic_param, catalog)
                    : usual_nics;
+    job.reducing_nic = reducing;
     job.datagrams = has_datagrams(job);
     if (job.datagrams) job.repetition.verify = false;
     site.repetition = job.repetition;

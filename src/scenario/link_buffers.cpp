@@ -10,6 +10,15 @@ Time pipeline_delay(const Scenario& scenario, NodeId from, NodeId to) {
          (graph.is_host(to) ? scenario.nics[to].latency : scenario.switch_config(to).latency);
 }
 
+Rate cut_through_rate(const Scenario& scenario, NodeId node) {
+  const Graph& graph = scenario.graph;
+  if (graph.is_host(node) || !scenario.switch_config(node).cut_through) return Rate::max();
+  Rate fastest;
+  for (const Graph::End& end : graph.ports(node))
+    fastest = std::max(fastest, graph.cable(end).rate);
+  return fastest;
+}
+
 Bytes pfc_headroom(Rate rate, Time cable_delay, Time pipeline_in, Bytes largest_frame) {
   // The frame that crossed the threshold, one that the pause waits behind, and one that the
   // peer has begun; the pause itself; and a round trip of cable and pipeline.

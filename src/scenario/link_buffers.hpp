@@ -18,6 +18,10 @@ constexpr std::int64_t blocks_of(Bytes size) { return divide_up(size.count(), 64
 /// What a packet spends in the two ends' pipelines on its way from one node to the next.
 Time pipeline_delay(const Scenario& scenario, NodeId from, NodeId to);
 
+/// The least rate of a link whose packets a node forwards before all of them is in. From a slower
+/// one they would run dry on the way out.
+Rate cut_through_rate(const Scenario& scenario, NodeId node);
+
 /// The bytes that can still arrive after a port decides to pause its peer.
 Bytes pfc_headroom(Rate rate, Time cable_delay, Time pipeline_in, Bytes largest_frame);
 

@@ -44,11 +44,15 @@ const std::vector<Model>& switch_models() {
   static const std::vector<Model> all = {
       {"spectrum-4",
        {51'200_Gbps, 800_Gbps, 200_Gbps},
-       "{buffer: {size: 158229504}, latency: 600ns}"},
+       "{buffer: {size: 158229504}, latency: 600ns, cut_through: true}"},
       {"tomahawk-5",
        {51'200_Gbps, 800_Gbps, 200_Gbps},
-       "{buffer: {size: 165660324}, latency: 600ns}"},
-      {"quantum-2", {25'600_Gbps, 400_Gbps, 200_Gbps}, "{latency: 200ns}", true, 128_KiB},
+       "{buffer: {size: 165660324}, latency: 600ns, cut_through: true}"},
+      {"quantum-2",
+       {25'600_Gbps, 400_Gbps, 200_Gbps},
+       "{latency: 200ns, cut_through: true}",
+       true,
+       128_KiB},
       {"deep-buffer", {14'400_Gbps, 400_Gbps, 100_Gbps}, "{buffer: {size: 8GB}, latency: 4us}"},
   };
   return all;

@@ -22,6 +22,7 @@ namespace weft {
 struct Change;
 struct ControlPlan;
 class ScenarioSource;
+class ReductionTrees;
 
 /// The few distinct configurations among many devices.
 template <class Config>
@@ -51,6 +52,9 @@ struct Job {
   std::shared_ptr<const Workload> workload;
   /// For each variant of the NICs, with the job's own keys applied.
   std::vector<std::shared_ptr<const NicConfig>> nics;
+  /// Both are there if switches can reduce its collectives. Those connections have this NIC.
+  std::shared_ptr<const ReductionTrees> trees;
+  std::shared_ptr<const NicConfig> reducing_nic;
   /// By flow, in a job that stands in for some of another's connections.
   std::vector<std::uint32_t> entropies;
 };
@@ -95,7 +99,7 @@ struct Scenario {
   /// It stands for a connection's five-tuple.
   std::uint32_t entropy_of(JobId id, HostId src, HostId dst, std::uint32_t stream) const {
     const Job& job = jobs[id];
-    if (!job.entropies.empty()) return job.entropies[stream / graph.servers().domain];
+    if (!job.entropies.empty()) return job.entropies[stream / graph.servers().streams_for_each()];
     return static_cast<std::uint32_t>(job.repetition.seed.of(src).of(dst).of(stream).value());
   }
   ControlPlan control_plan() const;

@@ -168,6 +168,12 @@ EcnProfile EcnConfig::at(Rate port_rate, std::int64_t product, Bytes frame) cons
 Params switch_params(const Catalog& catalog) {
   return Params{
              param::time("latency", "600ns", "The pipeline delay").range(0_ps, 1_s),
+             param::boolean("cut_through", "false",
+                            "It begins to forward a packet once its header is in, where no port is "
+                            "faster than the one it came by"),
+             param::boolean("sharp", "",
+                            "It can add up the data of an all-reduce, and multicast the sum. By "
+                            "default it cannot"),
              param::choice("buffer", "dynamic",
                            "One pool for each switch, and how its queues share it",
                            catalog.buffers.kinds(),
@@ -190,6 +196,8 @@ SwitchConfig make_switch_config(const Value& keys, const Catalog& catalog) {
   SwitchConfig config{.latency = keys["latency"].time(),
                       .convergence = keys["convergence"].time(),
                       .in_band_telemetry = keys["in_band_telemetry"].boolean(),
+                      .cut_through = keys["cut_through"].boolean(),
+                      .sharp = keys["sharp"].value_or(false),
                       .pool = keys["buffer"]["size"].bytes(),
                       .buffering = catalog.buffers.make(keys["buffer"]),
                       .routing = catalog.routing.make(keys["routing"]),
@@ -200,6 +208,11 @@ SwitchConfig make_switch_config(const Value& keys, const Catalog& catalog) {
                       .credits = {},
                       .trimming = {},
                       .classes = {}};
+  if (config.sharp && flow_control.kind() == "none") {
+    refuse(keys["sharp"].where(),
+           "switch.sharp needs a lossless fabric; set switch.flow_control to credit or pfc, or "
+           "turn it off");
+  }
   if (flow_control["watchdog"].is<Time>()) {
     config.watchdog = {flow_control["watchdog"].time(), flow_control["watchdog_restore"].time()};
   }

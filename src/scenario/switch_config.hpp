@@ -74,6 +74,8 @@ struct SwitchConfig {
   Time latency;
   Time convergence;
   bool in_band_telemetry = true;
+  bool cut_through = false;
+  bool sharp = false;
   Bytes pool;
   Buffering buffering;
   Routing routing;

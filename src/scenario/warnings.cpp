@@ -98,7 +98,7 @@ std::optional<std::string> idle_trimming(const Scenario& scenario) {
 std::optional<std::string> uncabled(const Scenario& scenario) {
   const Graph& graph = scenario.graph;
   for (HostId host = 0; host < graph.hosts(); ++host) {
-    if (graph.ports(host).empty()) {
+    if (graph.nic_ports(host).empty()) {
       return fmt::format("{} has no link; is its name misspelt in topology.links?",
                          printable(graph.name(host)));
     }

@@ -58,7 +58,7 @@ double count_settings(const Value& value) {
 double connection_bytes(const Scenario& scenario, const JobLoad& load) {
   const HostId host = load.job->workload->hosts()[0];
   const Transport& transport = scenario.nic_config(*load.job, host).transport;
-  const auto paths = static_cast<double>(scenario.graph.ports(host).size());
+  const auto paths = static_cast<double>(scenario.graph.nic_ports(host).size());
   return load.connections * (kBytesPerConnection +
                              paths * (transport.make_spray ? kBytesPerSprayedPath : kBytesPerPath));
 }

@@ -46,7 +46,10 @@ struct Excerpt {
         messages[{piece.connection.job, piece.group}].push_back(piece);
       } else if (std::ssize(scenario.jobs) < limits::kJobs) {
         Job job = excerpt_of(whole.jobs[piece.connection.job], *piece.procedure, piece.share);
-        job.start = std::max(piece.start - piece.procedure->launch(), Time{});
+        // A smaller collective has a shorter launch.
+        job.workload->for_each_procedure([&](const Procedure& own) {
+          job.start = std::max(piece.start - own.launch(), Time{});
+        });
         add(std::move(job), piece.group);
       }
     }

@@ -35,6 +35,14 @@ Wiring in_planes(Wiring one, std::uint32_t planes) {
 }
 
 void check_ports(const Graph& graph, const Where& where) {
+  for (HostId host = 0; host < graph.hosts(); ++host) {
+    const HostId nic = graph.servers().nic_of(host);
+    if (nic == host || graph.ports(host).empty()) continue;
+    refuse(where,
+           "topology: {} has a link, but shares the NIC of {}; move the link there, or remove "
+           "nics_per_server",
+           printable(graph.name(host)), printable(graph.name(nic)));
+  }
   for (NodeId node = 0; node < graph.nodes(); ++node) {
     const std::int64_t limit = graph.is_host(node) ? limits::kHostPorts : limits::kSwitchPorts;
     if (std::ssize(graph.ports(node)) <= limit) continue;

@@ -78,7 +78,7 @@ std::vector<int> Graph::heights() const {
 
 Rate Graph::total_rate(NodeId node) const {
   Rate total;
-  for (const End& end : ports(node)) total += cable(end).rate;
+  for (const End& end : is_host(node) ? nic_ports(node) : ports(node)) total += cable(end).rate;
   return total;
 }
 

@@ -1,6 +1,7 @@
 // The hosts, switches and links of a fabric.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <span>
@@ -69,8 +70,16 @@ class Graph {
   PortId port_of(NodeId node, LinkId link) const;
   /// Each node's hops from the nearest host.
   std::vector<int> heights() const;
-  /// The sum over a node's links.
+  /// The sum over a node's links, which for a host are those of its NIC.
   Rate total_rate(NodeId node) const;
+  /// The same, as far as the host's bus allows.
+  Rate host_rate(HostId host) const { return std::min(total_rate(host), servers().pcie); }
+  /// The share of its links' rate that the host's bus carries.
+  double bus_share(HostId host) const {
+    return servers().pcie < total_rate(host) ? servers().pcie / total_rate(host) : 1;
+  }
+  /// The links of a host's NIC, which it may share.
+  std::span<const End> nic_ports(HostId host) const { return ports(servers().nic_of(host)); }
 
   std::string name(NodeId node) const;
   /// Letter case matters only where two names differ in nothing else.

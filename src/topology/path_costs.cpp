@@ -25,9 +25,9 @@ std::optional<PathCost> if_any(const PathCost& cost) {
 
 }  // namespace
 
-PathCosts::PathCosts(const Graph& graph, std::vector<Time> latency)
+PathCosts::PathCosts(const Graph& graph, std::vector<Pipeline> pipelines)
     : graph_(graph),
-      latency_(std::move(latency)),
+      pipelines_(std::move(pipelines)),
       column_(graph.switches()),
       row_(graph.switches()) {
   const auto to_host = [&graph](const Graph::End& end) { return graph.is_host(end.peer); };
@@ -40,7 +40,7 @@ PathCosts::PathCosts(const Graph& graph, std::vector<Time> latency)
   for (const NodeId leaf : leaves_) {
     Entries entries;
     for (const Graph::End& end : graph.ports(leaf)) {
-      if (!to_host(end)) entries.emplace_back(end.peer, crossing(end));
+      if (!to_host(end)) entries.emplace_back(end.peer, crossing(leaf, end));
     }
     const auto [row, added] = known.emplace(entries, rows_.size());
     if (added) rows_.push_back(search(entries));
@@ -48,11 +48,18 @@ PathCosts::PathCosts(const Graph& graph, std::vector<Time> latency)
   }
 }
 
-/// A link, and the pipeline of the switch at its far end.
-PathCost PathCosts::crossing(const Graph::End& end) const {
+double PathCosts::picos_per_byte(const Cable& cable, NodeId receiver) const {
+  const bool is_cut = !graph_.is_host(receiver) &&
+                      cable.rate >= pipelines_[receiver - graph_.hosts()].cuts_through_from;
+  return is_cut ? 0 : 8 * (1_s).real() / cable.rate.real();
+}
+
+/// Towards `node`: the pipeline of the switch at the link's far end, and the link.
+PathCost PathCosts::crossing(NodeId node, const Graph::End& end) const {
   const Cable& cable = graph_.cable(end);
-  const Time pipeline = graph_.is_host(end.peer) ? Time{} : latency_[end.peer - graph_.hosts()];
-  return {cable.delay + pipeline, 8 * (1_s).real() / cable.rate.real()};
+  const Time pipeline =
+      graph_.is_host(end.peer) ? Time{} : pipelines_[end.peer - graph_.hosts()].latency;
+  return {cable.delay + pipeline, picos_per_byte(cable, node)};
 }
 
 /// From the ingress of each leaf to the ingress of the leaf that `entries` surround.
@@ -73,7 +80,7 @@ std::vector<PathCost> PathCosts::search(const Entries& entries) const {
     const NodeId node = queue.front();
     waiting[node - first] = false;
     for (const Graph::End& end : graph_.ports(node)) {
-      if (!graph_.is_host(end.peer)) offer(end.peer, costs[node - first] + crossing(end));
+      if (!graph_.is_host(end.peer)) offer(end.peer, costs[node - first] + crossing(node, end));
     }
   }
   std::vector<PathCost> row;
@@ -83,7 +90,7 @@ std::vector<PathCost> PathCosts::search(const Entries& entries) const {
 }
 
 std::optional<PathCost> PathCosts::from_port(const Graph::End& first, HostId to) const {
-  if (graph_.is_host(first.peer)) return if_any(first.peer == to ? crossing(first) : kNoPath);
+  if (graph_.is_host(first.peer)) return if_any(first.peer == to ? crossing(to, first) : kNoPath);
   const NodeId switch0 = graph_.hosts();
   PathCost onward = kNoPath;
   for (const Graph::End& last : graph_.ports(to)) {
@@ -91,11 +98,11 @@ std::optional<PathCost> PathCosts::from_port(const Graph::End& first, HostId to)
     const PathCost middle = last.peer == first.peer
                                 ? PathCost{}
                                 : rows_[row_[last.peer - switch0]][column_[first.peer - switch0]];
-    onward = least(onward, middle + crossing(last));
+    onward = least(onward, middle + crossing(to, last));
   }
   // The first switch's pipeline is part of `onward` already.
   const Cable& cable = graph_.cable(first);
-  return if_any(onward + PathCost{cable.delay, crossing(first).picos_per_byte});
+  return if_any(onward + PathCost{cable.delay, picos_per_byte(cable, first.peer)});
 }
 
 PathCost PathCosts::longest() const {
@@ -118,7 +125,7 @@ PathCost PathCosts::longest() const {
   Time first_delay;
   for (HostId host = 0; host < graph_.hosts(); ++host) {
     for (const Graph::End& end : graph_.ports(host)) {
-      widen(last, crossing(end));
+      widen(last, crossing(host, end));
       first_delay = std::max(first_delay, graph_.cable(end).delay);
     }
   }

@@ -11,7 +11,7 @@ namespace weft {
 /// The least time that a frame needs along any path, through empty queues.
 struct PathCost {
   Time fixed;                 ///< cables and switch pipelines
-  double picos_per_byte = 0;  ///< one serialisation for each link
+  double picos_per_byte = 0;  ///< one serialisation for each link that is not cut through
 
   Time of(Bytes frame) const {
     return fixed + Time(static_cast<std::int64_t>(frame.real() * picos_per_byte));
@@ -23,8 +23,14 @@ struct PathCost {
 /// is a lower bound even where the nearest path is not the fastest.
 class PathCosts {
  public:
-  /// `latency` has each switch's pipeline delay.
-  PathCosts(const Graph& graph, std::vector<Time> latency);
+  struct Pipeline {
+    Time latency;
+    Rate cuts_through_from =
+        Rate::max();  ///< the rate of the links whose packets it does not store
+  };
+
+  /// With a pipeline for each switch.
+  PathCosts(const Graph& graph, std::vector<Pipeline> pipelines);
 
   /// Leaving by one port of a host. Nothing where there is no path.
   std::optional<PathCost> from_port(const Graph::End& first, HostId to) const;
@@ -36,11 +42,12 @@ class PathCosts {
  private:
   using Entries = std::vector<std::pair<NodeId, PathCost>>;
 
-  PathCost crossing(const Graph::End& end) const;
+  double picos_per_byte(const Cable& cable, NodeId receiver) const;
+  PathCost crossing(NodeId node, const Graph::End& end) const;
   std::vector<PathCost> search(const Entries& entries) const;
 
   const Graph& graph_;
-  std::vector<Time> latency_;
+  std::vector<Pipeline> pipelines_;
   /// Per switch, for those that have hosts: its column, and the row that holds costs into it.
   /// Leaves with the same links to the same neighbours share a row.
   std::vector<std::uint32_t> column_;

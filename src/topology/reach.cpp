@@ -18,10 +18,10 @@ Reach::Reach(const Graph& graph) : graph_(graph), island_(graph.nodes()) {
 }
 
 bool Reach::joins(HostId from, HostId to) const {
-  for (const Graph::End& out : graph_.ports(from)) {
-    if (out.peer == to) return true;
+  for (const Graph::End& out : graph_.nic_ports(from)) {
+    if (out.peer == graph_.servers().nic_of(to)) return true;
     if (graph_.is_host(out.peer)) continue;
-    for (const Graph::End& in : graph_.ports(to)) {
+    for (const Graph::End& in : graph_.nic_ports(to)) {
       if (island_[in.peer] == island_[out.peer]) return true;
     }
   }

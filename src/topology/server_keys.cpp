@@ -32,6 +32,10 @@ Rate usual_nvlink(const Servers& servers) {
   return (servers.gpu == nullptr ? find_gpu("h100") : servers.gpu)->nvlink;
 }
 
+Rate usual_pcie(const Servers& servers) {
+  return servers.gpu == nullptr ? Rate::max() : servers.gpu->pcie;
+}
+
 std::uint32_t count_or(const Value& count, std::uint32_t fallback) {
   return static_cast<std::uint32_t>(count.value_or(std::int64_t{fallback}));
 }
@@ -52,6 +56,9 @@ Params server_params() {
                          "One for each GPU by default. With fewer, runs of GPUs share a NIC, "
                          "whose links are those of the first of them")
               .range(1, kLargestDomain),
+          param::rate("pcie", "",
+                      "What the host's bus carries between a NIC and GPU memory, each way. By "
+                      "default it is that of `gpu`, and no limit without one"),
           nvlink_param().optional()};
 }
 
@@ -60,6 +67,7 @@ Servers read_servers(const Value& topology, std::uint32_t usual_gpus) {
   if (topology["gpu"].given()) servers.gpu = find_gpu(topology["gpu"].text());
   servers.gpus = count_or(topology["gpus_per_server"],
                           servers.gpu == nullptr ? usual_gpus : servers.gpu->per_server);
+  servers.pcie = topology["pcie"].value_or(usual_pcie(servers));
   if (servers.gpus == 0) {
     for (const char* key : {"nics_per_server", "nvlink"}) {
       if (!topology[key].given()) continue;
@@ -68,7 +76,7 @@ Servers read_servers(const Value& topology, std::uint32_t usual_gpus) {
              "too, or remove it",
              key);
     }
-    return {};
+    return {.pcie = servers.pcie};
   }
   const std::uint32_t nics = count_or(topology["nics_per_server"], servers.gpus);
   if (nics > servers.gpus || servers.gpus % nics != 0) {
@@ -93,6 +101,7 @@ Servers read_servers(const Value& topology, std::uint32_t usual_gpus) {
 }
 
 void write_servers(const Servers& servers, Value& topology) {
+  if (servers.pcie != usual_pcie(servers)) topology.edit("pcie") = Value(servers.pcie);
   if (servers.gpus == 1 && servers.gpu == nullptr) return;
   if (servers.gpu != nullptr) topology.edit("gpu") = Value(std::string(servers.gpu->name));
   topology.edit("gpus_per_server") = Value(std::int64_t{servers.gpus});

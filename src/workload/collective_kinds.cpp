@@ -3,6 +3,7 @@
 
 #include "settings/quantity_text.hpp"
 #include "workload/job_kinds.hpp"
+#include "workload/nccl/tuner.hpp"
 #include "workload/tasks/task_job.hpp"
 
 namespace weft {
@@ -47,8 +48,17 @@ std::unique_ptr<Workload> build_collective(Operation operation, const Value& job
         static_cast<Rank>(std::ranges::find(hosts, site.host(job["root"], "root")) - hosts.begin());
     if (spec.root == spec.ranks) refuse(job["root"].where(), "root must be one of the job's hosts");
   }
-  return std::make_unique<CollectiveJob>(spec, hosts, site.collective_settings(job, hosts[0]),
-                                         site.repetition);
+  const CollectiveSettings settings = site.collective_settings(job, hosts[0]);
+  if (settings.algorithm) {
+    const std::string_view need =
+        unmet_need(*settings.algorithm, Layout(hosts, site.servers), spec);
+    if (!need.empty()) {
+      refuse(job["algorithm"].where(),
+             "algorithm: {} needs {}; change the job's hosts, or choose auto",
+             job["algorithm"].text(), need);
+    }
+  }
+  return std::make_unique<CollectiveJob>(spec, hosts, settings, site.repetition);
 }
 
 }  // namespace
@@ -78,19 +88,21 @@ void add_collectives(JobKinds& kinds) {
       return build_collective(operation, job, site);
     });
   };
-  const Param ring =
-      param::word("algorithm", "ring", {"ring", "auto"}, "The schedule; `auto` is the ring too");
+  using enum Algorithm;
+  const Param in_pieces = algorithm_param({ring, nvls, pat});
   constexpr const char* kAllPieces =
       "All ranks' pieces together, rounded down to a multiple of the ranks";
   add("allreduce", "Every rank gets the sum of all buffers", Operation::all_reduce, "The buffer",
-      {algorithm_param()});
-  add("allgather", "Every rank gets every rank's piece", Operation::all_gather, kAllPieces, {ring});
+      {algorithm_param({ring, tree, halving_doubling, nvls, nvls_tree, sharp})});
+  add("allgather", "Every rank gets every rank's piece", Operation::all_gather, kAllPieces,
+      {in_pieces});
   add("reducescatter", "Every rank gets one piece of the sum", Operation::reduce_scatter,
-      kAllPieces, {ring});
+      kAllPieces, {in_pieces});
   add("alltoall", "Every rank sends a piece to every other, all at once", Operation::all_to_all,
       kAllPieces, {});
   add("broadcast", "Every rank gets the root's buffer", Operation::broadcast, "The buffer",
-      {ring, param::host("root", "The host that has the data; the first by default")});
+      {algorithm_param({ring}),
+       param::host("root", "The host that has the data; the first by default")});
   add("sendrecv", "Every rank sends its buffer to the next, as `sendrecv_perf` does",
       Operation::send_receive, "The buffer", {});
 }

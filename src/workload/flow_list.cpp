@@ -214,16 +214,17 @@ Time FlowList::ideal_iteration(const IdealNetwork& network) const {
     Time occupancy;
     Time least_round_trip = kNever;
   };
-  // Each host's NIC, and then its NVLink.
-  std::vector<Load> sent(2 * hosts_.size());
-  std::vector<Load> received(2 * hosts_.size());
+  // By NIC, or by GPU for NVLink.
+  using Loads = tsl::robin_map<std::uint64_t, Load>;
+  Loads sent;
+  Loads received;
   Time bound;
   for (const std::uint32_t index : latest_first) {
     const Flow& flow = flows[index];
     const Time round_trip = network.completion(flow.src, flow.dst, 0_B);
     const bool local = network.over_nvlink(flow.src, flow.dst);
-    const auto add_to = [&](std::vector<Load>& loads, HostId host) {
-      Load& load = loads[2 * rank_of(host) + (local ? 1 : 0)];
+    const auto add_to = [&](Loads& loads, HostId host) {
+      Load& load = loads[local ? pair_key(host, 1) : pair_key(network.nic_of(host), 0)];
       load.occupancy +=
           local ? network.nvlink_occupancy(flow.size) : network.occupancy(host, flow.size);
       load.least_round_trip = std::min(load.least_round_trip, round_trip);

@@ -34,7 +34,7 @@ SizeDistribution JobSite::sizes(const Value& job) const {
 }
 
 CollectiveSettings JobSite::collective_settings(const Value& job, HostId host) const {
-  return read_collective_settings(job, servers, host_rate(host));
+  return read_collective_settings(job, servers, host_rate(host), sharp);
 }
 
 std::unique_ptr<Workload> flow_job(const Value& job, Traffic traffic,

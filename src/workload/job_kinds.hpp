@@ -35,6 +35,7 @@ struct JobSite {
   const JobFiles& files;
   Repetition repetition;
   Servers servers = {};
+  bool sharp = false;  ///< the switches can reduce
 
   HostId host(const Value& value, const std::string& key) const;
   /// The job's `hosts`, of which there must be two or more.

@@ -25,9 +25,9 @@ std::vector<std::optional<HostId>> hosts_by_id(const Value& job, const std::vect
 }
 
 void refuse_collective_keys(const Value& job) {
-  for (const auto& [key, usual] :
-       {std::pair("algorithm", "ring"), std::pair("channels", "auto"), std::pair("nccl", "")}) {
-    if (!job[key].given() || (job[key].is_scalar() && job[key].text() == usual)) continue;
+  for (const char* key : {"algorithm", "channels", "nccl"}) {
+    const std::string word = job[key].is_scalar() ? job[key].text() : "";
+    if (!job[key].given() || word == "auto" || word == "ring") continue;
     refuse(job[key].where(), "{} applies to collectives, and this file has none; remove it", key);
   }
 }

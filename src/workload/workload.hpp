@@ -24,14 +24,16 @@ class IdealNetwork {
   virtual Time reply(HostId from, HostId to) const = 0;
   /// A message with the headers of its packets.
   virtual Bytes framed(Bytes size) const = 0;
-  /// Of all the host's links together.
+  /// The host that has the links of this one's NIC.
+  virtual HostId nic_of(HostId host) const { return host; }
+  /// Of all the host's links together, as far as its bus allows.
   virtual Rate rate(HostId host) const = 0;
   /// The part of a host's occupancy that may overlap the way of its last packets.
   virtual Time overlap(HostId host) const = 0;
 
   /// False where a flow is complete once it has left, so that its receiver does not limit it.
   virtual bool confirms_arrival() const = 0;
-  /// Whether the two share a server, so that their messages pass no NIC.
+  /// Whether messages between the two pass no NIC. What a host sends to itself, switches reduce.
   virtual bool over_nvlink(HostId from, HostId to) const = 0;
   /// How long the message occupies a GPU's NVLink.
   virtual Time nvlink_occupancy(Bytes size) const = 0;

@@ -13,12 +13,12 @@ LINE_RATE = 50 * 4096 / 4122  # GB/s of payload at 400G on InfiniBand
 FOOTER = "# Out of bounds values : 0 OK\n# Avg bus bandwidth    : 1\n"
 
 
-def header(servers="abcd", name="all_reduce_perf"):
+def header(servers="abcd", name="all_reduce_perf", gpu="H100 80GB HBM3"):
     text = f"# Collective test starting: {name}\n" if name else ""
     text += "# nThread 1 nGpus 1 minBytes 8 maxBytes 1 step: 2(factor)\n"
     for rank, server in enumerate(servers):
         device = servers[:rank].count(server)
-        text += f"#  Rank {rank} Group 0 Pid 7 on {server} device {device} [0x1b] A100-SXM4\n"
+        text += f"#  Rank {rank} Group 0 Pid 7 on {server} device {device} [0x1b] {gpu}\n"
     return text + "#  size count type redop root time algbw busbw #wrong time algbw busbw #wrong\n"
 
 
@@ -36,15 +36,62 @@ class Replay(WeftTest):
     def replay(self, log, *flags, **options):
         return json.loads(self.call(log, *flags, "--json", **options).stdout)
 
+    def verdicts(self, log, **options):
+        return [run["verdict"] for run in self.replay(log, **options)["runs"]]
+
     def test_verdicts(self):
-        log = "".join(header() + row(16 * MiB, busbw) + FOOTER for busbw in (47, 24, 60))
+        log = "".join(header() + row(1024 * MiB, busbw) + FOOTER for busbw in (47, 24, 60))
         replay = self.replay(log)
         self.assertEqual([run["verdict"] for run in replay["runs"]], ["healthy", "short", "faster"])
         self.assertEqual([row["measured_GBps"] for row in replay["rows"]], [47, 24, 60])
         simulated = replay["rows"][0]["simulated_GBps"]
         self.assert_between(simulated, 0.94 * LINE_RATE, LINE_RATE)
         self.assertAlmostEqual(replay["runs"][1]["share"], 24 / simulated)
+        self.assertEqual(replay["runs"][1]["ceilings"], ["a link at half its rate"])
         self.assertEqual(self.replay(log, "--threads", 1), replay)
+
+    def test_a_gap_counts_on_the_plateau_and_not_below_it(self):
+        log = "".join(header() + row(size * MiB, 39) + FOOTER for size in (32, 1024))
+        self.assertEqual(self.verdicts(log), ["healthy", "short"])
+
+    def test_one_noisy_row_decides_nothing(self):
+        rows = row(512 * MiB, 48) + row(1024 * MiB, 48) + row(2048 * MiB, 41)
+        self.assertEqual(self.verdicts(header() + rows + FOOTER), ["healthy"])
+
+    def test_the_gpu_comes_from_the_log_unless_the_fabric_names_it(self):
+        """An A100's PCIe carries about half of 400G."""
+        log = header(gpu="NVIDIA A100-SXM4-80GB") + row(1024 * MiB, 25) + FOOTER
+        self.assertEqual(self.verdicts(log), ["healthy"])
+        named = STAR.replace("hosts: 4", "hosts: 4, gpu: h100, gpus_per_server: 1")
+        self.assertEqual(self.verdicts(log, fabric=named), ["short"])
+
+    def test_a_server_of_unknown_gpus_is_not_called_short(self):
+        log = header("aaaa", gpu="NVIDIA A100-PCIE-40GB") + row(1024 * MiB, 20) + FOOTER
+        self.assertEqual(self.verdicts(log), ["inconclusive"])
+
+    def test_the_launch_and_nccls_settings_come_from_the_log(self):
+        fabric = "topology: {kind: star, hosts: 8}"
+        log = header("a" * 8) + row(1024, 0.1, 1.75) + row(4096 * MiB, 365, 1.75) + FOOTER
+        run, = self.replay(log, fabric=fabric)["runs"]
+        self.assertEqual((run["verdict"], run["ceilings"]), ("short", ["NVLS off"]))
+        told = "a:7:7 [0] NCCL INFO NCCL_NVLS_ENABLE set by environment to 0.\n" + log
+        replay = self.replay(told.replace("nGpus 1", "nGpus 8"), fabric=fabric)
+        self.assertEqual(replay["verdict"], "healthy")
+        self.assertEqual(replay["rows"][0]["simulated_us"], 35)
+
+    def test_trays_share_nvlink_and_one_that_does_not_is_named(self):
+        fabric = "platform: infiniband-ar\ntopology: {kind: star, hosts: 12}"
+        log = "".join(header("aaaabbbbcccc", gpu="NVIDIA GB200") + row(4096 * MiB, busbw, 22 / 12) +
+                      FOOTER for busbw in (720, 215))
+        joined, apart = self.replay(log, fabric=fabric)["runs"]
+        self.assertEqual((joined["verdict"], apart["verdict"]), ("healthy", "short"))
+        self.assertIn("trays that fell back to their NICs", apart["reason"])
+
+    def test_gpus_share_the_nics_that_their_server_has(self):
+        fabric = ("platform: infiniband-ar\ntopology: {kind: custom, hosts: [a, b, c, d], "
+                  "links: [[a, s], [b, s], [c, s], [d, s]]}")
+        log = header("aaaabbbbcccc", "all_gather_perf") + row(1024 * MiB, 47, 11 / 12) + FOOTER
+        self.assertEqual(self.verdicts(log, fabric=fabric), ["healthy"])
 
     def test_a_sendrecv_is_short_only_below_one_channel(self):
         log = "".join(header(name="sendrecv_perf") + row(16 * MiB, busbw, 1) + FOOTER
@@ -81,11 +128,11 @@ class Replay(WeftTest):
             self.assertEqual(self.replay(noisy)["rows"], self.replay(clean)["rows"])
         self.assertEqual([row["size"] for row in self.replay(clean)["rows"]], [MiB])
 
-    def test_large_rows_are_skipped_and_said(self):
+    def test_every_row_is_simulated_unless_a_size_is_set(self):
         log = header() + row(MiB, 30) + row(16 * MiB, 47) + row(2**36, 12) + FOOTER
-        run, = self.replay(log)["runs"]
-        self.assertEqual([row["size"] for row in run["skipped"]], [2**36])
-        self.assertEqual(run["verdict"], "short")  # the log alone shows the collapse
+        replay = self.replay(log)
+        self.assertEqual([row["engine"] for row in replay["rows"]], ["packet", "packet", "flow"])
+        self.assertEqual(replay["verdict"], "short")
         text = self.call(log, "--max-size", "1MiB", "--out", "out").stdout
         self.assertIn("skipped 2 rows from 16 MiB to 64 GiB", text)
         self.assertIn("inconclusive", text)
@@ -94,10 +141,10 @@ class Replay(WeftTest):
         self.assertIn("allreduce inconclusive", (self.folder / "out/report.html").read_text())
 
     def test_a_bandwidth_that_still_rises_is_judged_by_its_peak(self):
-        log = "".join(header() + row(16 * MiB, 12) + row(2**36, peak) + FOOTER for peak in (48, 36))
-        replay = self.replay(log)
+        log = "".join(header() + row(16 * MiB, 12) + row(2**36, peak) + FOOTER for peak in (48, 24))
+        replay = self.replay(log, "--max-size", "16MiB")
         self.assertEqual([run["verdict"] for run in replay["runs"]], ["inconclusive", "short"])
-        self.assertAlmostEqual(replay["runs"][1]["share"], 36 / replay["rows"][1]["simulated_GBps"])
+        self.assertAlmostEqual(replay["runs"][1]["share"], 24 / replay["rows"][1]["simulated_GBps"])
 
     def test_groups_run_at_once(self):
         log = re.sub(r"(Rank [13] Group) 0", r"\1 1", header()) + row(16 * MiB, 40, 1) + FOOTER

@@ -54,6 +54,7 @@ void add_switch_keys(Draw& draw, const Catalog& catalog, Keys& keys) {
   if (dice.chance(0.3)) keys.add("latency", dice.one_of({"0", "90ns", "4us"}));
   if (dice.chance(0.8)) keys.add("convergence", dice.spread(1_us, 300_us));
   if (dice.chance(0.1)) keys.add("in_band_telemetry", false);
+  if (dice.chance(0.2)) keys.add("cut_through", true);
   if (dice.chance(0.6)) keys.add("ecn", draw_ecn(dice));
   if (dice.chance(0.15)) keys.add("trimming", dice.chance(0.8));
   if (dice.chance(0.7)) keys.add("trim_at", dice.spread(10_KB, 50_KB));
@@ -88,6 +89,7 @@ Keys draw_switches(Draw& draw, const Catalog& catalog, const Scenario& platform)
     keys.add("routing", routing);
   }
   if (dice.chance(0.25)) keys.add("classes", draw_classes(dice, flow_control));
+  if (flow_control != "none" && dice.chance(0.3)) return keys.add("sharp", true);
   if (dice.chance(0.7)) return keys;
 
   const Graph& graph = platform.graph;

@@ -21,6 +21,7 @@ Keys draw_cable(Dice& dice) {
 
 void add_servers(Dice& dice, Keys& topology, int gpus) {
   topology.add("gpus_per_server", gpus);
+  if (dice.chance(0.4)) topology.add("gpu", dice.one_of({"a100", "h100", "b200", "gb200"}));
   if (dice.chance(0.5)) return;
   topology.add("nvlink", Keys()
                              .add("rate", dice.one_of({"200G", "1920G", "5760G"}))
@@ -30,6 +31,15 @@ void add_servers(Dice& dice, Keys& topology, int gpus) {
 void shape_leaf_spine(Dice& dice, Keys& topology) {
   topology.add("leaves", dice.between(2, 4)).add("spines", dice.between(1, 4));
   topology.add("hosts_per_leaf", dice.between(1, 4)).add("parallel", dice.among<int>({1, 1, 2, 3}));
+}
+
+/// Top-of-rack wiring, where GPUs may share NICs.
+void shape_racks(Dice& dice, Keys& topology) {
+  const int gpus = dice.among<int>({2, 4});
+  topology.add("leaves", 2).add("spines", dice.between(1, 2));
+  topology.add("hosts_per_leaf", gpus * dice.between(1, 2));
+  add_servers(dice, topology, gpus);
+  if (dice.chance(0.5)) topology.add("nics_per_server", gpus / 2);
 }
 
 void shape_fat_tree(Dice& dice, Keys& topology) {
@@ -116,7 +126,7 @@ void draw_topology(Draw& draw) {
   Keys topology;
   topology.add("kind", kind);
   if (kind == "star") topology.add("hosts", dice.between(2, 16));
-  if (kind == "leaf-spine") shape_leaf_spine(dice, topology);
+  if (kind == "leaf-spine") (dice.chance(0.25) ? shape_racks : shape_leaf_spine)(dice, topology);
   if (kind == "fat-tree") shape_fat_tree(dice, topology);
   if (kind == "clos") shape_clos(dice, topology);
   if (kind == "rail") shape_rail(dice, topology);
@@ -124,6 +134,7 @@ void draw_topology(Draw& draw) {
   if (dice.chance(0.5)) topology.add("link", draw_cable(dice));
   if (dice.chance(0.4)) topology.add("uplink", draw_cable(dice));
   if (dice.chance(0.3)) topology.add("planes", dice.between(2, 3));
+  if (dice.chance(0.1)) topology.add("pcie", draw_rate(dice));
   if (dice.chance(0.25)) {
     Draw plain = draw;
     plain.keys.add("topology", topology);

@@ -84,7 +84,7 @@ class DelayNetwork {
       return false;
     }
     void carry(HostId peer, PortId /*lane*/, Time time, NvlinkMessage message) override {
-      if (!message.is_receipt) ++network.over_nvlink;
+      if (message.kind == NvlinkMessage::Kind::data) ++network.over_nvlink;
       network.at(time, [this, peer, message] { network.host(peer).on_nvlink(message); });
     }
 

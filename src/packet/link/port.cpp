@@ -16,6 +16,7 @@ Port::Port(const PortSetup& setup)
 
 void Port::set_rate(Rate rate) {
   rate_ = rate;
+  cuts_through_ = setup_.cut_through_out && rate == setup_.rate;
   byte_time_ = wire_time(Bytes(1 << kFractionBits), rate).count();
 }
 
@@ -81,8 +82,10 @@ void Port::set_condition(Context& context, Time now, const PortCondition& condit
 
 bool Port::missed_outage(const Packet& packet) const {
   if (!up() || impairment_->up_since == Time{}) return up();
+  const Bytes awaited =
+      setup_.cut_through_in ? std::min(packet.size(), kCutThroughHeader) : packet.size();
   const Time before_cable = packet.end_to_end()
-                                ? setup_.pipeline_in + wire_time(packet.size(), setup_.rate)
+                                ? setup_.pipeline_in + wire_time(awaited, setup_.rate)
                                 : wire_time(1_B, setup_.rate);
   return packet.at - setup_.delay - before_cable >= impairment_->up_since;
 }

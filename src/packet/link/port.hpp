@@ -23,6 +23,9 @@ struct PortSetup {
   std::uint32_t peer_inbox = 0;  ///< in its node's Context
   CreditTerms credits = {};
   std::uint8_t paused_by_pfc = 0;  ///< at a host: the lanes in which the switch obeys its pauses
+  // Whether packets that leave here, and those that arrive, are forwarded once their header is in.
+  bool cut_through_out = false;
+  bool cut_through_in = false;
 };
 
 /// One end of a link: it serialises frames, obeys pauses or credits, and suffers faults.
@@ -46,7 +49,10 @@ class Port {
   /// The port must be free.
   void transmit(Context& context, Time now, const Packet& packet) {
     const Bytes size = packet.size();
-    const Time at = occupy(now, size) + transit_;
+    Time at = occupy(now, size) + transit_;
+    if (cuts_through_) [[unlikely]] {
+      at -= time_of(size - std::min(size, kCutThroughHeader));
+    }
     counters.tx_bytes += size;
     ++counters.tx_packets;
     Packet* const copy = context.inbox_ends().try_append(peer_inbox_, at);
@@ -96,10 +102,13 @@ class Port {
   static constexpr std::uint16_t kUp = 0x8000;
   static constexpr std::uint16_t kAllOpen = 0xffff;
 
-  Time occupy(Time now, Bytes size) {
+  static constexpr Bytes kCutThroughHeader = 64_B;
+
+  Time time_of(Bytes size) const {
     constexpr std::int64_t kRoundUp = (1 << kFractionBits) - 1;
-    return free_at_ = now + Time((size.count() * byte_time_ + kRoundUp) >> kFractionBits);
+    return Time((size.count() * byte_time_ + kRoundUp) >> kFractionBits);
   }
+  Time occupy(Time now, Bytes size) { return free_at_ = now + time_of(size); }
   void send_credit(Context& context, Time now, Lane lane, std::int64_t blocks) const;
   bool missed_outage(const Packet& packet) const;
   void set_rate(Rate rate);
@@ -113,6 +122,7 @@ class Port {
   PortId peer_port_;
   std::uint16_t open_ = kAllOpen;  // less the paused lanes, and kUp while it is down
   NodeId peer_;
+  bool cuts_through_ = false;
 
  public:
   PortCounters counters;

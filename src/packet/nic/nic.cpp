@@ -23,15 +23,20 @@ bool is_unacknowledged(const Outbound& outbound) {
 
 }  // namespace
 
-Nic::Nic(HostId host, std::span<const PortSetup> ports, std::size_t lanes,
+Nic::Nic(HostId host, std::span<const PortSetup> ports, double bus_share, std::size_t lanes,
          const Directory& directory, NicClient& client, Context& context)
     : host_(host),
       has_planes_(ports.size() != 1),
+      impaired_(bus_share < 1),
       directory_(directory),
       client_(client),
       context_(context) {
   ports_.reserve(ports.size());
-  for (const PortSetup& port : ports) ports_.emplace_back(port, lanes);
+  for (const PortSetup& port : ports) {
+    Egress& egress = ports_.emplace_back(port, lanes);
+    if (impaired_)
+      egress.slow_host.reset(new SlowHost{HostBus(port.rate, bus_share, port.paused_by_pfc)});
+  }
 }
 
 std::uint32_t Nic::connect(const ConnectionId& id, Lane lane) {
@@ -51,7 +56,6 @@ void Nic::post(std::uint32_t connection, Bytes size, std::vector<std::byte> payl
 }
 
 [[gnu::flatten]] void Nic::work_until(Time time, const Time& alarm) {
-  Egress& first = ports_[0];
   while (next_event_ <= std::min(time, alarm)) {
     now_ = next_event_;
     if (next_timer_ <= now_) [[unlikely]] {
@@ -61,6 +65,7 @@ void Nic::post(std::uint32_t connection, Bytes size, std::vector<std::byte> payl
       serve_in_turn();
       continue;
     }
+    Egress& first = ports_[0];
     if (first.due <= now_) serve(first);
     next_event_ = std::min(next_timer_, first.due);
   }

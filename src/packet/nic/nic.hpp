@@ -11,7 +11,7 @@
 #include "core/histogram.hpp"
 #include "packet/link/packet_pool.hpp"
 #include "packet/link/port.hpp"
-#include "packet/nic/intake.hpp"
+#include "packet/nic/host_bus.hpp"
 #include "packet/nic/outbound.hpp"
 #include "packet/nic/responder.hpp"
 #include "packet/nic/sack_tally.hpp"
@@ -38,8 +38,9 @@ class Nic {
  public:
   using Arrivals = std::span<Packet* const>;
 
-  Nic(HostId host, std::span<const PortSetup> ports, std::size_t lanes, const Directory& directory,
-      NicClient& client, Context& context);
+  /// The host's bus carries `bus_share` of the ports' rate.
+  Nic(HostId host, std::span<const PortSetup> ports, double bus_share, std::size_t lanes,
+      const Directory& directory, NicClient& client, Context& context);
 
   std::uint32_t connect(const ConnectionId& id, Lane lane);
   void post(std::uint32_t connection, Bytes size, std::vector<std::byte> payload);
@@ -55,6 +56,7 @@ class Nic {
   /// It runs in one or two turns. Each call fetches what the last has made reachable, guessing that
   /// the connections in use are those that it used last.
   void prefetch(int turns) const {
+    if (ports_.empty()) return;
     if (turns == 2) {
       prefetch_bytes(ports_.data(), 128);
       prefetch_bytes(last_path_, sizeof(Path));
@@ -98,8 +100,7 @@ class Nic {
     SackTally tally;
   };
   struct SlowHost {
-    Intake intake;
-    double feed = 1;
+    HostBus bus;
     unsigned pausing = 0;  ///< as the peer was last told
     Time timer = kNever;
   };
@@ -183,7 +184,7 @@ class Nic {
 
   HostId host_;
   bool has_planes_;
-  bool impaired_ = false;  // a fault has touched one of its ports
+  bool impaired_ = false;  // a fault has touched one of its ports, or its bus is slow
   std::uint8_t first_port_ = 0;
   const Directory& directory_;
   NicClient& client_;

@@ -23,11 +23,10 @@ void Nic::set_condition(Time now, PortId port, const PortCondition& condition) {
   egress.link.set_condition(context_, now, condition);
   if (!egress.slow_host && (condition.feed < 1 || condition.intake < 1)) {
     const PortSetup& setup = egress.link.setup();
-    egress.slow_host.reset(new SlowHost{Intake(setup.rate, setup.paused_by_pfc)});
+    egress.slow_host.reset(new SlowHost{HostBus(setup.rate, 1, setup.paused_by_pfc)});
   }
   if (egress.slow_host) {
-    egress.slow_host->feed = condition.feed;
-    egress.slow_host->intake.set_share(now, condition.intake);
+    egress.slow_host->bus.impair(now, condition.feed, condition.intake);
     if (!condition.up) egress.slow_host->pausing = 0;  // the peer forgets
     mind_intake(port);
   }
@@ -69,16 +68,17 @@ void Nic::open_paths(Outbound& outbound) {
 /// A slow host has the next packet ready only some time after the last has left.
 [[gnu::noinline]] void Nic::await_feed(Egress& egress, PortId port) {
   const Time busy = egress.link.free_at() - now_;
-  const Time wait = busy.scaled(1 / egress.slow_host->feed) - busy;
+  const Time wait = egress.slow_host->bus.gap_after(busy);
   if (wait <= Time{}) return;
   egress.starved = ~0U;
-  egress.link.count_slowdown(wait);
+  const Time lost = egress.slow_host->bus.lost_after(busy);
+  if (lost > Time{}) egress.link.count_slowdown(lost);
   add_timer({egress.link.free_at() + wait, Timer::For::feed, static_cast<std::uint8_t>(port)});
 }
 
 void Nic::hold_back(const Packet& packet) {
   Egress& egress = ports_[packet.port];
-  if (!egress.slow_host->intake.push(now_, packet)) {
+  if (!egress.slow_host->bus.push(now_, packet)) {
     ++egress.link.counters.rx_discards;
     return lose_to_fault(packet, packet.port);
   }
@@ -88,8 +88,8 @@ void Nic::hold_back(const Packet& packet) {
 void Nic::take_in(PortId port) {
   SlowHost& slow = *ports_[port].slow_host;
   if (slow.timer <= now_) slow.timer = kNever;
-  if (slow.intake.next() == now_) {
-    const Packet packet = slow.intake.pop();
+  if (slow.bus.next() == now_) {
+    const Packet packet = slow.bus.pop();
     if (accept(packet)) process(packet);
   }
   mind_intake(port);
@@ -98,8 +98,8 @@ void Nic::take_in(PortId port) {
 void Nic::mind_intake(PortId port) {
   Port& link = ports_[port].link;
   SlowHost& slow = *ports_[port].slow_host;
-  arm(slow.timer, {slow.intake.next(), Timer::For::intake, static_cast<std::uint8_t>(port)});
-  const unsigned lanes = slow.intake.pausing();
+  arm(slow.timer, {slow.bus.next(), Timer::For::intake, static_cast<std::uint8_t>(port)});
+  const unsigned lanes = slow.bus.pausing();
   if (lanes == slow.pausing || !link.up()) return;
   link.counters.pfc_pauses += std::popcount(lanes & ~std::exchange(slow.pausing, lanes));
   Packet frame;

@@ -46,7 +46,7 @@ Nic::Arrivals Nic::take_arrivals(const Time& alarm, Arrivals arrivals) {
     schedule(egress);
     return false;
   }
-  if (!egress.slow_host || !egress.slow_host->intake.is_in_use() || !packet.in_lane()) {
+  if (!egress.slow_host || !egress.slow_host->bus.is_in_use() || !packet.in_lane()) {
     return accept(packet);
   }
   hold_back(packet);
@@ -152,7 +152,7 @@ std::int64_t Nic::queued_packets() const {
   std::int64_t count = std::ssize(in_kernel_);
   for (const Egress& egress : ports_) {
     pool_.for_each(egress.replies, [&count](const Packet&) { ++count; });
-    if (egress.slow_host) count += static_cast<std::int64_t>(egress.slow_host->intake.size());
+    if (egress.slow_host) count += static_cast<std::int64_t>(egress.slow_host->bus.size());
   }
   return count;
 }

@@ -19,7 +19,8 @@ Switch::Switch(const SwitchSetup& setup, Context& context)
       marking_(setup.seed.of("ecn").stream()),
       lanes_per_class_(setup.lanes_per_class) {
   if (setup.routes_may_loop) hop_limit_ = std::make_unique<HopLimit>();
-  if (config_.credits || hop_limit_) first_rare_kind_ = PacketKind::data;
+  if (!setup.trees.empty()) set_up_aggregator(setup.trees);
+  if (config_.credits || hop_limit_ || aggregator_) first_rare_kind_ = PacketKind::data;
   queues_.reserve(ports_.size() * lanes_);
   for (const PortSetup& port : setup.ports) {
     const Bytes frame = setup.largest_frame;
@@ -132,7 +133,10 @@ void Switch::forward(Packet& packet, ForwardingTable::Way way) {
     slots_.enter(AlgorithmSlots::kRouter);
     way = router_->choose(packet, hops, *this);
   }
-  Egress& egress = ports_[way];
+  emit(packet, ports_[way]);
+}
+
+void Switch::emit(Packet& packet, Egress& egress) {
   if (egress.link.is_hindered() || packet.has(Packet::kTraced)) [[unlikely]] {
     if (forward_rare(packet, egress)) return;
   }

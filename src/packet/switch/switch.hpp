@@ -1,4 +1,4 @@
-// A store-and-forward switch with output queues in one shared buffer.
+// A switch with output queues in one shared buffer.
 #pragma once
 
 #include <memory>
@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "packet/link/packet_pool.hpp"
+#include "packet/switch/aggregator.hpp"
 #include "packet/switch/algorithm_slots.hpp"
 #include "packet/switch/departures.hpp"
 #include "packet/switch/forwarding_table.hpp"
@@ -31,6 +32,7 @@ struct SwitchSetup {
   Bytes largest_frame;
   Seed seed;
   bool routes_may_loop = false;
+  std::vector<const ReductionTrees*> trees = {};  ///< by job, if any passes this switch
 };
 
 /// A packet gives up its buffer as it starts to leave. One that finds its port idle thus touches
@@ -121,6 +123,7 @@ class Switch final : public Node, private SwitchView {
   [[WEFT_WIDE]] Time work_wide(std::span<Packet* const> arrivals, Time until);
   void advance(Time time);
   void forward(Packet& packet, ForwardingTable::Way way);
+  void emit(Packet& packet, Egress& egress);
   void enqueue(Packet& packet, Egress& egress);
   void enqueue_control(const Packet& packet, Egress& egress);
   void schedule(Egress& egress);
@@ -137,6 +140,7 @@ class Switch final : public Node, private SwitchView {
   bool forward_rare(Packet& packet, Egress& egress);
   bool admit_rare(Packet& packet, Egress& egress);
   bool has_circled(const Packet& packet);
+  void set_up_aggregator(std::vector<const ReductionTrees*> trees);
   void list_timer();
   void fire_timers();
   bool turns_away(Packet& packet, PortId out);
@@ -181,7 +185,8 @@ class Switch final : public Node, private SwitchView {
   Lane lanes_per_class_;
   Time listed_timer_ = kNever;
   std::unique_ptr<PauseWatchdog> watchdog_;
-  std::unique_ptr<HopLimit> hop_limit_;  // only where routes may loop
+  std::unique_ptr<HopLimit> hop_limit_;     // only where routes may loop
+  std::unique_ptr<Aggregator> aggregator_;  // only in a reduction tree
 };
 
 }  // namespace weft

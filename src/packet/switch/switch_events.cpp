@@ -11,6 +11,13 @@ namespace weft {
     return false;
   }
   if (packet.end_to_end()) {
+    if (Aggregator::is_reduced(packet)) {
+      // It leaves the link's buffer at once, so that a late rank holds up no other traffic.
+      if (packet.has(Packet::kCredited))
+        ingress.link.return_credit(context_, now_, packet.lane, packet.size());
+      aggregator_->take(packet, leads_to_host(packet.port));
+      return false;
+    }
     if (hop_limit_ && has_circled(packet)) {
       lose_for_want_of_route(packet);
       return false;
@@ -28,6 +35,13 @@ namespace weft {
   }
   schedule(ingress);
   return false;
+}
+
+void Switch::set_up_aggregator(std::vector<const ReductionTrees*> trees) {
+  aggregator_ = std::make_unique<Aggregator>(
+      id_, std::move(trees), context_,
+      [this](Packet& packet, PortId port) { emit(packet, ports_[port]); },
+      [this](const Packet& packet, PortId port) { drop(packet, port); });
 }
 
 bool Switch::has_circled(const Packet& packet) {
@@ -93,6 +107,7 @@ Lane Switch::arrival_lane(const Packet& packet) const {
 }
 
 void Switch::return_credit(const Packet& packet) {
+  if (Aggregator::is_reduced(packet)) return;
   ports_[packet.port].link.return_credit(context_, now_, arrival_lane(packet), packet.size());
 }
 

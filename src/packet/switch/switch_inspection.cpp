@@ -6,14 +6,14 @@
 namespace weft {
 
 std::int64_t Switch::audit() const {
-  std::int64_t packets = 0;
+  std::int64_t packets = aggregator_ ? aggregator_->balance() : 0;
   std::int64_t blocks = 0;
   Bytes bytes;
   for (const LaneQueue& queue : queues_) {
     pool_.for_each(queue.packets, [&](const Packet& packet) {
       ++packets;
       bytes += packet.size();
-      if (config_.credits) blocks += blocks_of(packet.size());
+      if (config_.credits && !Aggregator::is_reduced(packet)) blocks += blocks_of(packet.size());
     });
   }
   for (const Egress& egress : ports_) {

@@ -9,7 +9,9 @@
 #include "core/tally.hpp"
 #include "scenario/fleet.hpp"
 #include "settings/quantity_text.hpp"
+#include "studies/replay/log_settings.hpp"
 #include "topology/builders.hpp"
+#include "workload/program.hpp"
 
 namespace weft {
 namespace {
@@ -65,17 +67,15 @@ Wiring wiring_of(const Graph& graph) {
   return wiring;
 }
 
-/// What NCCL expects of one GPU's NVLinks together, in each direction.
-Rate nvlink_of(const std::string& gpu) {
-  const auto is = [&gpu](const char* model) { return gpu.find(model) != std::string::npos; };
-  if (is("A100") || is("A800")) return 1920_Gbps;
-  return is("B200") || is("B300") ? 5760_Gbps : 2960_Gbps;
-}
-
 class RankPlacer {
  public:
-  RankPlacer(const NcclRun& run, const Graph& fabric)
-      : run_(run), fabric_(fabric), wiring_(wiring_of(fabric)) {
+  RankPlacer(const NcclRun& run, const Scenario& fabric, Trays trays)
+      : run_(run),
+        fabric_(fabric.graph),
+        stated_(fabric.settings["topology"]),
+        wiring_(wiring_of(fabric.graph)),
+        gpu_(wiring_.servers.gpu != nullptr ? wiring_.servers.gpu : gpu_called(run.gpu)),
+        trays_(trays) {
     std::vector<std::string> names;
     for (const NcclRun::Rank& rank : run.ranks) names.push_back(rank.server);
     logged_ = gather_machines(names);
@@ -95,24 +95,69 @@ class RankPlacer {
     if (logged_.size() == 1) {
       note("All ranks share one server, so this measures its NVLink or PCIe, and not the fabric.");
     }
-    if (is_split_ || !shares_servers_as_logged()) regroup();
+    placement_.guesses_nvlink = gpu_ == nullptr && !stated_["nvlink"]["rate"].given() &&
+                                !logged_.empty() && logged_.size() < run_.ranks.size();
+    if (is_rewired_ || trays_ == Trays::apart || !shares_nvlink_as_logged()) regroup();
+    if (placement_.changes.empty()) name_the_gpu();
     return std::move(placement_);
   }
 
  private:
   void note(std::string text) { placement_.notes.push_back(std::move(text)); }
 
+  bool has_racks() const {
+    return trays_ == Trays::joined &&
+           ((gpu_ != nullptr && gpu_->per_rack > 0) || stated_["nvlink"]["domain"].given());
+  }
+
+  /// For servers of so many GPUs. The fabric's own stands if it is stated, or spans several.
+  std::uint32_t domain_for(std::uint32_t gpus) const {
+    if (!has_racks()) return gpus;
+    const bool is_stated = stated_["nvlink"]["domain"].given() || gpu_->per_rack == 0;
+    return std::max((is_stated ? wiring_.servers.domain : gpu_->per_rack) / gpus, 1U) * gpus;
+  }
+
+  void note_gpu(std::uint32_t gpus, std::uint32_t domain) {
+    if (gpu_ == nullptr || fabric_.servers().gpu != nullptr) return;
+    note(fmt::format(
+        "The GPUs are {}, as the log says.{}", gpu_->name,
+        domain > gpus && !stated_["nvlink"]["domain"].given()
+            ? fmt::format(
+                  " Each {} are taken to share NVLink, which topology.nvlink.domain changes.",
+                  domain)
+            : ""));
+  }
+
+  /// The fabric keeps its servers, which a GPU's own defaults would otherwise change.
+  void name_the_gpu() {
+    if (gpu_ == nullptr || fabric_.servers().gpu != nullptr) return;
+    const std::uint32_t gpus = fabric_.servers().gpus;
+    const bool is_one_tray = logged_.empty() || logged_[0].members.size() >= gpus;
+    const std::uint32_t domain =
+        is_one_tray || stated_["nvlink"]["domain"].given() ? domain_for(gpus) : gpus;
+    placement_.changes = {{"topology.gpu", std::string(gpu_->name)},
+                          {"topology.gpus_per_server", gpus},
+                          {"topology.nvlink.domain", domain}};
+    note_gpu(gpus, domain);
+  }
+
   void place_on(std::vector<HostId> hosts, const Where& where) {
     if (hosts.size() < run_.ranks.size()) {
-      refuse(where, "the run has {} ranks, but there are only {}; give each rank a host of its own",
+      refuse(where,
+             "the run has {} ranks, but there are only {}; give each rank a host of its own, and "
+             "set topology.nics_per_server if GPUs share NICs",
              run_.ranks.size(), count_of(hosts.size(), "host"));
     }
     if (!run_.ranks.empty()) hosts.resize(run_.ranks.size());
     placement_.hosts = std::move(hosts);
   }
 
-  /// A GPU takes the adapter of its own number, where the server has one for each.
+  /// A GPU takes the adapter of its own number, where the server has one for each. Runs of GPUs
+  /// share them where it has fewer.
   void seat(const Machine& logged, const Machine& machine) {
+    const std::size_t sharing =
+        std::max<std::size_t>(logged.members.size() / machine.members.size(), 1);
+    is_rewired_ = is_rewired_ || sharing > 1;
     std::set<std::uint32_t> devices;
     for (const std::uint32_t rank : logged.members) devices.insert(run_.ranks[rank].device);
     const bool by_device =
@@ -120,7 +165,8 @@ class RankPlacer {
     placement_.hosts.resize(run_.ranks.size());
     for (std::size_t index = 0; index < logged.members.size(); ++index) {
       const std::uint32_t rank = logged.members[index];
-      placement_.hosts[rank] = machine.members[by_device ? run_.ranks[rank].device : index];
+      placement_.hosts[rank] =
+          machine.members[by_device ? run_.ranks[rank].device : index / sharing];
     }
   }
 
@@ -141,7 +187,7 @@ class RankPlacer {
       }
     }
     wiring_.host_names[host] = name + "/0";
-    is_split_ = true;
+    is_rewired_ = true;
   }
 
   bool place_by_name() {
@@ -160,20 +206,20 @@ class RankPlacer {
     for (const Machine& logged : logged_) {
       const std::vector<HostId>& hosts = find_machine(machines, logged.name)->members;
       if (hosts.size() >= logged.members.size()) continue;
-      if (hosts.size() > 1 || fabric_.ports(hosts[0]).size() < logged.members.size() ||
-          fabric_.planes() > 1) {
+      const std::size_t nics = hosts.size() > 1 ? hosts.size() : fabric_.ports(hosts[0]).size();
+      const bool can_share = is_even() && logged.members.size() % nics == 0;
+      if (fabric_.planes() > 1 || (nics < logged.members.size() && !can_share)) {
         refuse(
             run_.where,
-            "{} runs {} ranks, but has fewer NICs in the fabric, and weft gives each GPU its own; "
-            "check its cabling, or place the ranks with --hosts",
-            printable(logged.name), logged.members.size());
+            "{} runs {} ranks, which cannot share its {} in the fabric evenly; check its cabling, "
+            "or place the ranks with --hosts",
+            printable(logged.name), logged.members.size(), count_of(nics, "NIC"));
       }
-      split_into_adapters(hosts[0]);
+      if (hosts.size() < nics) split_into_adapters(hosts[0]);
     }
     machines = fabric_machines(wiring_);
     for (const Machine& logged : logged_) seat(logged, *find_machine(machines, logged.name));
-    note(fmt::format("The ranks are on the servers that the log names{}.",
-                     is_split_ ? ", each with one of its links" : ""));
+    note("The ranks are on the servers that the log names.");
     return true;
   }
 
@@ -198,79 +244,128 @@ class RankPlacer {
                     some_of(names, 3)));
   }
 
-  bool shares_servers_as_logged() const {
+  bool is_even() const {
+    return std::ranges::all_of(logged_, [this](const Machine& logged) {
+      return logged.members.size() == logged_[0].members.size();
+    });
+  }
+
+  /// The log's servers are apart on NVLink too, unless they are the trays of a rack.
+  bool shares_nvlink_as_logged() const {
     std::set<std::uint32_t> used;
     for (const Machine& logged : logged_) {
-      const std::uint32_t server = wiring_.servers.server_of(placement_.hosts[logged.members[0]]);
+      const HostId first = placement_.hosts[logged.members[0]];
       const auto is_there = [&](std::uint32_t rank) {
-        return wiring_.servers.server_of(placement_.hosts[rank]) == server;
+        return wiring_.servers.share_nvlink(first, placement_.hosts[rank]);
       };
-      if (!used.insert(server).second || !std::ranges::all_of(logged.members, is_there)) {
+      const bool is_apart = used.insert(wiring_.servers.domain_of(first)).second;
+      if (!(is_apart || has_racks()) || !std::ranges::all_of(logged.members, is_there))
         return false;
-      }
     }
     return true;
   }
 
-  /// Servers are runs of hosts, so the ranks' hosts move to the front, server by server.
+  /// Servers are runs of hosts, so the ranks' NICs move to the front, server by server.
   void regroup() {
-    const std::size_t gpus = logged_[0].members.size();
-    const bool is_even = std::ranges::all_of(
-        logged_, [gpus](const Machine& logged) { return logged.members.size() == gpus; });
-    if (wiring_.planes > 1 || (!is_even && !is_split_)) {
+    if (logged_.empty()) return;
+    if (wiring_.planes > 1 || (!is_even() && !is_rewired_)) {
       return note(
           "The fabric's servers are not the log's, so NVLink does not join the ranks as it did "
           "there.");
     }
-    std::vector<HostId> order;
-    for (const Machine& logged : logged_) {
-      for (const std::uint32_t rank : logged.members) order.push_back(placement_.hosts[rank]);
-    }
-    const std::set<HostId> taken(order.begin(), order.end());
-    for (HostId host = 0; host < wiring_.hosts; ++host) {
-      if (!taken.contains(host)) order.push_back(host);
-    }
-    renumber(order);
-    const bool has_nvlink = wiring_.servers.gpus > 1;
-    wiring_.servers.gpus = is_even ? static_cast<std::uint32_t>(gpus) : 1;
-    if (!has_nvlink) wiring_.servers.nvlink_rate = nvlink_of(run_.gpu);
-    note(wiring_.servers.gpus == 1
-             ? "No NVLink joins the ranks."
-             : fmt::format(
-                   "As in the log, {} GPUs share a server. NVLink of {} is assumed to join them.",
-                   gpus, to_text(wiring_.servers.nvlink_rate)));
-    // Keys that are left out would keep the fabric's own values.
+    const auto gpus = static_cast<std::uint32_t>(is_even() ? logged_[0].members.size() : 1);
+    const std::vector<HostId> nics = nics_in_use();
+    const auto sharing = static_cast<std::uint32_t>(run_.ranks.size() / nics.size());
+    const std::uint32_t domain = domain_for(gpus);
+    rewire(nics, sharing);
+    wiring_.servers = {.gpus = gpus, .domain = domain, .gpus_per_nic = sharing};
     Value topology = custom_topology_keys(wiring_);
+    // Keys that are left out would keep the fabric's own values.
     topology.edit("overrides").edit_items();
-    topology.edit("gpus_per_server") = Value(std::int64_t{wiring_.servers.gpus});
     if (!topology["uplink"].given()) topology.edit("uplink") = topology["link"];
-    placement_.changes.emplace_back("topology", topology);
+    placement_.changes = {{"topology", topology}, {"topology.gpus_per_server", gpus}};
+    if (gpus > 1 || gpu_ != nullptr || has_servers(fabric_.servers())) {
+      placement_.changes =
+          placement_.changes +
+          Changes{{"topology.nics_per_server", gpus / sharing}, {"topology.nvlink.domain", domain}};
+    }
+    if (gpu_ != nullptr) placement_.changes.emplace_back("topology.gpu", std::string(gpu_->name));
+    if (stated_["pcie"].given()) placement_.changes.emplace_back("topology.pcie", stated_["pcie"]);
+    for (const char* key : {"rate", "delay"}) {
+      if (!stated_["nvlink"][key].given()) continue;
+      placement_.changes.emplace_back(fmt::format("topology.nvlink.{}", key),
+                                      stated_["nvlink"][key]);
+    }
+    note(gpus == 1 ? "Each rank has a server of its own."
+                   : fmt::format("As in the log, {} GPUs share a server, with {}.", gpus,
+                                 count_of(gpus / sharing, "NIC")));
+    note_gpu(gpus, domain);
   }
 
-  void renumber(const std::vector<HostId>& order) {
-    std::vector<NodeId> id_of(wiring_.hosts + wiring_.switch_names.size());
-    std::iota(id_of.begin(), id_of.end(), 0);
-    const std::vector<std::string> names = wiring_.host_names;
-    for (HostId host = 0; host < order.size(); ++host) {
-      id_of[order[host]] = host;
-      wiring_.host_names[host] = names[order[host]];
+  /// Server by server. All servers have as many.
+  std::vector<HostId> nics_in_use() const {
+    std::vector<HostId> nics;
+    std::set<HostId> seen;
+    std::set<std::size_t> sharings;
+    for (const Machine& logged : logged_) {
+      const std::size_t before = nics.size();
+      for (const std::uint32_t rank : logged.members) {
+        const HostId nic = wiring_.servers.nic_of(placement_.hosts[rank]);
+        if (seen.insert(nic).second) nics.push_back(nic);
+      }
+      const std::size_t own = nics.size() - before;
+      sharings.insert(own > 0 && logged.members.size() % own == 0 ? logged.members.size() / own
+                                                                  : 0);
     }
+    if (sharings.size() > 1 || sharings.contains(0) || (!is_even() && !sharings.contains(1))) {
+      refuse(run_.where,
+             "the run's servers do not share their NICs alike in the fabric; check its cabling, or "
+             "place the ranks with --hosts");
+    }
+    return nics;
+  }
+
+  /// Each NIC is followed by the GPUs that share it, which have no links.
+  void rewire(std::vector<HostId> nics, std::uint32_t sharing) {
+    const std::set<HostId> taken(nics.begin(), nics.end());
+    for (HostId host = 0; host < wiring_.hosts; host += wiring_.servers.gpus_per_nic) {
+      if (!taken.contains(host)) nics.push_back(host);
+    }
+    std::vector<NodeId> id_of(wiring_.hosts + wiring_.switch_names.size());
+    std::vector<std::string> names;
+    for (const HostId nic : nics) {
+      id_of[nic] = static_cast<NodeId>(names.size());
+      names.push_back(wiring_.host_names[nic]);
+      for (std::uint32_t gpu = 1; gpu < sharing; ++gpu) {
+        names.push_back(fmt::format("{}+{}", wiring_.host_names[nic], gpu));
+      }
+    }
+    std::iota(id_of.begin() + wiring_.hosts, id_of.end(), static_cast<NodeId>(names.size()));
     for (Link& link : wiring_.links) link = {id_of[link.a], id_of[link.b], link.cable};
-    for (HostId& host : placement_.hosts) host = id_of[host];
+    wiring_.hosts = static_cast<std::uint32_t>(names.size());
+    wiring_.host_names = std::move(names);
+    HostId next = 0;
+    for (const Machine& logged : logged_) {
+      for (const std::uint32_t rank : logged.members) placement_.hosts[rank] = next++;
+    }
   }
 
   const NcclRun& run_;
   const Graph& fabric_;
+  const Value& stated_;  ///< the fabric's `topology`
   Wiring wiring_;
+  const Gpu* gpu_;
+  Trays trays_;
   Machines logged_;
-  bool is_split_ = false;
+  bool is_rewired_ = false;  ///< the fabric's hosts are not the run's GPUs
   RankPlacement placement_;
 };
 
 }  // namespace
 
-RankPlacement place_ranks(const NcclRun& run, const Graph& fabric, const Value& hosts) {
-  return RankPlacer(run, fabric).place(hosts);
+RankPlacement place_ranks(const NcclRun& run, const Scenario& fabric, const Value& hosts,
+                          Trays trays) {
+  return RankPlacer(run, fabric, trays).place(hosts);
 }
 
 }  // namespace weft

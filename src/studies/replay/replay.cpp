@@ -8,6 +8,7 @@
 #include "core/limits.hpp"
 #include "core/spelling.hpp"
 #include "core/tally.hpp"
+#include "studies/replay/log_settings.hpp"
 #include "studies/replay/placement.hpp"
 
 namespace weft {
@@ -40,29 +41,9 @@ Changes job_keys(const std::string& collective, const std::vector<HostId>& hosts
     return {{"kind", "flows"}, {"flows", flows}};
   }
   // A reduce runs down the same chain as a broadcast.
-  Changes keys = {{"kind", collective == "reduce" ? "broadcast" : collective},
-                  {"hosts", hosts},
-                  {"size", size}};
-  if (collective == "allreduce") keys.emplace_back("algorithm", "auto");
-  return keys;
-}
-
-/// A job for each communicator, each with the user's changes.
-Changes job_changes(const NcclRun& run, const Communicators& groups, Bytes size,
-                    const ReplayOptions& options) {
-  Value::List jobs;
-  Changes changes;
-  for (const std::vector<HostId>& hosts : groups) {
-    const std::string name =
-        fmt::format("{}{}", kJobName, jobs.empty() ? "" : std::to_string(jobs.size()));
-    jobs.push_back(map_of(job_keys(run.collective, hosts, size) + Changes{{"name", name}}));
-    for (Change change : options.job_changes) {
-      const std::size_t named = change.key.find(kJobName);
-      if (named != std::string::npos) change.key.replace(named, kJobName.size(), name);
-      changes.push_back(std::move(change));
-    }
-  }
-  return Changes{{"jobs", placed_at(Value(jobs), run.where)}} + changes;
+  return {{"kind", collective == "reduce" ? "broadcast" : collective},
+          {"hosts", hosts},
+          {"size", size}};
 }
 
 bool may_use_flows(const Scenario& fabric) {
@@ -119,7 +100,7 @@ void note_doubts(ReplayedRun& run) {
 }  // namespace
 
 Replay::Replay(std::vector<NcclRun> log, const Scenario& fabric, const ReplayOptions& options)
-    : fabric_(fabric) {
+    : fabric_(fabric), options_(options) {
   std::vector<std::string> others;
   for (NcclRun& logged : log) {
     if (!settle_collective(logged, options.collective)) {
@@ -130,7 +111,8 @@ Replay::Replay(std::vector<NcclRun> log, const Scenario& fabric, const ReplayOpt
     std::set<std::string> servers;
     for (const NcclRun::Rank& rank : logged.ranks) servers.insert(rank.server);
     runs_.push_back({std::move(logged), ranks, servers.size()});
-    if (!runs_.back().logged.rows.empty()) plan(runs_.back(), options);
+    setups_.emplace_back();
+    if (!runs_.back().logged.rows.empty()) plan(runs_.back(), setups_.back());
   }
   if (runs_.empty()) {
     refuse(Where("--collective " + options.collective), "the log has no such run; it has {}",
@@ -140,7 +122,56 @@ Replay::Replay(std::vector<NcclRun> log, const Scenario& fabric, const ReplayOpt
   std::ranges::stable_sort(trials_, std::greater(), &Trial::size);
 }
 
-void Replay::plan(ReplayedRun& run, const ReplayOptions& options) {
+/// A job for each communicator. The user's changes come last, and so win over the log's.
+Changes Replay::changes_for(const NcclRun& run, const Setup& setup, Bytes size) const {
+  Value::List jobs;
+  Changes changes;
+  for (const std::vector<HostId>& hosts : communicators_of(run, setup.placement.hosts)) {
+    const std::string name =
+        fmt::format("{}{}", kJobName, jobs.empty() ? "" : std::to_string(jobs.size()));
+    jobs.push_back(map_of(job_keys(run.collective, hosts, size) + Changes{{"name", name}}));
+    for (const Change& change : setup.job) {
+      changes.emplace_back(fmt::format("jobs.{}.{}", name, change.key), change.value);
+    }
+    for (Change change : options_.job_changes) {
+      const std::size_t named = change.key.find(kJobName);
+      if (named != std::string::npos) change.key.replace(named, kJobName.size(), name);
+      changes.push_back(std::move(change));
+    }
+  }
+  return Changes{{"jobs", placed_at(Value(jobs), run.where)}} + changes + setup.placement.changes +
+         setup.fabric;
+}
+
+/// NCCL also passes over a setting that does not suit the collective or the cluster.
+void Replay::take_logged_settings(ReplayedRun& run, Setup& setup) const {
+  std::vector<std::string> taken;
+  std::vector<std::string> unsuited;
+  for (const LoggedSetting& setting : logged_settings(run.logged, fabric_.settings)) {
+    const Setup tried{setup.placement, setup.job + setting.job, setup.fabric + setting.fabric};
+    try {
+      fabric_.source->check(changes_for(run.logged, tried, 1_MiB));
+      setup = tried;
+      taken.push_back(setting.variable);
+    } catch (const InputError&) {
+      unsuited.push_back(setting.variable);
+    }
+  }
+  if (!taken.empty()) {
+    run.notes.push_back(fmt::format("As in the log, NCCL runs with {}.", fmt::join(taken, ", ")));
+  }
+  if (!unsuited.empty()) {
+    run.notes.push_back(fmt::format("This test on this fabric cannot follow the log's {}.",
+                                    fmt::join(unsuited, ", ")));
+  }
+  if (const Time floor = launch_floor(run.logged); floor > Time{}) {
+    run.notes.push_back(
+        fmt::format("One process launches {} GPUs in turn, so no row takes under {:.0f} us.",
+                    run.logged.gpus_per_process, in_us(floor)));
+  }
+}
+
+void Replay::plan(ReplayedRun& run, Setup& setup) {
   const NcclRun& logged = run.logged;
   if (logged.ranks.size() == 1) {
     run.reason = "one rank sends nothing; run the test under mpirun, built with MPI=1";
@@ -157,7 +188,8 @@ void Replay::plan(ReplayedRun& run, const ReplayOptions& options) {
     run.reason = fmt::format("weft does not simulate {}", logged.collective);
     return;
   }
-  const RankPlacement placement = place_ranks(logged, fabric_.graph, options.hosts);
+  setup.placement = place_ranks(logged, fabric_, options_.hosts);
+  const RankPlacement& placement = setup.placement;
   const Communicators groups = communicators_of(logged, placement.hosts);
   run.ranks = groups[0].size();
   run.servers = placement.servers;
@@ -170,17 +202,22 @@ void Replay::plan(ReplayedRun& run, const ReplayOptions& options) {
     run.notes.push_back(
         fmt::format("{} groups run at once, and their mean time counts.", groups.size()));
   }
+  run.gpu =
+      fabric_.graph.servers().gpu != nullptr ? fabric_.graph.servers().gpu : gpu_called(logged.gpu);
+  run.guesses_nvlink = placement.guesses_nvlink;
+  take_logged_settings(run, setup);
   note_doubts(run);
   const Bytes affordable = may_use_flows(fabric_) ? Bytes::max() : quick_size(run, groups.size());
-  const Bytes max_size = std::min(options.max_size.value_or(affordable), limits::kMessageSize);
+  const Bytes max_size = std::min(options_.max_size.value_or(affordable), limits::kMessageSize);
   for (const NcclRun::Row& row : logged.rows) {
     if (std::cmp_less(row.size.count(), run.ranks)) continue;  // not a byte for each
     if (row.size > max_size) {
       run.skipped.push_back(row);
       continue;
     }
-    Changes changes = job_changes(logged, groups, row.size, options) + placement.changes;
-    const std::string key = fingerprint(map_of(changes));
+    Changes changes = changes_for(logged, setup, row.size);
+    const std::string key =
+        fmt::format("{} {}", logged.gpus_per_process, fingerprint(map_of(changes)));
     const auto known = std::ranges::find(trials_, key, &Trial::fingerprint);
     Trial& trial = known == trials_.end()
                        ? trials_.emplace_back(Trial{std::move(changes), key, row.size})
@@ -190,6 +227,29 @@ void Replay::plan(ReplayedRun& run, const ReplayOptions& options) {
   }
 }
 
+void Replay::simulate(Batch& batch, const Changes& changes, const ReplayedRun& run,
+                      ReplayedRow& row) const {
+  // A log has dozens of rows, so packets are only for those that take a fraction of a second.
+  constexpr double kMostPackets = 300'000;
+  Scenario scenario = fabric_.with(changes);
+  if (scenario.packets > kMostPackets && may_use_flows(scenario))
+    scenario.engine = EngineKind::flow;
+  const Results results = batch.run(scenario);
+  double time_us = 0;
+  row.unfinished.clear();
+  for (const JobResult& job : results.jobs) {
+    time_us +=
+        in_us(job.time) /
+        static_cast<double>(std::max<std::size_t>(job.iterations.size(), 1) * results.jobs.size());
+    if (!job.completed) row.unfinished = job.stop.text();
+  }
+  if (!results.completed) return;
+  row.time_us = std::max(time_us, in_us(launch_floor(run.logged)));
+  row.engine = results.engine;
+  row.busbw_gbytes =
+      row.measured.size.real() / row.time_us / 1000 * bus_factor(run.logged.collective, run.ranks);
+}
+
 std::vector<ReplayedRun> Replay::run(Batch& batch) const {
   std::vector<ReplayedRun> runs = runs_;
   for (ReplayedRun& replayed : runs) {
@@ -197,33 +257,18 @@ std::vector<ReplayedRun> Replay::run(Batch& batch) const {
   }
   batch.for_each_until_interrupted(trials_.size(), [&](std::size_t index) {
     const Trial& trial = trials_[index];
-    // A log has dozens of rows, so packets are only for those that take a fraction of a second.
-    constexpr double kMostPackets = 300'000;
-    Scenario scenario = fabric_.with(trial.changes);
-    if (scenario.packets > kMostPackets && may_use_flows(scenario)) {
-      scenario.engine = EngineKind::flow;
-    }
-    const Results results = batch.run(scenario);
-    double time_us = 0;
-    std::string unfinished;
-    for (const JobResult& job : results.jobs) {
-      time_us +=
-          in_us(job.time) / static_cast<double>(std::max<std::size_t>(job.iterations.size(), 1) *
-                                                results.jobs.size());
-      if (!job.completed) unfinished = job.stop.text();
-    }
+    ReplayedRow simulated{{trial.size}};
+    simulate(batch, trial.changes, runs[trial.rows[0].first], simulated);
     for (const auto& [number, place] : trial.rows) {
-      ReplayedRun& replayed = runs[number];
-      ReplayedRow& row = replayed.rows[place];
-      row.unfinished = unfinished;
-      if (!results.completed) continue;
-      row.time_us = time_us;
-      row.engine = results.engine;
-      row.busbw_gbytes = trial.size.real() / time_us / 1000 *
-                         bus_factor(replayed.logged.collective, replayed.ranks);
+      simulated.measured = runs[number].rows[place].measured;
+      runs[number].rows[place] = simulated;
     }
   });
-  for (ReplayedRun& replayed : runs) judge(replayed);
+  for (std::size_t number = 0; number < runs.size(); ++number) {
+    judge(runs[number]);
+    if (runs[number].verdict == ReplayVerdict::short_of_it)
+      find_ceilings(batch, runs[number], setups_[number]);
+  }
   return runs;
 }
 

@@ -5,8 +5,10 @@
 #include <string>
 #include <vector>
 
+#include "core/gpus.hpp"
 #include "scenario/changes.hpp"
 #include "studies/batch.hpp"
+#include "studies/replay/placement.hpp"
 #include "telemetry/nccl_run.hpp"
 
 namespace weft {
@@ -44,6 +46,13 @@ struct ReplayedRun {
   ReplayVerdict verdict = ReplayVerdict::inconclusive;
   std::optional<double> share = {};  ///< that the verdict rests on
   std::string reason = {};
+  /// The known limits under which a simulation matches a run that is short.
+  std::vector<std::string> ceilings = {};
+
+  const Gpu* gpu = nullptr;
+  bool guesses_nvlink = false;
+  /// The row that the verdict rests on.
+  std::size_t judged = 0;
 };
 
 /// Decides what to simulate for each run of a log, and refuses what does not fit the fabric.
@@ -63,10 +72,25 @@ class Replay {
     std::vector<std::pair<std::size_t, std::size_t>> rows = {};  ///< each a run, and a row of it
   };
 
-  void plan(ReplayedRun& run, const ReplayOptions& options);
+  /// How one run is simulated, at any size.
+  struct Setup {
+    RankPlacement placement;
+    Changes job = {};     ///< the log's own settings
+    Changes fabric = {};  ///< likewise
+  };
+
+  void plan(ReplayedRun& run, Setup& setup);
+  void take_logged_settings(ReplayedRun& run, Setup& setup) const;
+  Changes changes_for(const NcclRun& run, const Setup& setup, Bytes size) const;
+  /// Fills in the simulated half of the row.
+  void simulate(Batch& batch, const Changes& changes, const ReplayedRun& run,
+                ReplayedRow& row) const;
+  void find_ceilings(Batch& batch, ReplayedRun& run, const Setup& setup) const;
 
   const Scenario& fabric_;
+  ReplayOptions options_;
   std::vector<ReplayedRun> runs_;
+  std::vector<Setup> setups_;  ///< one for each run
   std::vector<Trial> trials_;
 };
 

@@ -93,6 +93,7 @@ Json run_json(const ReplayedRun& run) {
           {"verdict", verdict_name(run.verdict)},
           {"share", or_null(run.share)},
           {"reason", run.reason},
+          {"ceilings", run.ceilings},
           {"notes", run.notes},
           {"skipped", skipped}};
 }
@@ -148,15 +149,17 @@ Json replay_json(const std::string& name, const std::vector<ReplayedRun>& runs) 
       const auto if_finished = [&row](double figure) {
         return row.time_us > 0 ? Json(figure) : Json();
       };
-      document["rows"].push_back({{"run", document["runs"].size()},
-                                  {"collective", run.logged.collective},
-                                  {"ranks", run.ranks},
-                                  {"size", row.measured.size.count()},
-                                  {"measured_GBps", row.measured.busbw_gbytes},
-                                  {"simulated_GBps", if_finished(row.busbw_gbytes)},
-                                  {"measured_us", row.measured.time_us},
-                                  {"simulated_us", if_finished(row.time_us)},
-                                  {"share", if_finished(row.share())}});
+      document["rows"].push_back(
+          {{"run", document["runs"].size()},
+           {"collective", run.logged.collective},
+           {"ranks", run.ranks},
+           {"size", row.measured.size.count()},
+           {"measured_GBps", row.measured.busbw_gbytes},
+           {"simulated_GBps", if_finished(row.busbw_gbytes)},
+           {"measured_us", row.measured.time_us},
+           {"simulated_us", if_finished(row.time_us)},
+           {"share", if_finished(row.share())},
+           {"engine", row.time_us > 0 ? Json(name_of(row.engine.kind)) : Json()}});
     }
     document["runs"].push_back(run_json(run));
   }

@@ -7,7 +7,7 @@
 namespace weft {
 
 Layout::Layout(std::vector<HostId> hosts, const Servers& servers)
-    : hosts_(std::move(hosts)), rails_(servers.domain), order_(ranks()), place_(ranks()) {
+    : hosts_(std::move(hosts)), hardware_(servers), order_(ranks()), place_(ranks()) {
   std::map<std::uint32_t, std::uint32_t> numbers;
   for (const HostId host : hosts_) {
     server_of_.push_back(numbers.emplace(servers.domain_of(host), numbers.size()).first->second);
@@ -20,9 +20,16 @@ Layout::Layout(std::vector<HostId> hosts, const Servers& servers)
     place_[order_[index]] = index - first_.back();
   }
   first_.push_back(ranks());
-  least_gpus_ = ranks();
+  least_gpus_ = least_nics_ = ranks();
   for (std::uint32_t server = 0; server < this->servers(); ++server) {
     least_gpus_ = std::min(least_gpus_, gpus_in(server));
+    most_gpus_ = std::max(most_gpus_, gpus_in(server));
+    std::uint32_t nics = 1;
+    for (std::uint32_t index = first_[server] + 1; index < first_[server + 1]; ++index) {
+      if (servers.nic_of(hosts_[order_[index]]) != servers.nic_of(hosts_[order_[index - 1]]))
+        ++nics;
+    }
+    least_nics_ = std::min(least_nics_, nics);
   }
   trees_ = double_binary_tree(this->servers());
 }
@@ -44,7 +51,7 @@ Rank Layout::at_position(std::int64_t position, std::uint32_t channel) const {
 }
 
 Rank Layout::on_rail_of(Rank from, Rank to) const {
-  const HostId wanted = hosts_[from] - hosts_[from] % rails_ + hosts_[to] % rails_;
+  const HostId wanted = hardware_.on_rail_of(hosts_[from], hosts_[to]);
   const auto end = order_.begin() + first_[server_of_[from] + 1];
   const auto found =
       std::lower_bound(order_.begin() + first_[server_of_[from]], end, wanted,

@@ -6,7 +6,8 @@
 
 namespace weft {
 
-/// Where the ranks of one communicator sit. Its servers are counted in the order in which its
+/// Where the ranks of one communicator sit. As NCCL does, it takes all that share NVLink for one
+/// server. Its servers are counted in the order in which its
 /// ranks first name them, and each server's ranks by their rails.
 ///
 /// Channel c enters a server at its c-th rank, wrapping round, and so uses that rank's NIC.
@@ -22,6 +23,10 @@ class Layout {
   std::uint32_t gpus_in(std::uint32_t server) const { return first_[server + 1] - first_[server]; }
   /// In its emptiest server.
   std::uint32_t least_gpus() const { return least_gpus_; }
+
+  std::uint32_t most_gpus() const { return most_gpus_; }
+  /// That the ranks of one server use, where they use the fewest.
+  std::uint32_t least_nics() const { return least_nics_; }
 
   /// How many of its server's ranks the channel visits before this one.
   std::uint32_t depth(Rank rank, std::uint32_t channel) const;
@@ -41,12 +46,14 @@ class Layout {
 
  private:
   std::vector<HostId> hosts_;
-  std::uint32_t rails_;
+  Servers hardware_;
   std::vector<Rank> order_;           ///< server by server
   std::vector<std::uint32_t> first_;  ///< each server's place in that order, and then its end
   std::vector<std::uint32_t> server_of_;
   std::vector<std::uint32_t> place_;  ///< within its server
   std::uint32_t least_gpus_ = 0;
+  std::uint32_t most_gpus_ = 0;
+  std::uint32_t least_nics_ = 0;
   std::array<Tree, 2> trees_;
 };
 

@@ -23,6 +23,14 @@ Bytes tree_chunk(Protocol protocol, Bytes per_channel) {
   return chunk;
 }
 
+/// Enough chunks for the stages to overlap. Within one server their size changes nothing else, so
+/// it has no limit there.
+Bytes headed_chunk(Bytes share, Across across) {
+  constexpr std::int64_t kEnoughChunks = 16;
+  return std::clamp(share / kEnoughChunks, kLeastPerChannel,
+                    across == Across::nothing ? Bytes::max() : kPipelineChunk);
+}
+
 }  // namespace
 
 Procedure::Procedure(const Layout& layout, std::uint32_t family, const CollectiveSpec& spec,
@@ -31,19 +39,31 @@ Procedure::Procedure(const Layout& layout, std::uint32_t family, const Collectiv
       settings_(&settings),
       family_(family),
       spec_(spec),
-      algorithm_(settings.algorithm.value_or(Algorithm::ring)),
       channels_(settings.channels.value_or(1)) {
   if (has_servers(settings.servers)) {
     follow_nccl();
   } else {
+    algorithm_ = plain_algorithm();
     schedule_ = plain_schedule();
   }
 }
 
-/// Where hosts share no servers.
+// These two are for hosts that share no servers.
+Algorithm Procedure::plain_algorithm() const {
+  const auto suits = [this](Algorithm algorithm) {
+    return unmet_need(algorithm, *layout_, spec_).empty();
+  };
+  if (settings_->algorithm && suits(*settings_->algorithm)) return *settings_->algorithm;
+  return settings_->sharp && suits(Algorithm::sharp) ? Algorithm::sharp : Algorithm::ring;
+}
+
 std::unique_ptr<Schedule> Procedure::plain_schedule() const {
   const CollectiveShape shape{spec_.ranks, spec_.size, channels_};
   const Operation operation = spec_.operation;
+  if (algorithm_ == Algorithm::pat) return nccl_pat(spec_, {channels_, kPipelineChunk});
+  if (algorithm_ == Algorithm::sharp) {
+    return nccl_headed(*layout_, spec_, {channels_, kPipelineChunk}, Across::switches);
+  }
   if (operation == Operation::all_gather) {
     return ring_schedule(shape, RingPhases::all_gather, settings_->hop_share);
   }
@@ -66,14 +86,9 @@ std::unique_ptr<Schedule> Procedure::plain_schedule() const {
 void Procedure::follow_nccl() {
   const Tuner tuner(*layout_, spec_, *settings_);
   std::tie(algorithm_, protocol_) = tuner.choose();
-  channels_ = settings_->channels.value_or(tuner.channels());
+  channels_ = settings_->channels.value_or(tuner.channels(algorithm_));
   const ProtocolFacts& facts = facts_of(protocol_);
-  // LL's hops round a ring stand for the bare hardware, which is simulated. The rest is software.
-  const Latencies& bare = facts_of(Protocol::ll).ring;
-  const Latencies& latency = facts.of(algorithm_);
-  launch_ = latency.base;
-  nvlink_delay_ = latency.nvlink_hop - bare.nvlink_hop;
-  network_delay_ = latency.network_hop - bare.network_hop;
+  overheads_ = overheads_of(*layout_, spec_, *settings_, algorithm_, protocol_);
   window_ = kBufferSteps;
 
   const Cutting sends{channels_, std::min(kSendChunk, facts.step)};
@@ -93,6 +108,15 @@ void Procedure::follow_nccl() {
     schedule_ =
         nccl_tree(*layout_, spec_, {channels_, tree_chunk(protocol_, spec_.size / channels_)});
     nvlink_rate_ = network_rate_ = share / 2;  // the other half is for the way back
+  } else if (algorithm_ == Algorithm::pat) {
+    schedule_ = nccl_pat(spec_, {channels_, facts.step});
+    window_ = std::max<std::int64_t>(window_, spec_.ranks);  // a round's pieces go as one step
+  } else if (algorithm_ >= Algorithm::nvls) {
+    const Across by_network = algorithm_ == Algorithm::sharp ? Across::switches : Across::tree;
+    const Across across = algorithm_ == Algorithm::nvls ? Across::nothing : by_network;
+    schedule_ = nccl_headed(*layout_, spec_,
+                            {channels_, headed_chunk(spec_.size / channels_, across)}, across);
+    window_ = kBufferSteps * 2;  // a head has two of NCCL's channels or more
   } else if (algorithm_ == Algorithm::halving_doubling) {
     schedule_ = halving_doubling_schedule({spec_.ranks, spec_.size, channels_});
   } else {
@@ -127,13 +151,34 @@ Procedure::Part Procedure::part(double share) const {
   return {share * all / hops, hops / all};
 }
 
-std::vector<Procedure::Connection> Procedure::connections(Rank rank) const {
+std::uint32_t Procedure::stream_at_nic(Rank rank, std::uint32_t stream, std::uint32_t turn) const {
   const std::uint32_t gpus = settings_->servers.domain;
+  return ((first_stream() + stream) * settings_->rotation + turn) * gpus +
+         layout_->host(rank) % gpus;
+}
+
+std::vector<std::vector<std::pair<HostId, std::uint32_t>>> Procedure::reduced_connections() const {
+  std::vector<std::vector<std::pair<HostId, std::uint32_t>>> sums;
+  for (std::uint32_t channel = 0; algorithm_ == Algorithm::sharp && channel < channels_;
+       ++channel) {
+    for (std::uint32_t turn = 0; turn < settings_->rotation; ++turn) {
+      auto& members = sums.emplace_back();
+      for (std::uint32_t server = 0; server < layout_->servers(); ++server) {
+        const Rank head = layout_->at_depth(server, 0, channel);
+        members.emplace_back(layout_->host(head),
+                             stream_at_nic(head, channel / layout_->least_gpus(), turn));
+      }
+    }
+  }
+  return sums;
+}
+
+std::vector<Procedure::Connection> Procedure::connections(Rank rank) const {
   std::vector<Connection> all;
   for (const ConnectionTraffic& traffic : schedule_->connections(rank)) {
     if (traffic.pieces == 0) continue;
     Connection each{.to = layout_->host(traffic.peer),
-                    .is_local = layout_->share_server(rank, traffic.peer),
+                    .is_local = is_local(rank, traffic.peer),
                     .on_wire = traffic.messages()};
     const std::uint32_t rotation = each.is_local ? 1 : settings_->rotation;
     for (auto& [size, count] : each.on_wire) {
@@ -145,8 +190,7 @@ std::vector<Procedure::Connection> Procedure::connections(Rank rank) const {
     each.turns = 1.0 / rotation;
     for (std::uint32_t turn = 0; turn < rotation; ++turn) {
       each.payload = Extent{0_B, traffic.size * traffic.pieces}.part(turn, rotation).size;
-      each.stream = ((first_stream() + traffic.stream) * settings_->rotation + turn) * gpus +
-                    layout_->host(rank) % gpus;
+      each.stream = stream_at_nic(rank, traffic.stream, turn);
       all.push_back(each);
     }
   }
@@ -154,14 +198,15 @@ std::vector<Procedure::Connection> Procedure::connections(Rank rank) const {
 }
 
 Time Procedure::channel_time(Rank from, Rank to, Bytes size) const {
-  const std::optional<Rate>& rate = layout_->share_server(from, to) ? nvlink_rate_ : network_rate_;
+  const std::optional<Rate>& rate = is_local(from, to) ? nvlink_rate_ : network_rate_;
   return rate ? wire_time(std::max(size, 1_B), *rate) : Time{};
 }
 
 Handover Procedure::handover(Rank from, Rank to, Bytes size) const {
   if (!has_servers(settings_->servers)) return {{}, size, layout_->host(from)};
-  const bool local = layout_->share_server(from, to);
-  const Bytes on_wire = facts_of(protocol_).on_wire(size);
+  const bool local = is_local(from, to);
+  const Bytes on_wire =
+      facts_of(protocol_).on_wire(size).scaled(local ? overheads_.nvlink_load : 1);
   Time delay = hop_delay(from, to);
   if (waits_for_copy_) {  // the copy and the transfer overlap, and end together
     const Rate link = local ? settings_->servers.nvlink_rate : settings_->nic_rate;

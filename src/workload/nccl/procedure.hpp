@@ -1,11 +1,12 @@
 // Chooses a collective's schedule, protocol and pacing.
 #pragma once
 
-#include <limits>
-
 #include <cmath>
+#include <limits>
 #include <tuple>
+
 #include "workload/collective_data.hpp"
+#include "workload/nccl/costs.hpp"
 #include "workload/nccl/layout.hpp"
 #include "workload/nccl/settings.hpp"
 
@@ -45,6 +46,9 @@ class Procedure {
   const Schedule& schedule() const { return *schedule_; }
   std::uint32_t family() const { return family_; }
   std::uint32_t first_stream() const { return family_ * kStreamsPerCommunicator; }
+  bool is_tree() const {
+    return algorithm_ == Algorithm::tree || algorithm_ == Algorithm::nvls_tree;
+  }
   bool is_ring() const {
     return algorithm_ == Algorithm::ring && !spec_.is_exchange() && !spec_.is_chain();
   }
@@ -55,6 +59,8 @@ class Procedure {
   /// The job's settings, with all that was chosen for this collective.
   CollectiveSettings chosen_settings() const;
   std::vector<Connection> connections(Rank rank) const;
+  /// For each sum that switches make: the hosts that send to themselves, with their streams.
+  std::vector<std::vector<std::pair<HostId, std::uint32_t>>> reduced_connections() const;
   /// How to do only a share of its work, and still behave as the whole does.
   struct Part {
     double of_data = 1;
@@ -62,15 +68,17 @@ class Procedure {
   };
   Part part(double share) const;
   /// Before its first step.
-  Time launch() const { return launch_; }
+  Time launch() const { return overheads_.launch; }
   /// How many messages a connection may have unacknowledged.
   std::int64_t window() const { return window_; }
   /// The share of a NIC's rate at which it is fed.
-  double pace() const { return settings_->efficiency; }
+  double pace() const { return overheads_.pace; }
   /// What the protocol adds to every message's way.
   Time hop_delay(Rank from, Rank to) const {
-    return layout_->share_server(from, to) ? nvlink_delay_ : network_delay_;
+    return is_local(from, to) ? overheads_.nvlink_delay : overheads_.network_delay;
   }
+  /// Whether messages between the two pass no NIC.
+  bool is_local(Rank from, Rank to) const { return from != to && layout_->share_server(from, to); }
   /// How long a message keeps its connection's channel busy. 0 where only the links limit it.
   Time channel_time(Rank from, Rank to, Bytes size) const;
   /// From the start of its turn on the channel.
@@ -79,21 +87,21 @@ class Procedure {
   auto pattern() const { return std::tuple(spec_.operation, spec_.root, algorithm_, channels_); }
 
  private:
+  Algorithm plain_algorithm() const;
   std::unique_ptr<Schedule> plain_schedule() const;
   void follow_nccl();
+  std::uint32_t stream_at_nic(Rank rank, std::uint32_t stream, std::uint32_t turn) const;
 
   const Layout* layout_;
   const CollectiveSettings* settings_;
   std::uint32_t family_;
   CollectiveSpec spec_;
-  Algorithm algorithm_;
+  Algorithm algorithm_ = Algorithm::ring;
   std::uint32_t channels_;
   Protocol protocol_ = Protocol::simple;
   std::unique_ptr<Schedule> schedule_;
   std::int64_t window_ = std::numeric_limits<std::int64_t>::max();
-  Time launch_;
-  Time nvlink_delay_;
-  Time network_delay_;
+  Overheads overheads_;
   // What one connection's channel moves, if that is a limit.
   std::optional<Rate> nvlink_rate_;
   std::optional<Rate> network_rate_;

@@ -1,6 +1,7 @@
 #include "workload/nccl/steps.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace weft {
 namespace {
@@ -280,7 +281,80 @@ class Shift final : public Channelled {
   }
 };
 
+/// Every rank's piece spreads along a binomial tree of its own, so a step to the rank at one
+/// distance carries the pieces of all trees that have that edge. An all-gather doubles the distance
+/// in each round, and a reduce-scatter halves it.
+class Pat final : public Channelled {
+ public:
+  Pat(const CollectiveSpec& spec, Cutting cut)
+      : Channelled(spec, cut, spec.ranks),
+        rounds_(static_cast<std::uint32_t>(std::bit_width(spec.ranks - 1))) {}
+
+  std::uint32_t sequences() const override { return cut().channels; }
+  std::int64_t steps(std::uint32_t /*channel*/) const override {
+    return chunks() * 2 * (spec().ranks - 1);
+  }
+
+  /// A round sends all of its pieces, and then receives as many.
+  Step step(Rank rank, std::uint32_t channel, std::int64_t index) const override {
+    const std::int64_t ranks = spec().ranks;
+    std::int64_t slot = index % (2 * (ranks - 1));
+    std::uint32_t round = 0;
+    for (; slot >= 2 * pieces(round); ++round) slot -= 2 * pieces(round);
+    const bool sends = slot < pieces(round);
+    const std::int64_t behind = slot % pieces(round) + (sends == gathers() ? 0 : distance(round));
+    const Transfer transfer{
+        peer(rank, round, sends), channel,
+        chunk((rank + ranks - behind) % ranks, channel, index / (2 * (ranks - 1)))};
+    if (sends) return {.send = transfer};
+    return {transfer, !gathers()};
+  }
+
+  std::vector<ConnectionTraffic> connections(Rank rank) const override {
+    std::vector<ConnectionTraffic> all;
+    for (std::uint32_t channel = 0; channel < cut().channels; ++channel) {
+      for (std::uint32_t round = 0; round < rounds_; ++round)
+        all.push_back(traffic(peer(rank, round, true), channel, pieces(round)));
+    }
+    return all;
+  }
+
+  /// Through every round of every chunk.
+  std::vector<CriticalPath> critical_paths(const HopTime& hop) const override {
+    CriticalPath path;
+    constexpr std::int64_t kMostChunks = 64;
+    for (std::int64_t index = 0; index < std::min(chunks(), kMostChunks) * rounds_; ++index) {
+      const auto round = static_cast<std::uint32_t>(index % rounds_);
+      path.from = std::exchange(path.to, peer(path.to, round, true));
+      const Bytes size = traffic(0, 0).size - cut().chunk * (index / rounds_);
+      path.time += hop(path.from,
+                       {path.to, std::clamp(size, 0_B, cut().chunk), Bytes::max(), pieces(round)});
+    }
+    return {path};
+  }
+
+ private:
+  bool gathers() const { return spec().operation == Operation::all_gather; }
+  std::int64_t distance(std::uint32_t round) const {
+    return std::int64_t{1} << (gathers() ? round : rounds_ - 1 - round);
+  }
+  std::int64_t pieces(std::uint32_t round) const {
+    return std::min(distance(round), spec().ranks - distance(round));
+  }
+  Rank peer(Rank rank, std::uint32_t round, bool sends) const {
+    const std::int64_t ahead =
+        sends == gathers() ? distance(round) : spec().ranks - distance(round);
+    return static_cast<Rank>((rank + ahead) % spec().ranks);
+  }
+
+  std::uint32_t rounds_;
+};
+
 }  // namespace
+
+std::unique_ptr<Schedule> nccl_pat(const CollectiveSpec& spec, Cutting cut) {
+  return std::make_unique<Pat>(spec, cut);
+}
 
 std::unique_ptr<Schedule> nccl_ring(const Layout& layout, const CollectiveSpec& spec, Cutting cut) {
   return std::make_unique<ServerRing>(layout, spec, cut);

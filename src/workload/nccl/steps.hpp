@@ -21,6 +21,13 @@ std::unique_ptr<Schedule> nccl_ring(const Layout& layout, const CollectiveSpec& 
 std::unique_ptr<Schedule> nccl_chain(const Layout& layout, const CollectiveSpec& spec, Cutting cut);
 /// All-reduce.
 std::unique_ptr<Schedule> nccl_tree(const Layout& layout, const CollectiveSpec& spec, Cutting cut);
+/// How the heads of the servers add up their shares.
+enum class Across : std::uint8_t { nothing, tree, switches };
+/// All-reduce, and within one server all-gather and reduce-scatter too.
+std::unique_ptr<Schedule> nccl_headed(const Layout& layout, const CollectiveSpec& spec, Cutting cut,
+                                      Across across);
+/// All-gather and reduce-scatter, in parallel aggregated trees.
+std::unique_ptr<Schedule> nccl_pat(const CollectiveSpec& spec, Cutting cut);
 /// All-to-all, gather and scatter, as sends and receives.
 std::unique_ptr<Schedule> nccl_exchange(const CollectiveSpec& spec, Cutting cut);
 /// Send-receive.

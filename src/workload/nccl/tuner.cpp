@@ -4,6 +4,7 @@
 #include <bit>
 #include <limits>
 
+#include "workload/nccl/costs.hpp"
 #include "workload/nccl/protocols.hpp"
 
 namespace weft {
@@ -16,18 +17,24 @@ struct GpuCeilings {
   double ll128_ring;
   std::array<double, 2> ll128_tree;
   std::array<double, 2> any_tree;
+  std::array<double, 2> nvls_tree;
+  double nvls_share;    ///< of NVLink's rate
+  double nvls_channel;  ///< the fastest that the search tries
 };
-constexpr GpuCeilings kAmpere{87.7, 20, {20, 20}, {23.6, 17.8}};
-constexpr GpuCeilings kHopper{141, 36.7, {36.7, 29}, {41.4, 36}};
-constexpr GpuCeilings kBlackwell{282, 40, {31.67, 20}, {42.8, 24}};
+constexpr GpuCeilings kAmpere{87.7, 20, {20, 20}, {23.6, 17.8}, {}, 0, 0};
+constexpr GpuCeilings kHopper{141, 36.7, {36.7, 29}, {41.4, 36}, {57.7, 45.5}, 0.85, 60};
+/// NCCL's table has Blackwell's trees below Hopper's, but published runs fill the NICs.
+constexpr GpuCeilings kBlackwell{282, 40, {42, 29}, {42.8, 48}, {96, 80}, 0.74, 90};
 /// Between servers LL passes through the CPU's memory. These are for Intel's.
 constexpr std::array<double, 2> kLlAcrossServers{39, 20.4};
 
-/// A scenario names no GPU, but its NVLink tells.
 const GpuCeilings& gpu_of(const Servers& servers) {
-  if (servers.nvlink_rate < 2400_Gbps) return kAmpere;
-  return servers.nvlink_rate < 4400_Gbps ? kHopper : kBlackwell;
+  const Generation generation = generation_of(servers);
+  if (generation == Generation::ampere) return kAmpere;
+  return generation == Generation::blackwell ? kBlackwell : kHopper;
 }
+
+double picoseconds(Bytes size, Rate rate) { return size.real() * 8 / rate.real() * (1_s).real(); }
 
 Rate gigabytes_a_second(double count) { return (8_Gbps).scaled(count); }
 
@@ -47,6 +54,29 @@ double tree_share(Protocol protocol, Bytes size) {
 
 }  // namespace
 
+std::string_view unmet_need(Algorithm algorithm, const Layout& layout, const CollectiveSpec& spec) {
+  const bool is_all_reduce = spec.operation == Operation::all_reduce;
+  const bool is_half =
+      spec.operation == Operation::all_gather || spec.operation == Operation::reduce_scatter;
+  const bool is_local = layout.servers() == 1;
+  if (algorithm == Algorithm::ring) return "";
+  if (algorithm == Algorithm::pat) {
+    return is_half && layout.most_gpus() == 1
+               ? ""
+               : "an all-gather or a reduce-scatter with one rank in each server";
+  }
+  if (algorithm == Algorithm::nvls) {
+    return (is_all_reduce || is_half) && is_local && spec.ranks > 2
+               ? ""
+               : "three or more ranks that all share NVLink";
+  }
+  if (!is_all_reduce) return "an all-reduce";
+  if (algorithm == Algorithm::nvls_tree && (is_local || layout.least_gpus() <= 2)) {
+    return "two or more servers, with three or more ranks in each";
+  }
+  return algorithm == Algorithm::sharp && is_local ? "ranks in two or more servers" : "";
+}
+
 /// NCCL's search finds a channel for each NIC, and splits fast ones in two. Each then runs twice.
 std::int64_t Tuner::searched_channels() const {
   const bool are_many = layout_.least_gpus() > 4 && settings_.nic_rate <= 400_Gbps &&
@@ -65,8 +95,8 @@ Rate Tuner::bandwidth(Algorithm algorithm, Protocol protocol) const {
 
   Rate bus = settings_.servers.nvlink_rate;
   // A tree of two servers crosses the network half as often as a ring.
-  const Rate nics = settings_.nic_rate * layout_.least_gpus() * (is_tree && span == 0 ? 2 : 1);
-  if (!is_local) bus = std::min(bus, nics);
+  if (!is_local) bus = std::min(bus, nics() * (is_tree && span == 0 ? 2 : 1));
+  if (algorithm == Algorithm::pat) return bus.scaled(0.75);
   if (is_tree) bus = within(bus.scaled(0.92), gpu.any_tree.at(span));
 
   if (protocol == Protocol::simple) return bus;
@@ -79,7 +109,32 @@ Rate Tuner::bandwidth(Algorithm algorithm, Protocol protocol) const {
   return within(bus.scaled(is_local ? 7.0 / 9 : 120.0 / 128), gpu.ll128_tree.at(span));
 }
 
+double Tuner::estimate_in_switches(Algorithm algorithm) const {
+  const GpuCeilings& gpu = gpu_of(settings_.servers);
+  const double gpus = layout_.least_gpus();
+  const Bytes on_bus = spec_.size.scaled(spec_.bus_factor());
+  const double others = (gpus - 1) / gpus;
+  const Rate heads = std::min(settings_.servers.nvlink_rate.scaled(gpus / (gpus + 1)),
+                              gigabytes_a_second(gpu.nvls_channel * gpus));
+  const Rate nvls = heads.scaled(gpu.nvls_share * others *
+                                 (spec_.operation == Operation::all_reduce ? 2 : others));
+  if (algorithm == Algorithm::nvls) return (25_us).real() + picoseconds(on_bus, nvls);
+  if (algorithm == Algorithm::sharp) {
+    const Rate inside = has_nvls(layout_, settings_) ? nvls : settings_.servers.nvlink_rate;
+    return (38400_ns + 800_ns * (layout_.least_gpus() - 1)).real() +
+           std::max(picoseconds(spec_.size, nics().scaled(0.85)),
+                    picoseconds(spec_.size.scaled(2 * others), inside));
+  }
+  const std::size_t span = layout_.servers() > 2 ? 1 : 0;
+  const Rate bus = std::min(
+      {nvls, nics() * (span == 0 ? 2 : 1), gigabytes_a_second(gpu.nvls_tree.at(span) * gpus)});
+  return (25_us + 41800_ns * (std::bit_width(layout_.servers()) - 1)).real() +
+         picoseconds(on_bus, bus);
+}
+
 double Tuner::estimate(Algorithm algorithm, Protocol protocol) const {
+  if (algorithm >= Algorithm::nvls && algorithm != Algorithm::pat)
+    return estimate_in_switches(algorithm);
   const Latencies& latency = facts_of(protocol).of(algorithm);
   const bool is_tree = algorithm == Algorithm::tree;
   const bool both_ways = spec_.operation == Operation::all_reduce;
@@ -92,9 +147,17 @@ double Tuner::estimate(Algorithm algorithm, Protocol protocol) const {
   const bool on_plateau = !is_tree && both_ways && protocol == Protocol::simple && servers > 1 &&
                           spec_.size >= 64_B * (2 * searched_channels() * ranks);
   if (on_plateau) waiting *= 1.4;
+  if (algorithm == Algorithm::pat) waiting = (8_us + 4_us * levels + 2800_ns * ranks).real();
   const double passes = is_tree ? 2 / tree_share(protocol, spec_.size) : spec_.bus_factor();
-  return waiting +
-         spec_.size.real() * 8 * passes / bandwidth(algorithm, protocol).real() * (1_s).real();
+  return waiting + picoseconds(spec_.size, bandwidth(algorithm, protocol)) * passes;
+}
+
+bool Tuner::allows(Algorithm algorithm) const {
+  const auto suits = [this](Algorithm any) { return unmet_need(any, layout_, spec_).empty(); };
+  if (settings_.algorithm && suits(*settings_.algorithm)) return algorithm == settings_.algorithm;
+  if (algorithm == Algorithm::halving_doubling || !suits(algorithm)) return false;
+  if (algorithm == Algorithm::sharp) return settings_.sharp;
+  return settings_.nvls || (algorithm != Algorithm::nvls && algorithm != Algorithm::nvls_tree);
 }
 
 std::pair<Algorithm, Protocol> Tuner::choose() const {
@@ -104,14 +167,17 @@ std::pair<Algorithm, Protocol> Tuner::choose() const {
     return {Algorithm::ring,
             settings_.protocol.value_or(message <= kMostForLl ? Protocol::ll : Protocol::simple)};
   }
-  const std::optional<Algorithm> wanted =
-      spec_.operation == Operation::all_reduce ? settings_.algorithm : Algorithm::ring;
-  std::pair best(Algorithm::halving_doubling, settings_.protocol.value_or(Protocol::simple));
+  if (allows(Algorithm::halving_doubling)) {
+    return {Algorithm::halving_doubling, settings_.protocol.value_or(Protocol::simple)};
+  }
+  std::pair best(Algorithm::ring, Protocol::simple);
   double least = std::numeric_limits<double>::infinity();
-  for (const Algorithm algorithm : {Algorithm::ring, Algorithm::tree}) {
+  for (std::size_t index = 0; index < kAlgorithmNames.size(); ++index) {
+    const auto algorithm = static_cast<Algorithm>(index);
+    if (!allows(algorithm)) continue;
     for (const Protocol protocol : {Protocol::simple, Protocol::ll128, Protocol::ll}) {
-      if (wanted.value_or(algorithm) != algorithm) continue;
       if (settings_.protocol.value_or(protocol) != protocol) continue;
+      if (algorithm >= Algorithm::nvls && protocol != Protocol::simple) continue;
       const double time = estimate(algorithm, protocol);
       if (time < least) best = {algorithm, protocol};
       least = std::min(least, time);
@@ -133,7 +199,10 @@ std::int64_t Tuner::channels_to_one_peer() const {
   return each;
 }
 
-std::uint32_t Tuner::channels() const {
+std::uint32_t Tuner::channels(Algorithm algorithm) const {
+  // Every GPU heads a share, in each of the two trees if there are any.
+  if (algorithm == Algorithm::nvls || algorithm == Algorithm::sharp) return layout_.least_gpus();
+  if (algorithm == Algorithm::nvls_tree) return 2 * layout_.least_gpus();
   constexpr std::int64_t kMostChannels = 64;
   std::int64_t most = 2 * std::int64_t{layout_.least_gpus()};
   Bytes shared = spec_.size;

@@ -70,7 +70,7 @@ class BoundBuilder {
     const HostId own = layout_.host(from);
     const HostId nic = procedure_.handover(from, to, 0_B).nic;
     const Time relay = nic == own ? Time{} : network_.one_way(own, nic, 0_B);
-    return {nic, layout_.share_server(from, to), nic != own,
+    return {nic, procedure_.is_local(from, to), nic != own,
             procedure_.hop_delay(from, to) + relay + network_.one_way(nic, layout_.host(to), 0_B),
             network_.reply(nic, layout_.host(to)) + relay};
   }

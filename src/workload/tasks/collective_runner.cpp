@@ -76,7 +76,7 @@ bool CollectiveRunner::try_receive(Cursor& cursor, const Transfer& transfer) {
   const HostId from = layout.host(transfer.peer);
   const std::uint32_t rotation = job_.settings().rotation;
   std::uint32_t stream = (call.procedure->first_stream() + transfer.stream) * rotation;
-  if (rotation > 1 && !layout.share_server(call.record.rank, transfer.peer)) {
+  if (rotation > 1 && !call.procedure->is_local(call.record.rank, transfer.peer)) {
     std::uint32_t& next = next_qps_[pair_key(from, stream)];
     stream += std::exchange(next, (next + 1) % rotation);
   }
@@ -145,8 +145,8 @@ bool CollectiveRunner::try_hand_over(RankContext& context, Cursor& cursor) {
   ++window.in_flight;
   // NVLink has no queue pairs.
   const std::uint32_t rotation = job_.settings().rotation;
-  const auto queue_pair = static_cast<std::uint32_t>(
-      procedure.layout().share_server(from, to) ? 0 : window.sent++ % rotation);
+  const auto queue_pair =
+      static_cast<std::uint32_t>(procedure.is_local(from, to) ? 0 : window.sent++ % rotation);
   const Time turn = std::max(context.now(), window.channel_free);
   window.channel_free = turn + procedure.channel_time(from, to, size);
   Handover how = procedure.handover(from, to, size);

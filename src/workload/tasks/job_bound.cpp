@@ -121,17 +121,20 @@ class EarliestEnd final : public DryRun {
       } else if (const GroupBound* group = bound_of(rank, task)) {
         const MemberBound& own = group->members[job_.membership(rank, task.line).rank];
         most = std::max(most, busy[{task.kind, task.line}] += own.alone.real() * task.repeats);
-        nics_[host].sending += network_->on_links(host, own.sent).real();
-        nics_[host].receiving += network_->on_links(host, own.received).real();
+        nic_of(host).sending += network_->on_links(host, own.sent).real();
+        nic_of(host).receiving += network_->on_links(host, own.received).real();
       } else if (task.kind == Task::Kind::send && network_ != nullptr) {
         const HostId to = job_.hosts()[plan().peer_of(rank, task)];
-        if (network_->over_nvlink(host, to)) continue;
-        nics_[host].sending += network_->occupancy(host, task.size).real();
-        nics_[to].receiving += network_->occupancy(to, task.size).real();
+        if (host == to || network_->over_nvlink(host, to)) continue;
+        const HostId sender = job_.handover(host, to, task.size).nic;
+        nic_of(sender).sending += network_->occupancy(sender, task.size).real();
+        nic_of(to).receiving += network_->occupancy(to, task.size).real();
       }
     }
     return most;
   }
+
+  NicTime& nic_of(HostId host) { return nics_[network_->nic_of(host)]; }
 
   const std::vector<Rank>& group_of(Rank rank, const Task& collective) const {
     return plan().families[collective.line].groups[job_.membership(rank, collective.line).group];
@@ -164,9 +167,16 @@ class EarliestEnd final : public DryRun {
   void send(Rank rank, TaskId id, const Task& task) {
     const HostId from = job_.hosts()[rank];
     const HostId to = job_.hosts()[plan().peer_of(rank, task)];
-    const bool is_free = network_ == nullptr || from == to;
-    arrive_after(is_free ? Time{} : network_->one_way(from, to, task.size), rank, task);
-    finish_after(is_free ? Time{} : network_->completion(from, to, task.size), rank, id);
+    Time arrival;
+    Time reply;
+    if (network_ != nullptr && from != to) {
+      const Handover how = job_.handover(from, to, task.size);
+      arrival = how.delay + network_->one_way(how.nic, to, task.size);
+      if (how.nic != from) arrival += network_->one_way(from, how.nic, task.size);
+      reply = network_->reply(how.nic, to);
+    }
+    arrive_after(arrival, rank, task);
+    finish_after(arrival + reply, rank, id);
   }
 
   void arrive(Rank rank, Rank from, std::uint32_t tag) override {

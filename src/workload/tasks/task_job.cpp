@@ -39,6 +39,14 @@ TaskJob::TaskJob(TaskPlan plan, std::vector<HostId> hosts, const CollectiveSetti
   volume_ = add_up_volume();
 }
 
+Handover TaskJob::handover(HostId from, HostId to, Bytes size) const {
+  const Servers& servers = settings_.servers;
+  const HostId on_rail = servers.on_rail_of(from, to);
+  const bool by_pxn =
+      settings_.pxn && !servers.share_nvlink(from, to) && rank_of_.contains(mix(on_rail));
+  return send_handover(settings_, by_pxn ? on_rail : from, size);
+}
+
 void TaskJob::prepare(const Task& collective, std::vector<Procedure>& by_group) const {
   const std::vector<Layout>& layouts = layouts_[collective.line];
   if (layouts[0].ranks() == 1) return;

@@ -50,6 +50,8 @@ class TaskJob : public Workload {
   const Membership& membership(Rank rank, std::uint32_t family) const {
     return memberships_.at(pair_key(rank, family));
   }
+  /// How a send that is no part of a collective is handed over.
+  Handover handover(HostId from, HostId to, Bytes size) const;
   /// Null in a group of one rank, which has nothing to do.
   const Procedure* procedure(Rank rank, const Task& collective) const {
     return procedure(collective, membership(rank, collective.line));

@@ -122,7 +122,9 @@ class TaskProgram final : public Program {
     if (job_.repetition().verify) {
       message.payload = next_data(host(), message.to, message.stream, task.size);
     }
-    context.send(std::move(message));
+    if (!has_servers(job_.settings().servers)) return context.send(std::move(message));
+    const Handover how = job_.handover(host(), message.to, task.size);
+    context.hand_over(std::move(message), how);
   }
 
   void receive(RankContext& context, HostId from, std::uint32_t stream,

@@ -18,7 +18,8 @@ TaggedSends tagged_sends(const TaskGraph& graph) {
   return sends;
 }
 
-/// Calls `visit(from, to, counts by size)` for each connection that is not a collective's.
+/// Calls `visit(from, to, counts by size)` for each connection that is not a collective's. One that
+/// a neighbour's NIC sends on counts as two.
 template <class Visit>
 void for_each_tagged(const TaskJob& job, Visit visit) {
   const TaskPlan& plan = job.plan();
@@ -28,7 +29,11 @@ void for_each_tagged(const TaskJob& job, Visit visit) {
       sends = tagged_sends(plan.graph(rank));
     }
     for (const auto& [key, counts] : sends) {
-      visit(job.hosts()[rank], job.hosts()[(rank + key.first) % plan.ranks()], counts);
+      const HostId from = job.hosts()[rank];
+      const HostId to = job.hosts()[(rank + key.first) % plan.ranks()];
+      const HostId nic = job.handover(from, to, 0_B).nic;
+      if (nic != from) visit(from, nic, counts);
+      visit(nic, to, counts);
     }
   }
 }

@@ -1,4 +1,4 @@
-#include "packet/nic/intake.hpp"
+#include "packet/nic/host_bus.hpp"
 
 #include <utility>
 
@@ -11,11 +11,12 @@ constexpr Bytes kLossyRoom = 512_KiB;
 
 }  // namespace
 
-void Intake::set_share(Time now, double share) {
-  if (std::exchange(share_, share) != share) start_next(now);
+void HostBus::impair(Time now, double feed, double intake) {
+  feed_ = healthy_ * feed;
+  if (std::exchange(intake_, healthy_ * intake) != healthy_ * intake) start_next(now);
 }
 
-bool Intake::push(Time now, const Packet& packet) {
+bool HostBus::push(Time now, const Packet& packet) {
   Bytes& held = held_[packet.lane];
   const bool may_drop = (lossless_ >> packet.lane & 1U) == 0 && !packet.has(Packet::kCredited);
   if (may_drop && held + packet.size() > kLossyRoom) return false;
@@ -26,7 +27,7 @@ bool Intake::push(Time now, const Packet& packet) {
   return true;
 }
 
-Packet Intake::pop() {
+Packet HostBus::pop() {
   Packet packet = packets_.front();
   packets_.pop_front();
   packet.at = next_;
@@ -36,11 +37,11 @@ Packet Intake::pop() {
   return packet;
 }
 
-void Intake::start_next(Time now) {
+void HostBus::start_next(Time now) {
   next_ =
-      packets_.empty() || share_ == 0
+      packets_.empty() || intake_ == 0
           ? kNever
-          : now + wire_time(packets_.front().size(), std::max(line_rate_.scaled(share_), 1_Mbps));
+          : now + wire_time(packets_.front().size(), std::max(line_rate_.scaled(intake_), 1_Mbps));
 }
 
 }  // namespace weft
