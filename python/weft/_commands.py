@@ -37,12 +37,20 @@ def compare(scenario: Scenario, vary: Mapping[str, Iterable[Any]] | None = None,
         return call(Comparison, "compare", [path, *arguments], out, allow_unfinished)
 
 
-def diagnose(*sources: Run | File, interval: str | None = None,
-             out: File | None = None) -> Diagnosis:
-    """Names the cause of a slowdown from a run, its folder, or real counters and logs."""
+def diagnose(*sources: Run | File, interval: str | None = None, fabric: Scenario | None = None,
+             prometheus: str | None = None, start: str | float | None = None,
+             end: str | float | None = None, match: str | None = None,
+             timeout: str | None = None, out: File | None = None) -> Diagnosis:
+    """Names the cause of a slowdown from a run, its folder, or real counters and logs.
+
+    `start` and `end` bound the range that is read from the server at `prometheus`.
+    """
     paths = [path_argument(source.folder if isinstance(source, Run) else source)
              for source in sources]
-    return call(Diagnosis, "diagnose", [*paths, *flags(interval=interval)], out)
+    with contextlib.nullcontext() if fabric is None else scenario_file(fabric) as path:
+        arguments = flags(None, interval=interval, fabric=path, prometheus=prometheus, match=match,
+                          timeout=timeout, **{"from": start, "to": end})
+        return call(Diagnosis, "diagnose", [*paths, *arguments], out)
 
 
 def lab(*tests: str, fabric: Scenario | None = None, set: Settings | None = None,
@@ -66,14 +74,15 @@ def tune(scenario: Scenario, *, set: Settings | None = None, budget: int | None 
         return call(Tuning, "tune", [path, *arguments], out)
 
 
-def replay(log: File, fabric: Scenario, *, set: Settings | None = None,
-           max_size: str | int | None = None, hosts: str | None = None,
-           collective: str | None = None, out: File | None = None,
+def replay(log: File, fabric: Scenario | None = None, *, baseline: File | None = None,
+           set: Settings | None = None, max_size: str | int | None = None,
+           hosts: str | None = None, collective: str | None = None, out: File | None = None,
            threads: int | None = None) -> Replay:
-    """Simulates the rows of an nccl-tests log, beside what it measured."""
-    arguments = flags(set, max_size=max_size, hosts=hosts, collective=collective, threads=threads)
-    with scenario_file(fabric) as path:
-        return call(Replay, "replay", [path_argument(log), f"--fabric={path}", *arguments], out)
+    """Sets an nccl-tests log beside a simulation of its rows, or beside a `baseline` log."""
+    arguments = flags(set, baseline=None if baseline is None else path_argument(baseline),
+                      max_size=max_size, hosts=hosts, collective=collective, threads=threads)
+    with contextlib.nullcontext() if fabric is None else scenario_file(fabric) as path:
+        return call(Replay, "replay", [path_argument(log), *flags(fabric=path), *arguments], out)
 
 
 def import_files(*files: File, set: Settings | None = None) -> dict[str, Any]:

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <array>
 #include <cctype>
 #include <ctime>
 #include <map>
@@ -30,6 +29,14 @@ std::size_t host_length(std::string_view text) {
   return static_cast<std::size_t>(end - text.begin());
 }
 
+bool is_known_tool(const std::string& name) {
+  return name == lower_case(name) &&
+         is_listed(
+             " ethtool mlxlink mstlink perfquery ibstat ibstatus ibqueryerrors ibnetdiscover "
+             "iblinkinfo dump_fts ibroute portstat pfcstat pdsh clush ",
+             name);
+}
+
 /// Where the prompt is a mere `#`, or was not copied, only the command tells it from other text.
 bool runs_known_tool(std::string_view command) {
   constexpr std::size_t kLongest = 300;
@@ -39,14 +46,22 @@ bool runs_known_tool(std::string_view command) {
   if (words.size() > 2 && words[0] == "show") {
     return words[1].starts_with("int") || words[1] == "pfc";
   }
-  const std::size_t tool = words[0] == "sudo" && words.size() > 1 ? 1 : 0;
-  const bool has_arguments =
-      words.size() == tool + 1 || words[tool + 1].find_first_of("-0123456789|>") != kNowhere;
-  return has_arguments && words[tool] == lower_case(words[tool]) &&
-         is_listed(
-             " ethtool mlxlink perfquery ibstat ibstatus ibqueryerrors ibnetdiscover iblinkinfo "
-             "dump_fts ibroute portstat pfcstat pdsh clush ",
-             words[tool]);
+  const std::size_t at = words[0] == "sudo" && words.size() > 1 ? 1 : 0;
+  const std::string tool = words[at].substr(words[at].rfind('/') + 1);
+  if (words.size() == at + 1) return is_known_tool(tool);
+  if (tool == "rdma") return words[at + 1].starts_with("stat");
+  return is_known_tool(tool) && words[at + 1].find_first_of("-0123456789|>") != kNowhere;
+}
+
+/// Without the marks by which a mail or a ticket quotes it.
+std::string_view unquoted(std::string_view line) {
+  while (line.starts_with('>')) {
+    const std::size_t end = line.find_first_not_of('>');
+    if (end == kNowhere) return {};
+    if (line[end] != ' ') break;
+    line.remove_prefix(end + 1);
+  }
+  return line;
 }
 
 /// `user@host:~$`, `[user@host dir]#` or `user@host>`.
@@ -167,7 +182,7 @@ std::map<std::string_view, bool> find_senders(const SourceFile& file) {
   };
   std::map<std::string_view, Tally> tallies;
   file.for_each_line([&](std::string_view line, int /*number*/) {
-    const auto [sender, rest] = prefix_of(line);
+    const auto [sender, rest] = prefix_of(unquoted(line));
     if (sender.empty()) return;
     Tally& tally = tallies[sender];
     ++tally.lines;
@@ -191,7 +206,7 @@ class CaptureSplitter {
  public:
   CaptureSplitter(const SourceFile& file, Headings headings)
       : path_(file.path), headings_(headings), senders_(find_senders(file)) {
-    file.for_each_line([this](std::string_view line, int number) { take(line, number); });
+    file.for_each_line([this](std::string_view line, int number) { take(unquoted(line), number); });
   }
 
   std::vector<ToolOutput> outputs() && {
@@ -220,6 +235,7 @@ class CaptureSplitter {
       return start_command(*prompt, sender);
     }
     if (headings_ == Headings::part_it && take_heading(text, follows_rule, stream)) return;
+    if (text.starts_with("```") && text.find(' ') == kNowhere) return;  // Markdown's fence
     if (!stream.open && text.empty()) return;
     if (!stream.open) {
       stream.open = outputs_.size();
@@ -235,6 +251,7 @@ class CaptureSplitter {
     if (sender.empty()) return streams_[sender] = {{{path_, ""}}};
     ToolOutput next = stream_of({}).next;
     next.host = is_digits(sender) ? fmt::format("task{}", sender) : std::string(sender);
+    next.is_prefixed = true;
     return streams_[sender] = {std::move(next)};
   }
 
@@ -294,6 +311,24 @@ std::optional<Prompt> prompt_in(std::string_view line) {
   if (line[name] == '$' && (command.empty() || line[name + 1] == ' ')) return Prompt{command};
   if (!runs_known_tool(command) && (name == 0 || !command.starts_with("nv "))) return std::nullopt;
   return Prompt{command, line.starts_with("bash") ? "" : std::string(line.substr(0, name))};
+}
+
+bool ToolOutput::reports_failure(std::string_view line) const {
+  const std::string text = lower_case(line);
+  const auto says = [&text](const char* words) { return text.find(words) != kNowhere; };
+  if (says("command not found")) {
+    return std::ranges::any_of(split(text, ':'), [](const std::string& part) {
+      return is_known_tool(std::string(trimmed(part)));
+    });
+  }
+  if (std::ranges::any_of(std::array{"ibpanic:", "iberror:", "ssh: ", "exited with exit code",
+                                     "srun: error", "cannot get stats", "no stats available"},
+                          says)) {
+    return true;
+  }
+  return (command.empty() || runs_known_tool(command)) &&
+         (trimmed(text).starts_with("-e- ") || (says("ibwarn:") && says(" failed")) ||
+          says("permission denied") || says("no such device"));
 }
 
 std::string ToolOutput::argument(std::initializer_list<std::string_view> flags) const {

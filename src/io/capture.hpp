@@ -26,7 +26,10 @@ struct ToolOutput {
   std::string command = {};
   PlaceName heading = {};
   std::optional<double> clock = {};  ///< in Unix seconds, if `date` ran before it
+  bool is_prefixed = false;          ///< pdsh or the like put the host before each line
 
+  /// Whether the line says that a tool, or the way to a host, failed.
+  bool reports_failure(std::string_view line) const;
   /// The word that follows one of these flags in the command, unless the shell would expand it.
   std::string argument(std::initializer_list<std::string_view> flags) const;
   /// With blank lines in place of the rest of the file, for readers that count lines themselves.

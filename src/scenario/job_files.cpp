@@ -82,14 +82,15 @@ Traffic DiskJobFiles::trace(const Value& path,
   return traffic;
 }
 
-std::unique_ptr<TaskPlan> DiskJobFiles::tasks(const Value& path, std::size_t hosts) const {
+std::unique_ptr<TaskPlan> DiskJobFiles::tasks(const Value& path, std::size_t hosts,
+                                              const Gpu& gpu) const {
   const auto& trace = cache_.tasks.get(fmt::format("{} {}", hosts, path.text()), [&] {
     return read_trace(path.text(), path.where(), hosts);
   });
   if (!trace) return nullptr;
   warn(path, trace->remarks);
   auto plan = std::make_unique<TaskPlan>(trace->plan);
-  time_counted_work(trace->counted_work, GpuSpeed{}, *plan);
+  time_counted_work(trace->counted_work, gpu, *plan);
   return plan;
 }
 

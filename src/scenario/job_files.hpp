@@ -23,7 +23,8 @@ class DiskJobFiles final : public JobFiles {
       : cache_(cache), warnings_(warnings) {}
 
   Traffic trace(const Value& path, const std::vector<std::optional<HostId>>& hosts) const override;
-  std::unique_ptr<TaskPlan> tasks(const Value& path, std::size_t hosts) const override;
+  std::unique_ptr<TaskPlan> tasks(const Value& path, std::size_t hosts,
+                                  const Gpu& gpu) const override;
   std::vector<std::byte> bytes(const Value& path, const Value& to) const override;
   SizeDistribution sizes(const Value& path, std::optional<Bytes> unit) const override;
 

@@ -30,10 +30,11 @@ inline std::string described_switch(const std::string& description) {
   return description.substr(semicolon + 1, colon - semicolon - 1) + module;
 }
 
-/// "gpu01 mlx5_0" is gpu01/mlx5_0.
+/// "gpu01 mlx5_0" is gpu01/mlx5_0. Some sites put addresses before a last word such as HCA-1.
 inline std::string described_adapter(const std::string& description) {
   const std::vector<std::string> words = words_of(description);
-  return words.size() < 2 ? std::string(trimmed(description)) : words[0] + '/' + words[1];
+  if (words.size() < 2) return std::string(trimmed(description));
+  return words[0] + '/' + (words.back().starts_with("HCA-") ? words.back() : words[1]);
 }
 
 /// One spelling for all the ways in which the tools print a GUID: "0x2c9030001".

@@ -81,6 +81,16 @@ Param topology_param() {
 NodeId find_node(const Graph& graph, const Value& name) {
   std::optional<NodeId> node = graph.find(name.text());
   if (!node) node = graph.find("host" + name.text());
+  // An imported host is called `server/adapter`.
+  std::vector<HostId> own;
+  for (HostId host = 0; !node && host < graph.hosts(); ++host) {
+    if (same_name(split(graph.name(host), '/')[0], name.text())) own.push_back(host);
+  }
+  if (own.size() == 1) return own[0];
+  if (own.size() > 1) {
+    refuse(name.where(), "the server {} has {} hosts; name one, such as {}", in_quotes(name.text()),
+           own.size(), printable(graph.name(own[0])));
+  }
   if (!node) {
     refuse(name.where(), "no node is called {}; {}", in_quotes(name.text()),
            graph.suggest_name(name.text()));

@@ -19,8 +19,10 @@ class JobFiles {
   /// `hosts` has, for each node number in the file, its host or nothing.
   virtual Traffic trace(const Value& path,
                         const std::vector<std::optional<HostId>>& hosts) const = 0;
-  /// Null unless it is a trace of tasks. `hosts` are the ranks of a file that states no number.
-  virtual std::unique_ptr<TaskPlan> tasks(const Value& path, std::size_t hosts) const = 0;
+  /// Null unless it is a trace of tasks. `hosts` are the ranks of a file that states no number,
+  /// and `gpu` times the work that it only counts.
+  virtual std::unique_ptr<TaskPlan> tasks(const Value& path, std::size_t hosts,
+                                          const Gpu& gpu) const = 0;
   /// A file to carry. It also checks that a copy can be written `to` there, if that is given.
   virtual std::vector<std::byte> bytes(const Value& path, const Value& to) const = 0;
   /// `unit` is what a size of 1 in the file stands for, if the user said so.

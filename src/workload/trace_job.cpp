@@ -1,6 +1,7 @@
 // The kind of job that replays a file of flows or tasks.
 #include <algorithm>
 
+#include "core/gpus.hpp"
 #include "core/limits.hpp"
 #include "core/spelling.hpp"
 #include "settings/ranges.hpp"
@@ -35,7 +36,8 @@ void refuse_collective_keys(const Value& job) {
 std::unique_ptr<Workload> build_trace(const Value& job, const JobSite& site) {
   const std::vector<std::optional<HostId>> by_id =
       hosts_by_id(job, site.hosts(job["hosts"], "hosts"));
-  const std::unique_ptr<TaskPlan> plan = site.files.tasks(job["path"], by_id.size());
+  const Gpu& gpu = *(site.servers.gpu == nullptr ? find_gpu("h100") : site.servers.gpu);
+  const std::unique_ptr<TaskPlan> plan = site.files.tasks(job["path"], by_id.size(), gpu);
   if (!plan || plan->families.empty()) refuse_collective_keys(job);
   if (!plan) return flow_job(job, site.files.trace(job["path"], by_id), site.repetition);
   std::vector<HostId> hosts;

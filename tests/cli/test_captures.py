@@ -56,6 +56,29 @@ class Terminals(CaptureTest):
             with self.subTest(text[:40]):
                 self.assertEqual(self.causes_in(text), [("lossy-link", "gpu01", "eth2")])
 
+    def test_text_from_a_mail_or_a_ticket(self):
+        capture = f"root@gpu01:~# /usr/sbin/ethtool -S eth2\n{SICK}"
+        for text in "\n".join(prefixed("> > ", capture)), f"```console\n{capture}```\n":
+            self.assertEqual(self.causes_in(text), [("lossy-link", "gpu01", "eth2")])
+            self.assertEqual(self.diagnosis("a.txt")["unread"], [])
+
+    def test_perfquery_is_of_its_host_only_without_an_address(self):
+        text = perfquery("Port counters", 1, SymbolErrorCounter=500)
+        for capture, place in (("root@gpu01:~# perfquery -C mlx5_2 -P 1\n" + text, "gpu01"),
+                               ("\n".join(prefixed("gpu01: ", text)), "gpu01"),
+                               ("root@gpu01:~# perfquery -C mlx5_2 12 1\n" + text, "lid12")):
+            self.assertEqual([found[1] for found in self.causes_in(capture)], [place])
+
+    def test_a_host_that_did_not_answer_withholds_the_no(self):
+        sound = "\n".join(prefixed("gpu01: ", SOUND))
+        for failure, known in (("pdsh@login: gpu02: ssh exited with exit code 255", False),
+                               ("gpu02: bash: ethtool: command not found", False),
+                               ("ibpanic: [14] main: stat of IB device 'mlx5_8' failed", False),
+                               ("$ sl\nbash: sl: command not found", True)):
+            diagnosis = self.diagnosis(self.write("a.txt", f"{sound}\n{failure}\n"))
+            self.assertEqual((len(diagnosis["unread"]), diagnosis["answers"][2]["known"]),
+                             (1, known))
+
     def test_a_pager_hides_no_heading(self):
         first, second = (perfquery("Port counters", port, SymbolErrorCounter=500)
                          for port in (1, 2))
@@ -112,6 +135,41 @@ class Meanings(CaptureTest):
         self.assertEqual(self.causes_in(prompt + mlxlink_text(effective=3)), [])
         for text in mlxlink_text(symbols=610), mlxlink_text(effective=3, speed="400G"):
             self.assertEqual(self.causes_in(prompt + text), [("lossy-link", "fir1", "mlx5_2/1")])
+
+    def test_a_modules_description_is_no_unread_counter(self):
+        text = mlxlink_text() + "\nModule Info\n-----------\nCompliance : 50GBASE with RS FEC\n"
+        self.assertEqual(self.diagnosis(self.write("a", text))["unread"], [])
+
+    def test_rdma_statistic_however_it_is_wrapped(self):
+        for space in " ", "\n", "\n\t":
+            files = [self.write(name, "link mlx5_0/1 rx_write_requests 7 " +
+                                space.join(["packet_seq_err", naks, "np_cnp_sent", "0"]))
+                     for name, naks in (("before", "5"), ("after", "905"))]
+            self.assertIn("900 NAKs", self.diagnosis(*files)["answers"][1]["answer"])
+
+    def test_ibqueryerrors_lists_only_what_has_errors(self):
+        def sweep(name, bad, ports="", suppressed=""):
+            return self.write(name, f'Errors for "gpu01 mlx5_0"\n{ports}\n## 2 nodes checked, '
+                                    f"9 ports checked, {bad} ports have errors\n"
+                                    f"## Suppressed: {suppressed}\n")
+
+        port = "GUID 0x1 port 1: [SymbolErrorCounter == 40]"
+        self.assertEqual(self.causes(sweep("before", 0), sweep("after", 1, port)),
+                         [("lossy-link", "gpu01", "mlx5_0/1")])
+        waits = "GUID 0x1 port 1: [PortXmitWait == 4]"
+        for bad, suppressed, known in ((1, "", True), (2, "", False),
+                                       (1, "SymbolErrorCounter PortRcvErrors", False)):
+            diagnosis = self.diagnosis(sweep("a", bad, waits, suppressed))
+            self.assertEqual(diagnosis["answers"][2]["known"], known)
+
+    def test_sonics_aliases_gearboxes_and_periods(self):
+        heading = ["STATE", "FEC_UNCORR"]
+        text = sonic_table(["IFACE", *heading], ["etp1a", "U", 3], ["PortChannel1", "U", 3]) + \
+            sonic_table(["GB IFACE", *heading], ["Ethernet8 Line", "U", 2])
+        self.assertEqual([found[2] for found in self.causes_in(text)], ["etp1a", "Ethernet8/Line"])
+        period = "admin@leaf1:~$ show interfaces counters -p 5\n" + \
+            sonic_table(["IFACE", "STATE", "RX_ERR"], ["Ethernet0", "U", 500])
+        self.assertEqual(self.causes_in(period * 2), [("lossy-link", "leaf1", "Ethernet0")])
 
     def test_a_bin_is_judged_by_what_its_code_corrects(self):
         self.assertEqual(self.causes_in(mlxlink_text(bins=[9] * 8)), [])
@@ -241,6 +299,20 @@ class Cabling(CaptureTest):
         for first, expected in (24, []), (48, [("hash-collision", "leaf0", "spine0")]):
             uplinks = {("leaf0", "swp10"): first, ("leaf0", "swp11"): 48 - first}
             self.assertEqual(self.causes(*self.snapshots(hosts | uplinks)), expected)
+
+    def test_a_link_is_held_to_the_fabrics_speed_and_state(self):
+        plan = self.dot(*((f"gpu{n}", "mlx5_0", "leaf1", f"swp{n}") for n in range(3)))
+        text = "".join(f"ops@gpu{n}:~$ ibstat\nCA 'mlx5_0'\n Port 1:\n State: {state}\n"
+                       f" Rate: {rate}\n" for n, (state, rate) in
+                       enumerate([("Active", 400), ("Active", 200), ("Down", 10)]))
+        self.assertEqual(self.causes_in(text, "--fabric", plan),
+                         [("down-link", "gpu2", "leaf1"), ("slow-link", "gpu1", "leaf1")])
+
+    def test_an_incast_shows_in_real_counters(self):
+        self.dot(*((f"gpu{n}", "eth0", "leaf0", f"swp{n}") for n in range(5)))
+        sent = {(f"gpu{n}", "eth0"): 12 * (n > 0) for n in range(5)} | \
+            {("leaf0", f"swp{n}"): 48 * (n == 0) for n in range(5)}
+        self.assertEqual(self.causes(*self.snapshots(sent)), [("incast", "gpu0")])
 
     def test_planes_are_compared_only_where_all_were_read(self):
         self.dot(*((f"gpu{n}", f"eth{p}", f"leaf{p}", f"swp{n}") for n in (0, 1) for p in (0, 1)))

@@ -111,6 +111,16 @@ class Cabling(ClusterTest):
                           checked["scenario"]["topology"]["gpus_per_server"]), (12, 4))
         job = "jobs=[{name: a, kind: shift, by: 4, size: 1KB, hosts: 'dgx[0,2]'}]"
         self.assertEqual(self.results("cluster.yaml", "--set", job)["jobs"]["a"]["flows"], 8)
+        self.assertIn("four or more like NICs", (self.folder / "cluster.yaml").read_text())
+
+    def test_a_fault_takes_a_servers_name_if_that_is_one_host(self):
+        def check(cabling, exits):
+            return self.weft("check", self.imported(cabling), "--set",
+                             "faults=[{kind: host-slow, host: n1, factor: 0.5}]", exits=exits)
+
+        check(iblinkinfo(), (0,))
+        self.assertIn("such as n1/HCA-1",
+                      check(iblinkinfo().replace("n0 HCA-1", "n1 HCA-2"), (2,)).stderr)
 
     def test_a_switchs_configuration_under_its_prompt(self):
         switch = self.checked("cumulus@leaf1:mgmt:~$ nv config show\n- set:\n    qos:\n"
@@ -181,9 +191,11 @@ class Logs(ClusterTest):
 
     def test_copies_that_ran_without_mpi_are_refused(self):
         copies = (nccl_log([name], 300, gpus=2).splitlines(keepends=True) for name in "ab")
-        log = self.write("a.log", "".join(itertools.chain(*zip(*copies))))
-        self.assertIn("without MPI", self.weft("replay", log, "--fabric", self.fabric(),
-                                               exits=(2,)).stderr)
+        lines = list(itertools.chain(*zip(*copies)))
+        for kept in lines, lines[:8]:
+            log = self.write("a.log", "".join(kept))
+            self.assertIn("without MPI", self.weft("replay", log, "--fabric", self.fabric(),
+                                                   exits=(2,)).stderr)
 
     def test_a_baseline_gives_each_verdict(self):
         monday = self.write("monday.log", nccl_log("ab", 40))
@@ -211,6 +223,13 @@ class Logs(ClusterTest):
                          [("leaf", "leaf0")])
         self.assertEqual(suspects(lambda a, b: (a < 2) != (b < 2)), [])
         self.assertEqual(suspects(lambda *_: True), [])
+
+    def test_pairs_are_their_own_baseline_and_a_smaller_test_clears_nothing(self):
+        for (a, b), gpus in itertools.product(itertools.combinations(range(5), 2), (1, 8)):
+            self.write(f"pairs/{a}-{b}-{gpus}.log", nccl_log(
+                [f"n{a}", f"n{b}"], 20 if gpus == 8 and 3 in (a, b) else 40, gpus=gpus))
+        self.assertEqual(self.replay("pairs", "--baseline", "pairs")["suspects"],
+                         [{"kind": "server", "names": ["n3"], "slow_runs": 4}])
 
 
 if __name__ == "__main__":

@@ -148,12 +148,14 @@ class OtherServers(PrometheusTest):
         self.assertIn("WEFT_PROMETHEUS_TOKEN", self.ask(host, exits=(2,)).stderr)
         outputs = [self.ask(f"http://ops:sesame@{host}", "--out", "out"),
                    self.ask(f"http://ops:wrong1@{host}", exits=(2,)),
-                   self.weft("diagnose", f"http://ops:sesame@{host}", exits=(2,))]
+                   self.weft("diagnose", f"--promethus=http://ops:sesame@{host}", exits=(2,)),
+                   *(self.weft("diagnose", f"{start}ops:sesame@{host}", exits=(2,))
+                     for start in ("http://", "HTTP://", "", "a=http://"))]
         with mock.patch.dict(os.environ, WEFT_PROMETHEUS_TOKEN="sesame"):
             outputs.append(self.ask(host))
         shown = "".join(done.stdout + done.stderr for done in outputs) + str(self.contents("out"))
         for secret in "sesame", "wrong1", "b3BzOn":
-            self.assertNotIn(secret, shown)
+            self.assertFalse(secret in shown, secret)
 
 
 class SavedAnswers(PrometheusTest):

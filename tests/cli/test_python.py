@@ -4,6 +4,7 @@ import json
 import os
 import pickle
 import re
+import socket
 import subprocess
 import sys
 import tempfile
@@ -159,6 +160,16 @@ class Package(WeftTest):
         rows = replay.rows.to_pandas()
         self.assertEqual(rows["size"].max(), 32 << 20)
         self.assertTrue((rows["simulated_GBps"] > 0).all())
+        self.assertEqual(weft.replay(twin / "friday.log", baseline=twin / "monday.log").verdict,
+                         "short")
+
+    def test_real_counters_are_joined_to_their_cabling(self):
+        counters = self.write("gpu03.txt", "$ rdma stat\nlink mlx5_0/1 link_downed 9\n")
+        found, = weft.diagnose(counters, fabric=ROOT / "examples/twin/cabling.txt").findings
+        self.assertEqual(sorted(found["where"]), ["gpu03/mlx5_0", "leaf2"])
+        with socket.create_server(("127.0.0.1", 0)) as own, \
+                self.assertRaisesRegex(weft.InputError, "--from 9: it must be before --to"):
+            weft.diagnose(prometheus=f"127.0.0.1:{own.getsockname()[1]}", start=9, end=5)
 
     def test_the_example_finds_the_slow_link(self):
         output = subprocess.check_output(

@@ -220,7 +220,7 @@ class Manual(WeftTest):
         def shape(text):
             return re.sub(r"[\d.]+", "0", " ".join(text.split()))
         (self.folder / "examples").symlink_to(ROOT / "examples")
-        page = (ROOT / "docs/import.md").read_text()
+        page = "".join((ROOT / f"docs/{name}.md").read_text() for name in ("import", "baseline"))
         steps = re.findall(r"```sh\n(.*?)```\n\n```text\n(.*?)```", page, re.S)
         self.assertEqual(len(steps), page.count("```sh"))
         for commands, shown in steps:

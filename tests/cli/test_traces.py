@@ -170,6 +170,8 @@ class Chakra(TraceTest):
     def test_operations_without_a_time_run_at_the_gpus_peak(self):
         trace = self.files([node(1, COMPUTE, num_ops=989 * 10**9)])
         self.assertAlmostEqual(self.job(trace)["time_us"], 1000, delta=1)
+        slower = self.job(trace, topology=dict(kind="star", hosts=8, gpu="a100"))
+        self.assertAlmostEqual(slower["time_us"], 1000 * 989 / 312, delta=5)
         self.assert_says(trace, "peak rate", exits=(0,))
 
     def test_groups_are_the_ranks_that_name_them(self):

@@ -2,13 +2,18 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 
 #include "core/spelling.hpp"
+#include "import/cabling/known_cabling.hpp"
 #include "import/import.hpp"
 #include "import/import_inputs.hpp"
 #include "import/ns3.hpp"
 #include "import/switch_config/switch_import.hpp"
+#include "io/capture.hpp"
+#include "io/words.hpp"
 #include "packet/frames/datagram.hpp"
+#include "report/diagnosis_report.hpp"
 #include "scenario/layers.hpp"
 #include "scenario/scenario.hpp"
 #include "scenario/scenario_file.hpp"
@@ -16,6 +21,8 @@
 #include "scenario/warnings.hpp"
 #include "settings/ranges.hpp"
 #include "settings/yaml.hpp"
+#include "studies/replay/baseline.hpp"
+#include "telemetry/counters/cabled.hpp"
 #include "telemetry/counters/collected.hpp"
 #include "telemetry/folder/folder.hpp"
 #include "telemetry/nccl_tests/nccl_log.hpp"
@@ -57,7 +64,12 @@ void quantities(std::string_view input, const Scratch& /*scratch*/) {
 
 void ranges(std::string_view input, const Scratch& /*scratch*/) {
   const auto expand = [](const std::string& text) {
-    return expand_members(Value(text), "hosts", "hosts", 500);
+    return expand_members(Value(text), "hosts", "hosts", 500, [](const std::string& name) {
+      // The hosts are called n000 to n499.
+      const bool is_host = name.size() == 4 && name[0] == 'n' && is_digits(name.substr(1));
+      if (!is_host) return std::vector<std::uint32_t>();
+      return std::vector{static_cast<std::uint32_t>(std::stoul(name.substr(1)))};
+    });
   };
   const std::vector<std::uint32_t> hosts = expand(std::string(input));
   WEFT_CHECK(expand(to_ranges(hosts)) == hosts, "{} reads as other hosts", to_ranges(hosts));
@@ -70,7 +82,8 @@ class NoFiles final : public JobFiles {
                 const std::vector<std::optional<HostId>>& /*hosts*/) const override {
     deny(path);
   }
-  std::unique_ptr<TaskPlan> tasks(const Value& path, std::size_t /*hosts*/) const override {
+  std::unique_ptr<TaskPlan> tasks(const Value& path, std::size_t /*hosts*/,
+                                  const Gpu& /*gpu*/) const override {
     deny(path);
   }
   std::vector<std::byte> bytes(const Value& path, const Value& /*to*/) const override {
@@ -180,6 +193,39 @@ void counters(std::string_view input, const Scratch& scratch) {
   collect_telemetry({files.begin(), files.end()});
 }
 
+/// Each line goes to at most one output, and keeps its number.
+void captures(std::string_view input, const Scratch& scratch) {
+  const SourceFile file = as_file(input, scratch);
+  const auto lines = std::ranges::count(file.text, '\n') + 1;
+  std::set<int> taken;
+  for (const ToolOutput& output : split_capture(file, Headings::part_it)) {
+    for (const int number : output.file.line_numbers) {
+      WEFT_CHECK(number <= lines && taken.insert(number).second, "line {} is astray", number);
+    }
+  }
+  counters(input, scratch);
+}
+
+/// Cabling, and then two files of counters, through every rule. A scenario has its own target.
+void cabled_counters(std::string_view input, const Scratch& scratch) {
+  const std::vector<std::filesystem::path> files = scratch.lay_out(input, {"fabric", "1", "2"});
+  if (lower_case(SourceFile::read(files[0], {}).text).find("topology") != std::string::npos) {
+    refuse({}, "it may be a scenario");
+  }
+  Collected collected = collect_telemetry({files.begin() + 1, files.end()});
+  join_cabling(collected, read_known_cabling(files[0]), {});
+  diagnosis_json(collected, diagnose(collected));
+}
+
+/// A log, and then its baseline.
+void baseline(std::string_view input, const Scratch& scratch) {
+  const std::vector<std::filesystem::path> files = scratch.lay_out(input, {"log", "baseline"});
+  const auto runs_in = [](const std::filesystem::path& path) {
+    return read_nccl_log(SourceFile::read(path, {}));
+  };
+  baseline_json("", compare_with_baseline(runs_in(files[0]), runs_in(files.back()), nullptr));
+}
+
 void nccl_tests(std::string_view input, const Scratch& scratch) {
   read_nccl_log(as_file(input, scratch));
 }
@@ -216,7 +262,9 @@ constexpr auto kTargets = std::to_array<Target>(
      {"labs", cluster},          {"simai-topology", cluster}, {"nvue", cluster},
      {"sonic", cluster},         {"goal", text_trace},        {"simai", text_trace},
      {"chakra", chakra},         {"counters", counters},      {"nccl-tests", nccl_tests},
-     {"telemetry", telemetry},   {"datagram", datagram}});
+     {"captures", captures},     {"prometheus", counters},    {"cabled-counters", cabled_counters},
+     {"iblinkinfo", cluster},    {"slurm", cluster},          {"dump-fts", whole_import},
+     {"baseline", baseline},     {"telemetry", telemetry},    {"datagram", datagram}});
 
 }  // namespace
 

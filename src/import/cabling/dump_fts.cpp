@@ -115,8 +115,7 @@ void import_forwarding_tables(const CablePlan& plan, const Wiring& wiring, Draft
       map_of({{"kind", std::string("subnet-manager")}, {"tables", listed}});
   draft.note(
       "The routes are those of the {} in the dump. It does not show adaptive routing; if the "
-      "fabric "
-      "has that, import the cabling alone.",
+      "fabric has that, import the cabling alone.",
       count_of(listed.size(), "forwarding table"));
 }
 

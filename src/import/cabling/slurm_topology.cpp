@@ -48,8 +48,7 @@ std::vector<SlurmSwitch> slurm_switches(const SourceFile& file) {
     if (fields.contains("blockname")) {
       throw BadText(
           "Slurm's blocks are NVLink domains, and say nothing of cables; import a file of "
-          "SwitchName "
-          "lines, or the cabling");
+          "SwitchName lines, or the cabling");
     }
     if (!fields.contains("switchname")) {
       if (!fields.contains("nodes") && !fields.contains("switches")) return;

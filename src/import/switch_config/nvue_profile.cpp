@@ -121,8 +121,7 @@ class NvueProfile {
     if (is_multi_tc_) {
       return draft_.note(
           "{}: RoCE mode lossy-multi-tc implies ECN from 163KB to 234KB at 5% for classes 1 to 3, "
-          "a "
-          "share for each class, and trimming.",
+          "a share for each class, and trimming.",
           profile_.label);
     }
     profile_.classes[kRocePriority].lossless = mode.starts_with("lossless");

@@ -24,12 +24,14 @@ bool has_failed(const NcclRun& run) {
          std::ranges::any_of(run.rows, &NcclRun::Row::is_wrong);
 }
 
-/// A log without "# Rank" lines may be of any shape.
+/// A log without "# Rank" lines may be of any shape. A run that is in the baseline itself is set
+/// against all of its like.
 std::vector<const NcclRun*> like_runs(const ComparedRun& run, const std::vector<NcclRun>& baseline,
                                       const std::vector<std::vector<std::string>>& servers) {
   std::vector<const NcclRun*> like;
   std::vector<const NcclRun*> same;
   const NcclRun& logged = run.logged;
+  bool is_own_baseline = false;
   for (std::size_t index = 0; index < baseline.size(); ++index) {
     const NcclRun& other = baseline[index];
     const bool is_same_test = other.collective == logged.collective ||
@@ -41,8 +43,9 @@ std::vector<const NcclRun*> like_runs(const ComparedRun& run, const std::vector<
     if (!is_same_test || !is_same_shape || has_failed(other)) continue;
     like.push_back(&other);
     if (servers[index] == run.servers) same.push_back(&other);
+    is_own_baseline = is_own_baseline || other.where.text() == logged.where.text();
   }
-  return same.empty() ? like : same;
+  return same.empty() || is_own_baseline ? like : same;
 }
 
 /// By size. Of an even number of rows it is the faster of the middle two.

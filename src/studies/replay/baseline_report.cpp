@@ -1,5 +1,6 @@
 // The text, the page and the JSON of `weft replay --baseline`.
 #include <algorithm>
+#include <span>
 
 #include "core/tally.hpp"
 #include "studies/replay/baseline.hpp"
@@ -22,8 +23,8 @@ std::string compared_title(const ComparedRun& run) {
 std::string suspicion(const SharedPart& part) {
   const std::string runs = count_of(part.slow_runs, "slow run");
   if (part.names.size() == 1) {
-    return fmt::format("The {} {} explains {}, and no healthy run clears it.", part.kind,
-                       part.names[0], runs);
+    return fmt::format("The {} {} explains {}, and no healthy run of the same test clears it.",
+                       part.kind, part.names[0], runs);
   }
   return fmt::format("Any {} of {} would explain {}. Test each with another partner.", part.kind,
                      some_of(part.names, 8), runs);
@@ -55,17 +56,26 @@ report::Section compared_section(const ComparedRun& run) {
   return section;
 }
 
-/// Of many runs, only those that are not healthy get a line.
+/// Of many runs, only those that are not healthy get a line, the worst first.
 report::Section summary_section(const std::vector<ComparedRun>& runs) {
+  constexpr std::size_t kMostListed = 20;
   const auto healthy = std::ranges::count(runs, ReplayVerdict::healthy, &ComparedRun::verdict);
   report::Section section{
       "Runs",
       {report::Line{fmt::format("Healthy: {} of {}.", healthy, count_of(runs.size(), "run"))}}};
+  std::vector<const ComparedRun*> others;
   for (const ComparedRun& run : runs) {
-    if (run.verdict == ReplayVerdict::healthy) continue;
+    if (run.verdict != ReplayVerdict::healthy) others.push_back(&run);
+  }
+  std::ranges::stable_sort(others, std::greater(), &ComparedRun::verdict);
+  for (const ComparedRun* run : std::span(others).first(std::min(others.size(), kMostListed))) {
     section.add(report::Paragraph{
-        fmt::format("{}, {}: {}", compared_title(run), verdict_name(run.verdict), run.reason),
+        fmt::format("{}, {}: {}", compared_title(*run), verdict_name(run->verdict), run->reason),
         "  "});
+  }
+  if (others.size() > kMostListed) {
+    section.add(report::Paragraph{
+        fmt::format("The JSON lists {} more.", others.size() - kMostListed), "  "});
   }
   return section;
 }

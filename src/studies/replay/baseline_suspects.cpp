@@ -28,6 +28,21 @@ LeavesByServer leaves_by_server(const Cabling& fabric) {
   return leaves;
 }
 
+/// Its runs of those tests in which it is always slow. A healthy run of another test, or of fewer
+/// GPUs, may not have used the NIC that is at fault.
+RunSet never_cleared(const std::vector<ComparedRun>& runs, RunSet its) {
+  const auto shape = [&runs](std::size_t run) {
+    return std::pair(runs[run].logged.collective,
+                     runs[run].logged.ranks.size() / runs[run].servers.size());
+  };
+  std::set<std::pair<std::string, std::size_t>> cleared;
+  for (const std::size_t run : its) {
+    if (!runs[run].is_slow()) cleared.insert(shape(run));
+  }
+  std::erase_if(its, [&](std::size_t run) { return cleared.contains(shape(run)); });
+  return its;
+}
+
 /// A leaf may slow all of its servers' runs, or by its uplinks only those that leave it.
 std::vector<Culprit> list_culprits(const std::vector<ComparedRun>& runs, LeavesByServer& leaves) {
   std::map<std::string, RunSet> on_server;
@@ -50,11 +65,7 @@ std::vector<Culprit> list_culprits(const std::vector<ComparedRun>& runs, LeavesB
   std::vector<Culprit> culprits;
   for (const auto& [kind, all] : {std::pair("server", &on_server), std::pair("leaf", &on_leaf),
                                   std::pair("leaf", &across_leaf)}) {
-    for (const auto& [name, its] : *all) {
-      if (std::ranges::all_of(its, [&](std::size_t run) { return runs[run].is_slow(); })) {
-        culprits.push_back({kind, name, its});
-      }
-    }
+    for (const auto& [name, its] : *all) culprits.push_back({kind, name, never_cleared(runs, its)});
   }
   return culprits;
 }
@@ -91,7 +102,7 @@ void find_shared_parts(BaselineComparison& comparison, const Cabling* fabric) {
     comparison.notes.emplace_back("Every run is slow, so look for what all of the cluster shares.");
   } else if (unexplained > 0) {
     comparison.notes.push_back(
-        fmt::format("No server{} explains {}, as each is in a healthy run too.{}",
+        fmt::format("No server{} explains {}, as each is also in a healthy run of that test.{}",
                     fabric == nullptr ? "" : " or leaf", count_of(unexplained, "slow run"),
                     fabric == nullptr ? " --fabric adds the leaves." : ""));
   }

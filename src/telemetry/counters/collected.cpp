@@ -20,10 +20,19 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kKnownSources =
-    "weft's telemetry folder, sysfs counters, ethtool -S, perfquery, ibqueryerrors, ibstat, "
-    "mlxlink, node_exporter's text, an answer of Prometheus, SONiC's COUNTERS_DB or show tables, "
-    "or "
-    "NCCL Inspector's logs";
+    "weft's telemetry folder, sysfs counters, rdma statistic, ethtool -S, perfquery, "
+    "ibqueryerrors, ibstat, mlxlink, node_exporter's text, an answer of Prometheus, SONiC's "
+    "COUNTERS_DB or show tables, or NCCL Inspector's logs";
+
+/// With or without its scheme, as in `ops:secret@host:9090`.
+bool is_web_address(const std::string& source) {
+  std::error_code unreadable;
+  const std::size_t at = source.find('@');
+  const bool has_password = at != std::string::npos && source.find(':') < at;
+  return (has_password || source.find("://") != std::string::npos) &&
+         !fs::exists(source, unreadable) &&
+         !fs::exists(source.substr(source.find('=') + 1), unreadable);
+}
 
 double modified_at(const fs::path& path) {
   return std::chrono::duration<double>(fs::last_write_time(path).time_since_epoch()).count();
@@ -75,6 +84,7 @@ class Collector {
   Collected finish(std::optional<Time> interval) {
     if (std::optional<Telemetry> run = take_series()) return of_simulation(std::move(*run), notes_);
     std::ranges::move(identify_ports(snapshots_, interval.has_value()), std::back_inserter(notes_));
+    add_unlisted_ports(snapshots_);
     Collected collected = merge_snapshots(snapshots_, interval);
     add_collectives(collected);
     std::map<std::string, std::size_t> tools;
@@ -89,8 +99,9 @@ class Collector {
     std::ranges::stable_sort(unread_, {}, [](const auto& part) { return part.topics.empty(); });
     std::vector<std::string> unread(unread_.size());
     std::ranges::transform(unread_, unread.begin(), text_of);
-    if (!unread.empty())
+    if (!unread.empty()) {
       notes_.push_back("Left out, as weft cannot read it: " + some_of(unread, 3));
+    }
     collected.notes.insert(collected.notes.begin(), notes_.begin(), notes_.end());
     collected.unread = std::move(unread_);
     return collected;
@@ -179,18 +190,20 @@ class Collector {
         }
       }
       if (output.file.text.find_first_not_of(" \t\n") == std::string::npos) continue;
-      add_output(output,
-                 {read_mlxlink_text, read_node_exporter, read_sysfs_listing, read_perfquery,
-                  read_ibqueryerrors, read_ibstat, read_sonic_tables, read_ethtool},
-                 false);
+      add_output(
+          output,
+          {read_mlxlink_text, read_node_exporter, read_sysfs_listing, read_perfquery,
+           read_ibqueryerrors, read_ibstat, read_rdma_statistic, read_sonic_tables, read_ethtool},
+          false);
     }
   }
 
   void add_inspector_log(const SourceFile& file) {
     bool cut_short = false;
     std::vector<InspectorRecord> records = read_inspector_log(file, cut_short);
-    if (cut_short)
+    if (cut_short) {
       notes_.push_back(file.path.string() + " ends within a record, which is left out");
+    }
     if (records.empty()) return;
     std::ranges::move(records, std::back_inserter(records_));
     ++inspector_logs_;
@@ -296,17 +309,16 @@ class Collector {
 
 Collected collect_telemetry(const std::vector<std::string>& sources, std::optional<Time> interval,
                             const PrometheusQuery* server) {
-  if (sources.empty() && server == nullptr)
+  if (sources.empty() && server == nullptr) {
     refuse({}, "there is nothing to read; give {}", kKnownSources);
+  }
   Collector collector;
   for (const std::string& source : sources) {
     std::error_code unreadable;
     const std::size_t equals =
         fs::exists(source, unreadable) ? std::string::npos : source.find('=');
     // It is not repeated, as it may hold a password.
-    if (source.starts_with("http://") || source.starts_with("https://")) {
-      refuse({}, "a URL is no path; give it after --prometheus");
-    }
+    if (is_web_address(source)) refuse({}, "a URL is no path; give it after --prometheus");
     const bool is_named = equals != std::string::npos;
     if (is_named || !holds_telemetry(source)) {
       collector.add(is_named ? source.substr(equals + 1) : source,

@@ -76,10 +76,12 @@ struct Dump {
   std::optional<double> clock = {};  ///< in seconds, where the file tells when it was made
   std::vector<std::string> notes = {};
   /// The numbers of the lines that were read, that hold a counter that weft does not know, and that
-  /// do not fit their table.
+  /// do not fit their table or tell of ports that are missing.
   std::set<int> lines = {};
   std::set<int> other_counters = {};
   std::set<int> broken_rows = {};
+  /// If it lists only the ports that have errors: the counters that are 0 on all others.
+  std::vector<std::string> zero_elsewhere = {};
 };
 
 /// `fields` holds the port's state, rate and link_layer as sysfs spells them, or some of these.
@@ -105,6 +107,7 @@ std::optional<Dump> read_ibstat(const ToolOutput& output);
 std::optional<Dump> read_mlxlink_text(const ToolOutput& output);
 std::optional<Dump> read_node_exporter(const ToolOutput& output);
 std::optional<Dump> read_perfquery(const ToolOutput& output);
+std::optional<Dump> read_rdma_statistic(const ToolOutput& output);
 std::optional<Dump> read_sonic_tables(const ToolOutput& output);
 /// What `grep -r . /sys/class/infiniband/*/ports` prints.
 std::optional<Dump> read_sysfs_listing(const ToolOutput& output);

@@ -182,10 +182,19 @@ std::optional<Dump> read_mlxlink_text(const ToolOutput& output) {
   }
   Dump dump{"mlxlink"};
   std::vector<LinkReport> reports(1);
+  bool describes_parts = false;  // such a section speaks of FEC and BER, but counts nothing
   output.file.for_each_line([&](std::string_view line, int number) {
     const std::size_t colon = line.find(':');
-    if (colon == std::string_view::npos) return;
-    const std::string name = lower_case(trimmed(line.substr(0, colon)));
+    if (colon == std::string_view::npos) {
+      const std::string title = lower_case(trimmed(line));
+      if (!title.starts_with("--"))
+        describes_parts = title == "module info" || title == "supported info";
+      return;
+    }
+    if (describes_parts) dump.lines.insert(number);
+    // A report may stand in a script's or a log's comments.
+    const std::size_t start = line.find_first_not_of("# \t");
+    const std::string name = lower_case(trimmed(line.substr(start, colon - start)));
     const std::string_view rest = line.substr(colon + 1);
     std::string value(trimmed(rest.substr(0, rest.find_first_of("#<"))));
     const bool is_bin = name.starts_with("bin ");

@@ -1,4 +1,5 @@
 // `perfquery`: "# Port counters: Lid 5 port 1", then a line of "Name:....value" for each counter.
+#include <algorithm>
 #include <sstream>
 
 #include "core/spelling.hpp"
@@ -18,6 +19,37 @@ std::optional<PortDump> perfquery_heading(const std::string& line) {
   dump.is_switch = dump.is_fabric_wide = true;
   dump.table = line.substr(0, colon);
   return dump;
+}
+
+/// Without an address, perfquery reads the host's own port. Under pdsh that is how it is used.
+bool reads_own_port(const ToolOutput& output) {
+  if (output.host.empty()) return false;
+  const std::size_t start = output.command.find("perfquery");
+  if (start == std::string::npos) return output.is_prefixed;
+  const std::string own =
+      output.command.substr(start, output.command.find_first_of("|;>&#", start) - start);
+  const std::vector<std::string> words = words_of(own);
+  for (std::size_t index = 1; index < words.size(); ++index) {
+    const std::string& before = words[index - 1];
+    const bool is_value =
+        before == "-C" || before == "-P" || before == "--Ca" || before == "--Port";
+    if (!words[index].starts_with('-') && !is_value) return false;
+  }
+  return true;
+}
+
+/// The LID stays as the way to the port's place in a cabling dump.
+void place_on_host(const ToolOutput& output, std::vector<PortDump>& ports) {
+  const std::string adapter = output.argument({"-C", "--Ca"});
+  const auto is_other = [&](const PortDump& port) { return port.device != ports[0].device; };
+  const bool are_several = std::ranges::any_of(ports, is_other);
+  for (PortDump& port : ports) {
+    port.is_switch = port.is_fabric_wide = false;
+    port.guid = port.device;
+    if (adapter.empty() || are_several) continue;
+    port.device = adapter;
+    port.is_unnamed = false;
+  }
 }
 
 }  // namespace
@@ -48,6 +80,7 @@ std::optional<Dump> read_perfquery(const ToolOutput& output) {
     const std::string text = line.substr(value, line.find_first_of("#<(", value) - value);
     if (const auto count = parse_count(text)) dump.ports.back().add(name, *count);
   });
+  if (reads_own_port(output)) place_on_host(output, dump.ports);
   return dump;
 }
 

@@ -324,6 +324,24 @@ class Merger {
 
 }  // namespace
 
+void add_unlisted_ports(std::vector<Snapshot>& snapshots) {
+  std::map<std::pair<std::string, std::string>, PortDump> later;
+  for (auto snapshot = snapshots.rbegin(); snapshot != snapshots.rend(); ++snapshot) {
+    Dump& dump = snapshot->dump;
+    if (dump.zero_elsewhere.empty() || !snapshot->name.empty()) continue;
+    auto unlisted = later;
+    for (const PortDump& port : dump.ports) {
+      unlisted.erase(place_of(port));
+      later.emplace(place_of(port), port);
+    }
+    for (auto& [place, port] : unlisted) {
+      port.raw.clear();
+      for (const std::string& name : dump.zero_elsewhere) port.add(name, 0);
+      dump.ports.push_back(std::move(port));
+    }
+  }
+}
+
 Collected merge_snapshots(const std::vector<Snapshot>& snapshots, std::optional<Time> interval) {
   return Merger(snapshots, interval).finish();
 }

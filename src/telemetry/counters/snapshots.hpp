@@ -15,6 +15,9 @@ struct Snapshot {
   bool tells_time = false;  ///< a date or a heading sets it apart in time
 };
 
+/// A port that a sweep for errors lists, and the sweep before it did not, had none then.
+void add_unlisted_ports(std::vector<Snapshot>& snapshots);
+
 /// Readings of the same counter become a series, in the order of their clocks or else as given.
 Collected merge_snapshots(const std::vector<Snapshot>& snapshots, std::optional<Time> interval);
 

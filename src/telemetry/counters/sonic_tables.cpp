@@ -26,7 +26,10 @@ std::vector<std::string> table_cells(std::string_view line) {
 
 class SonicTables {
  public:
-  explicit SonicTables(const ToolOutput& output) : output_(output) {
+  explicit SonicTables(const ToolOutput& output)
+      : output_(output),
+        counts_a_period_(!output.argument({"-p", "--period"}).empty() ||
+                         output.file.contains("rates are calculated within")) {
     output.file.for_each_line([this](std::string_view line, int number) {
       line_ = number;
       if (read_line(table_cells(line))) dump_.lines.insert(number);
@@ -38,15 +41,28 @@ class SonicTables {
  private:
   bool read_line(std::vector<std::string> cells) {
     if (cells.size() < 2 || cells[0].starts_with("--")) return false;
+    // A gearbox has a row for each of its two sides.
+    if (cells[0] == "GB") cells.erase(cells.begin());
+    if (cells.size() > 2 && (cells[1] == "Line" || cells[1] == "System")) {
+      cells[0] += '/' + cells[1];
+      cells.erase(cells.begin() + 1);
+    }
     if (read_heading(cells)) return true;
     if (in_histogram_ && cells[0].starts_with("BIN")) return read_bin(cells);
     if (is_digits(cells[0])) cells.erase(cells.begin());  // an index column
-    if (columns_.empty() || !cells[0].starts_with("Eth")) return false;
-    if (cells.size() != columns_.size() + 1) {
+    if (columns_.empty()) return false;
+    if (cells[0].starts_with("PortChannel")) return true;  // its members have rows of their own
+    // A port may go by its alias, such as etp1a or fortyGigE0/4.
+    const bool fits = cells.size() == columns_.size() + 1;
+    const bool is_alias = fits && cells[0].find_first_of("0123456789") != std::string::npos &&
+                          !cells[0].ends_with(':');
+    if (!cells[0].starts_with("Eth") && !is_alias) return false;
+    if (!fits) {
       dump_.broken_rows.insert(line_);
       return false;
     }
     PortDump port{"", "", cells[0], true, table_};
+    port.is_momentary = counts_a_period_;
     for (std::size_t column = 0; column < columns_.size(); ++column) {
       read_cell(columns_[column], cells[column + 1], port);
     }
@@ -104,6 +120,7 @@ class SonicTables {
   }
 
   const ToolOutput& output_;
+  bool counts_a_period_;  ///< and not the time since the counters were cleared
   Dump dump_{"SONiC's show tables"};
   std::vector<std::string> columns_;
   std::string table_;

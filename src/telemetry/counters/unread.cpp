@@ -9,6 +9,8 @@ namespace {
 
 using Topic = UnreadPart::Topic;
 
+constexpr std::array kOfAnyCounter = {Topic::resends, Topic::bit_errors, Topic::congestion};
+
 /// Whether a number other than 0 stands in it as a word, or after a name.
 bool counts_something(std::string_view line) {
   std::string spaced(line);
@@ -43,8 +45,9 @@ std::set<Topic> topics_in(std::string_view text) {
   };
   look_for(Topic::ranks, {"coll perf", "busbw"});
   look_for(Topic::resends, {"retrans", "seq err", "out of seq", "ack timeout", " nak"});
-  look_for(Topic::bit_errors, {"crc", "fcs", " ber ", " fec ", "symbol", "uncorr", "physical err",
-                               "input err", "rx err", "rcverr", "mlxlink"});
+  look_for(Topic::bit_errors,
+           {"crc", "fcs", " ber ", " fec ", "symbol", "uncorr", "physical err", "input err",
+            "rx err", "rcverr", "mlxlink", "have errors", " is down"});
   look_for(Topic::congestion, {"pause", "pfc", " ecn ", " cnp", "xoff"});
   return topics;
 }
@@ -55,6 +58,13 @@ std::optional<UnreadPart> unread_part(const ToolOutput& output, const std::vecto
     if (!part) part = {output.file.where().at_line(number).text(), in_quotes(trimmed(line))};
     part->topics.insert(topics.begin(), topics.end());
   };
+  // A tool that failed leaves out ports of which nothing is known.
+  output.file.for_each_line([&](std::string_view line, int number) {
+    const auto took = [number](const Dump& dump) { return dump.lines.contains(number); };
+    if (std::ranges::none_of(dumps, took) && output.reports_failure(line)) {
+      add(line, number, {kOfAnyCounter.begin(), kOfAnyCounter.end()});
+    }
+  });
   if (dumps.empty()) {
     const std::string_view text = trimmed(output.file.text);
     add(output.command.empty() ? text.substr(0, text.find('\n')) : output.command,

@@ -61,6 +61,8 @@ class NcclLogReader {
       read_line(without_rank_labels(line));
     });
     close();
+    const auto has_no_row = [](const NcclRun& run) { return run.rows.empty(); };
+    if (have_leaders_met_ && std::ranges::all_of(runs_, has_no_row)) refuse_leaders();
   }
 
   /// The lines of rows that have their figures, but not as nccl-tests prints them.
@@ -136,7 +138,11 @@ class NcclLogReader {
       refuse(source_.at_line(line_), "rank {} is past the limit of {} hosts", number,
              with_commas(limits::kHosts));
     }
-    if (part_ == Part::ranks && ranks_.contains(number)) close();
+    if (part_ == Part::ranks && ranks_.contains(number)) {
+      have_leaders_met_ =
+          have_leaders_met_ || (number == 0 && ranks_[0].server != word_after(words, "on"));
+      close();
+    }
     reach(Part::ranks);
     if (number == 0) leaders_.push_back(word_after(words, "on"));
     if (number > 0 && !leaders_.empty() &&
@@ -156,7 +162,10 @@ class NcclLogReader {
     const auto is_twin = [&row](const NcclLogRow& other) {
       return row.measured.size > 0_B && other.measured.size == row.measured.size;
     };
-    if (leaders_.size() < 2 || std::ranges::none_of(rows_, is_twin)) return;
+    if (leaders_.size() > 1 && std::ranges::any_of(rows_, is_twin)) refuse_leaders();
+  }
+
+  [[noreturn]] void refuse_leaders() const {
     if (spans_servers_) {
       refuse(source_.at_line(line_),
              "the rows of {} runs are mixed here; give each run a file of its own",
@@ -254,6 +263,7 @@ class NcclLogReader {
   /// The servers of each rank 0 since the last row, and whether any other server has a rank.
   std::vector<std::string> leaders_;
   bool spans_servers_ = false;
+  bool have_leaders_met_ = false;  ///< one list of ranks had the ranks 0 of two servers
   std::vector<std::string> remarks_;
   std::vector<NcclLogRow> rows_;
   Line head_;

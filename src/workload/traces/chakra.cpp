@@ -133,8 +133,7 @@ class ChakraReader {
       remarks.emplace_back(
           "it communicates on one stream and computes on another, and Chakra's converter may have "
           "lost the waits between them; they overlap wherever no edge forbids it, so the time may "
-          "be "
-          "too short");
+          "be too short");
     }
     if (has_only_callers_) {
       remarks.emplace_back(
@@ -142,7 +141,8 @@ class ChakraReader {
     }
     if (!trace_.counted_work.empty()) {
       remarks.push_back(
-          fmt::format("nodes with operations but no time: {}; they run at the GPU's peak rate",
+          fmt::format("nodes with operations but no time: {}; they run at the peak rate of "
+                      "topology.gpu, by default an H100",
                       trace_.counted_work.size()));
     }
   }
@@ -400,11 +400,11 @@ std::vector<fs::path> chakra_files(const fs::path& path) {
   return example ? files_like(*example, files, folder) : std::vector<fs::path>();
 }
 
-void time_counted_work(const std::vector<CountedWork>& work, const GpuSpeed& gpu, TaskPlan& plan) {
+void time_counted_work(const std::vector<CountedWork>& work, const Gpu& gpu, TaskPlan& plan) {
   std::vector<double> totals(plan.graphs.size());
   for (const CountedWork& piece : work) {
     const double seconds =
-        std::max(piece.operations / gpu.operations_per_s, piece.bytes / gpu.bytes_per_s);
+        std::max(piece.operations / gpu.bf16_flops, piece.bytes * 8 / gpu.memory_rate.real());
     totals[piece.graph] += seconds;
     if (totals[piece.graph] > limits::kDuration / 1_s) {
       refuse({}, "rank {} of the trace would compute for over a day; check its num_ops",

@@ -1,6 +1,7 @@
 // The readers of traces of tasks: GOAL, SimAI and Chakra.
 #pragma once
 
+#include "core/gpus.hpp"
 #include "io/words.hpp"
 #include "workload/tasks/task_graph.hpp"
 
@@ -14,14 +15,8 @@ struct CountedWork {
   double bytes = 0;
 };
 
-/// A GPU's peak rates. By default those of an H100 SXM, in dense BF16.
-struct GpuSpeed {
-  double operations_per_s = 989e12;
-  double bytes_per_s = 3.35e12;
-};
-
 /// Gives each piece of work as long as its operations or its bytes need, whichever is longer.
-void time_counted_work(const std::vector<CountedWork>& work, const GpuSpeed& gpu, TaskPlan& plan);
+void time_counted_work(const std::vector<CountedWork>& work, const Gpu& gpu, TaskPlan& plan);
 
 /// A trace that is ready to run, once its counted work is timed.
 struct TaskTrace {

@@ -27,7 +27,7 @@ void check_work(TaskTrace& trace, const std::filesystem::path& path) {
     refuse(where, "a rank computes past weft's clock, which ends at 30 days; check the units");
   }
   if (sends) return;
-  if (longest == 0) {
+  if (longest == 0 && trace.counted_work.empty()) {
     refuse(where, "no rank computes or sends anything, so there is nothing to run; is it whole?");
   }
   trace.remarks.emplace_back("the trace only computes, so no bytes are sent");
