@@ -7,7 +7,6 @@
 #include "scenario/job_load.hpp"
 #include "scenario/jobs.hpp"
 #include "scenario/scenario_file.hpp"
-#include "scenario/sharp.hpp"
 #include "scenario/warnings.hpp"
 #include "settings/resolve.hpp"
 
@@ -60,7 +59,6 @@ Scenario make_scenario(Value settings, const Catalog& catalog, const JobFiles& f
   scenario.priorities = priorities_in_use(scenario.jobs);
   scenario.largest_frame = largest_frame(scenario);
   set_up_subnet(scenario, fabrics);
-  plant_reduction_trees(scenario);
   scenario.zoom = read_zoom(keys["zoom"], scenario.until);
   scenario.packets = expected_packets(scenario);
   scenario.engine = choose_engine(scenario);

@@ -7,6 +7,7 @@
 #include "scenario/job_files.hpp"
 #include "scenario/layers.hpp"
 #include "scenario/plugins.hpp"
+#include "scenario/sharp.hpp"
 #include "settings/resolve.hpp"
 #include "settings/yaml.hpp"
 
@@ -87,6 +88,7 @@ Scenario ScenarioSource::load(const Changes& further) const {
   Scenario scenario = check(further);
   if (admit) admit(scenario);
   shared_->fabrics.add_routes(scenario);
+  plant_reduction_trees(scenario);
   return scenario;
 }
 

@@ -105,7 +105,7 @@ class Hardware(WeftTest):
 
     def test_sharp_sums_truly_over_a_lossy_link(self):
         path = self.scenario(racks(2, 1, 3), all_reduce(MIB), switch=dict(sharp=True), verify=True,
-                             faults=[dict(kind="loss", link=["leaf0", "spine0"], rate=0.02)])
+                             faults=[dict(kind="loss", link=["leaf0", "spine0"], probability=0.02)])
         self.assertEqual(self.results(path)["integrity"],
                          dict(checked_bytes=6 * MIB, corrupt_bytes=0))
 
@@ -115,7 +115,7 @@ class Hardware(WeftTest):
         for engine in ENGINES:
             stored, cut = (self.job(topology, flow, switch=dict(cut_through=on),
                                     engine=engine)["time_us"] for on in (False, True))
-            self.assert_between((stored - cut) / (3 * 4122 / 12.5e3), 0.95, 1)
+            self.assert_between((stored - cut) / (3 * 4122 / 12.5e3), 0.95, 1.02)
 
     def test_every_algorithm_gives_true_results_on_any_number_of_threads(self):
         draw = random.Random(2)

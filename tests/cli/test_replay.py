@@ -102,7 +102,7 @@ class Replay(WeftTest):
     def test_every_test_reaches_the_line_rate(self):
         factors = dict(all_gather=0.75, reduce_scatter=0.75, alltoall=0.75, broadcast=1, reduce=1,
                        sendrecv=1, gather=0.75, scatter=0.75)
-        rows = self.replay("".join(header(name=f"{name}_perf") + row(16 * MiB, 40, factor) + FOOTER
+        rows = self.replay("".join(header(name=f"{name}_perf") + row(2**30, 40, factor) + FOOTER
                                    for name, factor in factors.items()))["rows"]
         self.assertEqual([row["collective"] for row in rows],
                          [name.replace("_", "") for name in factors])
@@ -185,7 +185,7 @@ class Replay(WeftTest):
         fabric = ("platform: infiniband-ar\ntopology: {kind: custom, hosts: [a/0, b/0, c/0], "
                   "links: [[a/0, s], [b/0, s], [c/0, s]], "
                   "overrides: [{link: [b/0, s], rate: 100Gbps}]}")
-        log = "".join(header(servers) + row(4 * MiB, 40, 1) for servers in (["a.lan", "c"], "ab"))
+        log = "".join(header(servers) + row(32 * MiB, 40, 1) for servers in (["a.lan", "c"], "ab"))
         fast, slow = (row["simulated_GBps"] for row in self.replay(log, fabric=fabric)["rows"])
         self.assert_between(fast / slow, 3.4, 4)
         self.assertIn("but not z", self.call(header("az") + row(MiB, 9, 1), fabric=fabric,
@@ -194,7 +194,7 @@ class Replay(WeftTest):
     def test_a_servers_very_name_comes_before_one_that_it_starts_with(self):
         fabric = ("platform: infiniband-ar\ntopology: {kind: custom, hosts: [a, a.2, c], "
                   "links: [[a, s], [a.2, s], [c, s]], overrides: [{link: [a, s], rate: 100Gbps}]}")
-        log = header(["a.2", "c"]) + row(4 * MiB, 40, 1)
+        log = header(["a.2", "c"]) + row(32 * MiB, 40, 1)
         self.assertGreater(self.replay(log, fabric=fabric)["rows"][0]["simulated_GBps"], 35)
 
     def test_gpus_of_one_server_add_up_their_nics(self):
@@ -208,7 +208,7 @@ class Replay(WeftTest):
             self.assert_between(simulated, 1.4 * LINE_RATE, 3 * LINE_RATE)
 
     def test_the_job_takes_settings(self):
-        log = header() + row(4096, 0.3)
+        log = header(gpu="Tesla K80") + row(4096, 0.3)
         ring, halving = (self.replay(log, "--set", f"jobs.replay.algorithm={name}")["rows"][0]
                          for name in ("ring", "halving-doubling"))
         self.assertLess(halving["simulated_us"], ring["simulated_us"])
