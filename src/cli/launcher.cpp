@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <cstdlib>
+#include <optional>
 
 #include "cli/streams.hpp"
 #include "core/error.hpp"
@@ -10,36 +11,48 @@
 namespace weft {
 namespace {
 
-/// As MPICH's launcher and Open MPI's tell it.
-unsigned launched_processes() {
-  for (const char* name : {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE"}) {
-    if (const char* size = std::getenv(name)) {
-      return static_cast<unsigned>(std::strtoul(size, nullptr, 10));
-    }
+std::optional<unsigned> number_in(const char* variable) {
+  const char* text = std::getenv(variable);
+  if (text == nullptr) return std::nullopt;
+  return static_cast<unsigned>(std::strtoul(text, nullptr, 10));
+}
+
+/// How many processes were started together, if the launcher says. Slurm's counts are heeded only
+/// beside a rank of PMIx, as a batch script that runs weft once has them too.
+std::optional<unsigned> launched_processes() {
+  for (const char* variable : {"PMI_SIZE", "OMPI_COMM_WORLD_SIZE"}) {
+    if (const auto size = number_in(variable)) return size;
   }
-  return 1;
+  if (!number_in("PMIX_RANK")) return 1;
+  for (const char* variable : {"SLURM_STEP_NUM_TASKS", "SLURM_NTASKS"}) {
+    if (const auto size = number_in(variable)) return size;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
 
 std::unique_ptr<Processes> join_processes() {
-  const unsigned launched = launched_processes();
-  if (launched <= 1) return nullptr;
-  const Where where("mpiexec");
+  const std::optional<unsigned> launched = launched_processes();
+  if (launched && *launched <= 1) return nullptr;
+  const Where where(number_in("SLURM_PROCID") ? "srun" : "mpiexec");
   void* module = dlopen("libweft_mpi.so", RTLD_NOW | RTLD_GLOBAL);
   if (module == nullptr) {
     refuse(where,
            "this weft has no MPI ({}); install libmpich-dev or libopenmpi-dev and build it again, "
-           "or run it without mpiexec",
+           "or run it as one process",
            dlerror());
   }
   std::unique_ptr<Processes> processes(
       reinterpret_cast<Processes* (*)()>(dlsym(module, "weft_join_mpi"))());
-  if (processes->count() != launched) {
-    refuse(where,
-           "it started {} processes, but weft's MPI sees {}; use the mpiexec of the MPI that weft "
-           "was built with",
-           launched, processes->count());
+  // An MPI that does not speak the launcher's protocol takes each process for the only one.
+  if (launched ? processes->count() != *launched : processes->count() == 1) {
+    refuse(
+        where,
+        "it started {}, but weft's MPI sees {}; use the mpiexec of the MPI that weft was built "
+        "with, or the --mpi of srun that suits it, or unset the launcher's variables to run alone",
+        launched ? fmt::format("{} processes", *launched) : "weft through PMIx",
+        processes->count());
   }
   return processes;
 }

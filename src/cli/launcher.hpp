@@ -1,4 +1,4 @@
-// Finds out whether mpiexec has started this process among others.
+// Finds out whether mpiexec or srun has started this process among others.
 #pragma once
 
 #include <functional>
@@ -8,7 +8,7 @@
 
 namespace weft {
 
-/// Joins the other processes if mpiexec has started several. Null otherwise.
+/// Joins the other processes if a launcher has started several. Null otherwise.
 std::unique_ptr<Processes> join_processes();
 
 /// Calls `prepare`. If that refuses the input in any process, the first of them prints why, and all

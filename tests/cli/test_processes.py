@@ -1,4 +1,5 @@
 """A run that is split over MPI ranks gives the bytes of a run in one process."""
+import os
 import subprocess
 import unittest
 
@@ -59,6 +60,24 @@ class Processes(WeftTest):
         for args in ["missing.yaml"], [ROOT / "examples/incast.yaml", "--out", "taken"]:
             done = self.launch(2, *args)
             self.assertEqual((done.returncode, done.stderr.count("\n")), (2, 1), done.stderr)
+
+    def under(self, **variables):
+        return subprocess.run([WEFT, "run", ROOT / "examples/four-packets.yaml", "--out", "out"],
+                              cwd=self.folder, env=os.environ | variables, capture_output=True,
+                              text=True, timeout=200)
+
+    def test_a_task_that_cannot_join_the_others_refuses(self):
+        for rank in "0", "1":
+            for size in {"SLURM_STEP_NUM_TASKS": "2"}, {"SLURM_NTASKS": "2"}, {}:
+                done = self.under(PMIX_RANK=rank, SLURM_PROCID=rank, **size)
+                self.assertEqual(done.returncode, 2, done.stderr)
+                self.assertIn("srun", done.stderr)
+                self.assertFalse((self.folder / "out").exists())
+
+    def test_a_batch_script_or_a_step_of_one_task_runs_alone(self):
+        for step in {}, {"PMIX_RANK": "0", "SLURM_STEP_NUM_TASKS": "1"}:
+            done = self.under(SLURM_NTASKS="4", SLURM_PROCID="0", **step)
+            self.assertEqual(done.returncode, 0, done.stderr)
 
 
 if __name__ == "__main__":
