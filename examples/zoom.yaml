@@ -1,5 +1,6 @@
 # Seconds of traffic run as flows, and two milliseconds of them also as packets.
-#   weft run examples/zoom.yaml --out out && weft diagnose out
+# Save the run with --out, and `weft diagnose` reads the counters of that stretch.
+#   weft run examples/zoom.yaml
 name: zoom
 engine: flow
 topology: {kind: leaf-spine, leaves: 4, spines: 8, hosts_per_leaf: 8}

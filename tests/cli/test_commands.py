@@ -85,14 +85,15 @@ class Run(WeftTest):
 
     def test_a_long_run_shows_progress_on_a_terminal(self):
         reader, terminal = pty.openpty()
-        with subprocess.Popen([WEFT, "run", "s.yaml", "--set", "jobs.job.size=1TB"],
+        with subprocess.Popen([WEFT, "run", "s.yaml", "--set", "jobs.job.size=1TB",
+                               "--set", "engine=packet"],
                               cwd=self.folder, stdout=subprocess.DEVNULL, stderr=terminal) as run:
+            os.close(terminal)  # so that reading fails if weft ends
             shown = b""
             while b"so far" not in shown:
                 shown += os.read(reader, 200)
             run.kill()
         os.close(reader)
-        os.close(terminal)
         self.assertTrue(shown.startswith(b"this is a long run"))
         self.assertIn(b"% of packets sent", shown)
 

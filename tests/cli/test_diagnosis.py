@@ -348,7 +348,7 @@ class Folder(DiagnosisTest):
                                ([header, rows[0] + "x"], "ports.csv:2: rx_crc_errors"),
                                ([header, rows[0], rows[0]],
                                 "ports.csv:3: this sample is given twice"),
-                               ([header.replace(",", ";")], "ports.csv:1: no header")):
+                               ([header.replace(",", "")], "ports.csv:1: no header")):
             self.write("copy/ports.csv", "\n".join(lines))
             self.assertIn(message, self.weft("diagnose", "copy", exits=(2,)).stderr)
         self.write("copy/manifest.json", '{"format": 2}')

@@ -107,7 +107,7 @@ class Run(Interrupting):
 
     def test_flows(self):
         results = self.ctrl_c("run", "s.yaml", "--set", "engine=flow", "--set",
-                              "jobs.long={size: 50GB, iterations: 2000000}")
+                              "jobs.long={size: 1GB, iterations: 2000000}")
         self.assertEqual(results["engine"]["kind"], "flow")
         self.check_run(results)
 

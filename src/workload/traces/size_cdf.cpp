@@ -147,7 +147,7 @@ SizeColumns size_columns(const SizeTable& table) {
 
 double parse_share(std::string text) {
   if (text.ends_with('%')) text.pop_back();
-  std::ranges::replace(text, ',', '.');
+  if (std::ranges::count(text, ',') == 1) std::ranges::replace(text, ',', '.');
   return parse_number(text);
 }
 
