@@ -20,10 +20,10 @@ constexpr double kTellingShare = 0.03;
 /// get the most.
 double budget_of(const Scenario& scenario, const Job& job, bool meets_congestion) {
   const double packets = scenario.packets;
-  double budget = std::min(packets * 0.03, 3e5);
+  double budget = std::min(packets * 0.025, 3e5);
   if (meets_congestion && keeps_to_one_path(job)) {
     // Credits spread at once, where pauses and congestion control take milliseconds.
-    const double share = scenario.credits() ? 0.1 : 0.18;
+    const double share = scenario.credits() ? 0.07 : 0.18;
     budget = std::clamp(packets * share, 1e5, std::min(8e5 + 0.003 * packets, 8e6));
   }
   return budget / static_cast<double>(scenario.jobs.size());
