@@ -8,7 +8,7 @@ MAKEFLAGS += --no-print-directory
 
 .PHONY: all demo test random digests sanitize sanitize-quick sanitize-address sanitize-thread fuzz lint format docs \
         screenshot install deb check-packages bench bench-growth bench-engines bench-diagnosis bench-nccl \
-        validate validate-live clean
+        bench-training validate validate-live clean
 
 all:
 	@scripts/setup build
@@ -115,6 +115,10 @@ bench-diagnosis: all
 	@scripts/setup bench
 	@python3 -B bench/diagnosis.py $(BUILD)/weft
 	@python3 -B bench/diagnosis_drain.py $(BUILD)/weft
+
+bench-training: all
+	@scripts/setup bench
+	@/usr/bin/python3 -B bench/training.py $(BUILD)/weft --fit
 
 validate: all
 	@scripts/setup bench

@@ -23,6 +23,7 @@ struct ImportedJobs {
   std::int64_t hosts = 0;
   bool from_htsim = false;
   bool needs_servers = false;
+  std::int64_t gpus_per_server = 8;
 
   Value& add(const std::filesystem::path& file, const char* kind) {
     std::string name = (file.has_filename() ? file : file.parent_path()).stem().string();
@@ -60,6 +61,15 @@ void import_trace(const std::filesystem::path& path, const TraceSummary& trace, 
              trace.format, count_of(static_cast<std::size_t>(trace.ranks), "rank"));
 }
 
+void import_launch(const std::filesystem::path& path, const MegatronJob& launch,
+                   ImportedJobs& jobs) {
+  Value& job = jobs.add(path, "training");
+  for (const auto& [key, value] : launch.keys.entries()) job.edit(key) = value;
+  jobs.hosts = std::max(jobs.hosts, launch.gpus);
+  jobs.needs_servers = true;
+  jobs.gpus_per_server = launch.gpus_per_server;
+}
+
 void import_size_cdf(const SourceFile& file, ImportedJobs& jobs, Draft& draft) {
   constexpr double kLoad = 0.3;
   constexpr int kFlowsOfAHost = 10;
@@ -94,20 +104,19 @@ void assume_topology(std::int64_t hosts, Draft& draft) {
 }
 
 /// Tensor parallelism is laid out for NVLink, so such a workload gets real servers.
-void assume_rails(std::int64_t hosts, Draft& draft) {
-  constexpr std::int64_t kGpus = 8;
+void assume_rails(std::int64_t hosts, std::int64_t gpus, Draft& draft) {
   constexpr std::int64_t kMostServersOnALeaf = 32;
-  const std::int64_t leaves = divide_up(hosts, kGpus * kMostServersOnALeaf);
-  const std::int64_t on_a_leaf = std::max<std::int64_t>(divide_up(hosts, kGpus * leaves), 2);
+  const std::int64_t leaves = divide_up(hosts, gpus * kMostServersOnALeaf);
+  const std::int64_t on_a_leaf = std::max<std::int64_t>(divide_up(hosts, gpus * leaves), 2);
   draft.at("topology") = map_of({{"kind", std::string("rail")},
                                  {"servers", leaves * on_a_leaf},
-                                 {"gpus_per_server", kGpus},
+                                 {"gpus_per_server", gpus},
                                  {"servers_per_leaf", on_a_leaf},
                                  {"spines", on_a_leaf}});
   draft.note(
       "No topology was given, so this is a rail fabric of {}-GPU servers, without oversubscription "
       "and with weft's default links.",
-      kGpus);
+      gpus);
 }
 
 /// Adaptive routing is usual from HDR on.
@@ -140,7 +149,9 @@ std::vector<std::string> switch_names(const Graph& graph) {
 void import_fabric(CablePlan plan, const std::vector<SwitchProfile>& profiles,
                    const ImportedJobs& jobs, Draft& draft) {
   constexpr std::int64_t kHostsForAnyJob = 16;
-  if (plan.wires.empty() && jobs.needs_servers) return assume_rails(jobs.hosts, draft);
+  if (plan.wires.empty() && jobs.needs_servers) {
+    return assume_rails(jobs.hosts, jobs.gpus_per_server, draft);
+  }
   if (plan.wires.empty() && (jobs.hosts > 0 || profiles.empty())) {
     return assume_topology(jobs.hosts > 0 ? jobs.hosts : kHostsForAnyJob, draft);
   }
@@ -188,6 +199,7 @@ ImportedScenario import_files(const std::vector<std::filesystem::path>& paths,
   for (const SourceFile& file : inputs.flow_lists) import_flow_list(file, ns3, jobs, draft);
   for (const SourceFile& file : inputs.size_cdfs) import_size_cdf(file, jobs, draft);
   for (const auto& [path, trace] : inputs.traces) import_trace(path, trace, jobs, draft);
+  for (const auto& [path, launch] : inputs.launches) import_launch(path, launch, jobs);
   if (!inputs.topology && !is_cluster && !jobs.list.given()) {
     refuse(Where(printable(paths[0].string())).at_line(1),
            "this has neither a topology nor any flow; import config.txt, or a file that has some");
@@ -200,6 +212,10 @@ ImportedScenario import_files(const std::vector<std::filesystem::path>& paths,
   }
   if (!profiles.empty()) {
     import_switches(profiles, switch_names(load_draft(draft, sources).graph), draft);
+  }
+  if (!inputs.launches.empty()) {
+    draft.set("topology.gpu", std::string("h100"));
+    draft.note("A launch command does not name its GPU, so an H100 is assumed.");
   }
   if (jobs.list.given()) draft.at("jobs") = jobs.list;
   if (!assignments.empty()) draft.assign(assignments);

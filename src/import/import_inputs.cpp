@@ -115,6 +115,10 @@ struct Format {
 constexpr auto kFormats = std::to_array<Format>({
     {"Chakra, GOAL and SimAI traces", [](Input& in) { return in.trace.has_value(); },
      [](Input& in) { in.inputs.traces.emplace_back(in.file.path, *in.trace); }},
+    {"Megatron-LM's launch commands", by_text<is_megatron_launch>,
+     [](Input& in) {
+       in.inputs.launches.emplace_back(in.file.path, read_megatron_launch(in.file, in.draft));
+     }},
     {"ibnetdiscover", by_text<is_ibnetdiscover>, read_cabling<read_ibnetdiscover>},
     {"iblinkinfo", by_text<is_iblinkinfo>, read_cabling<read_iblinkinfo>},
     {"dump_fts", by_text<is_dump_fts>, read_cabling<read_dump_fts>},
@@ -184,13 +188,15 @@ void add_input(Input in) {
 
 /// A saved terminal may hold the output of several commands, or of one on several switches.
 void add_text(const SourceFile& file, ImportInputs& inputs, Draft& draft) {
-  // NVUE's commands are what stands after the prompts, unless pdsh printed them.
+  // NVUE's commands are what stands after the prompts, unless pdsh printed them. So is a launch.
   const std::vector<ToolOutput> outputs = split_capture(file, Headings::are_text);
   const auto types_settings = [](std::string_view line) {
     const std::optional<Prompt> prompt = prompt_in(line);
     return prompt && is_nv_set({{}, std::string(prompt->command)});
   };
-  if (outputs.empty() || file.any_line(types_settings)) return add_input({inputs, draft, {}, file});
+  if (outputs.empty() || file.any_line(types_settings) || is_megatron_launch(file)) {
+    return add_input({inputs, draft, {}, file});
+  }
   std::vector<Input> known;
   std::vector<std::string> hosts;
   std::vector<std::string> unknown;

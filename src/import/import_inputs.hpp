@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "import/cabling/cable_plan.hpp"
+#include "import/megatron/megatron.hpp"
 #include "import/switch_config/config_tables.hpp"
 #include "io/words.hpp"
 #include "workload/traces/trace_file.hpp"
@@ -20,6 +21,7 @@ struct ImportInputs {
   std::vector<ConfigTables> switches;
   std::vector<SourceFile> flow_lists;
   std::vector<SourceFile> size_cdfs;
+  std::vector<std::pair<std::filesystem::path, MegatronJob>> launches;
   std::vector<std::pair<std::filesystem::path, TraceSummary>> traces;
 };
 

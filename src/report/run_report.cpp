@@ -7,6 +7,7 @@
 #include "report/causes.hpp"
 #include "report/html/sections.hpp"
 #include "report/html/time_charts.hpp"
+#include "report/job_figures_report.hpp"
 #include "report/summary.hpp"
 #include "results/cuts.hpp"
 
@@ -100,7 +101,8 @@ Document run_document(const Scenario& scenario, const Results& results,
   const TimeCharts charts(telemetry, marks);
   document.sections.insert(
       document.sections.begin(),
-      {fabric_section(telemetry, diagnosis, marks), diagnosis_section(diagnosis, true),
+      {training_section(scenario, results), inference_section(results),
+       fabric_section(telemetry, diagnosis, marks), diagnosis_section(diagnosis, true),
        charts.traffic(senders_by_job(scenario.graph, results)), probe_section(results, marks),
        rank_section(scenario, results, marks), flow_section(results), charts.link_health(),
        port_section(telemetry)});

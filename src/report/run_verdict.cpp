@@ -8,6 +8,7 @@
 #include "core/spelling.hpp"
 #include "report/causes.hpp"
 #include "report/figures.hpp"
+#include "report/job_figures_report.hpp"
 #include "report/recurrence_estimate.hpp"
 #include "report/wording.hpp"
 #include "settings/quantity_text.hpp"
@@ -97,7 +98,9 @@ Verdict finished_verdict(const JobResult& job, double ratio) {
                          : fmt::format("{} took {:.2f}× its ideal time", job.name, ratio);
   verdict.figures = {{"Job time", rounded(job.time), fmt::format("{:.2f}× the ideal", ratio)},
                      {"Ideal time", rounded(job.ideal), "alone on a healthy fabric"}};
-  if (job.collective && job.busbw_gbytes > 0) {
+  if (const std::vector<KeyFigure> own = key_figures(job); !own.empty()) {
+    verdict.figures.insert(verdict.figures.end(), own.begin(), own.end());
+  } else if (job.collective && job.busbw_gbytes > 0) {
     verdict.figures.push_back(
         {"Bus bandwidth", fmt::format("{:.2f} GB/s", job.busbw_gbytes), "as nccl-tests counts it"});
   } else if (job.fct_us.p99 > 0) {

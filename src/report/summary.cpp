@@ -10,6 +10,7 @@
 #include "core/spelling.hpp"
 #include "core/tally.hpp"
 #include "report/figures.hpp"
+#include "report/job_figures_report.hpp"
 #include "report/text.hpp"
 #include "report/wording.hpp"
 #include "settings/quantity_text.hpp"
@@ -210,23 +211,16 @@ std::vector<std::string> drain_lines(const Graph& graph, const Results& results)
   });
 }
 
-std::vector<std::string> figure_lines(const Results& results) {
-  std::vector<const JobResult*> with_figures;
+std::vector<std::string> all_figure_lines(const Results& results) {
+  std::vector<std::string> lines;
+  std::size_t jobs = 0;
   for (const JobResult& job : results.jobs) {
-    if (!job.figures.empty()) with_figures.push_back(&job);
+    const std::vector<std::string> own = figure_lines(job);
+    if (own.empty() || ++jobs > kLinesShown) continue;
+    lines.insert(lines.end(), own.begin(), own.end());
   }
-  return first_few(with_figures, [](const JobResult* job) {
-    std::vector<std::string> items;
-    for (const Figure& figure : job->figures) {
-      const bool is_time = figure.name.ends_with("_us");
-      std::string name = figure.name.substr(0, figure.name.size() - (is_time ? 3 : 0));
-      std::ranges::replace(name, '_', ' ');
-      items.push_back(
-          name + ' ' +
-          (is_time ? rounded((1_us).scaled(figure.value)) : fmt::format("{}", figure.value)));
-    }
-    return fmt::format("{}: {}", job->name, fmt::join(items, ", "));
-  });
+  if (jobs > kLinesShown) lines.push_back(more_text(jobs - kLinesShown));
+  return lines;
 }
 
 std::string tenant_line(const TenantResult& tenant) {
@@ -267,7 +261,7 @@ LabelledLines highlights(const Scenario& scenario, const Results& results) {
   }
   return {{{"Partial", partial},
            {"Engine", {engine_text(results.engine)}},
-           {"Figures", figure_lines(results)},
+           {"Figures", all_figure_lines(results)},
            {"Extrapolated", extrapolated},
            {"Slowest flow", slowest_flow(graph, results)},
            {"Straggler", straggler_lines(graph, results)},

@@ -75,7 +75,8 @@ JobFigures job_figures(const Scenario& scenario, const Results& results, JobId j
           .communication_share = communication_share(scenario.jobs[job], result),
           .margin = results.engine.margin,
           .recovery_us = longest_recovery_us(results),
-          .counters = results.counters};
+          .counters = results.counters,
+          .of_kind = result.figures};
 }
 
 std::vector<double> samples_of(const std::vector<JobFigures>& runs, double JobFigures::*figure) {

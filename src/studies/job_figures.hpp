@@ -35,6 +35,7 @@ struct JobFigures {
   /// The longest among the faults; absent without faults, or if one was never made good.
   std::optional<double> recovery_us = {};
   Counters counters = {};
+  std::vector<Figure> of_kind = {};  ///< those that only its kind of job has
   /// As in `Recurrence`, and set only by `add_recurrence`. The first is for one iteration.
   double recurring_us = 0;
   double once_us = 0;

@@ -3,7 +3,7 @@ import json
 import statistics
 import unittest
 
-from support import WeftTest
+from support import ROOT, WeftTest
 
 SMALL = """\
 topology: {kind: leaf-spine, leaves: 2, spines: 4, hosts_per_leaf: 4}
@@ -27,13 +27,18 @@ class Compare(WeftTest):
         return message
 
     def test_demo(self):
-        runs = {run["name"]: run for run in self.runs()[0]["runs"]}
+        """An eighth of its servers, and then the whole on one platform."""
+        demo = ROOT / "examples/demo.yaml"
+        less = ["topology.servers=16", "topology.servers_per_leaf=4", "topology.spines=2",
+                "jobs.train.global_batch=64"]
+        answer = self.weft("compare", demo, *(f"--set={change}" for change in less), "--json")
+        runs = {run["name"]: run for run in json.loads(answer.stdout)["runs"]}
         self.assertEqual(len(runs), 10)
-        self.assertLess(runs["roce-tuned"]["slowdown"], 0.05)
         self.assertEqual(max(runs, key=lambda name: runs[name]["slowdown"]), "tcp")
-        self.assertGreater(runs["roce-ecmp"]["cost_per_day"], 500_000)
         for name in "spectrum-x", "mrc", "infiniband-ar":
-            self.assertLess(runs[name]["slowdown"], 0.05)
+            self.assertLess(runs[name]["exposed_dp_us"], runs["roce-ecmp"]["exposed_dp_us"])
+        whole = self.results(demo, "--set", "platform=spectrum-x")
+        self.assert_between(whole["jobs"]["train"]["mfu"], 0.3, 0.5)
 
     def test_each_row_is_the_run_on_its_own(self):
         runs = self.compare("--vary", "platform=roce-ecmp,mrc", "--set", "jobs.train.size=1MB")

@@ -20,7 +20,8 @@ SEEDS = 300
 RESULTS = ["results.json", "flows.csv", "ports.csv", "probes.csv"]
 # The largest examples are cut short.
 UNTIL = {"ring-10000": "10us", "long-job": "5ms", "buffer-pooling": "1ms", "victim-pause": "1ms",
-         "victim-collision": "500us", "allreduce": "500us", "infiniband-reaction": "2ms"}
+         "victim-collision": "500us", "allreduce": "500us", "infiniband-reaction": "2ms",
+         "demo": "100ms"}
 
 
 def digest(paths):

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <set>
 
 #include "core/spelling.hpp"
@@ -26,6 +27,7 @@
 #include "telemetry/counters/collected.hpp"
 #include "telemetry/folder/folder.hpp"
 #include "telemetry/nccl_tests/nccl_log.hpp"
+#include "workload/model/model_config.hpp"
 #include "workload/traces/readers.hpp"
 #include "workload/traces/size_cdf.hpp"
 #include "workload/traces/trace_file.hpp"
@@ -174,6 +176,20 @@ void ns3(std::string_view input, const Scratch& scratch) {
   draft.text();
 }
 
+void megatron(std::string_view input, const Scratch& scratch) {
+  Draft draft;
+  draft.at("jobs") = read_megatron_launch(as_file(input, scratch), draft).keys;
+  draft.text();
+}
+
+void model_config(std::string_view input, const Scratch& scratch) {
+  const Transformer model = read_model(Value(scratch.lay_out(input, {"config.json"})[0].string()));
+  WEFT_CHECK(model.parameters() > 0 && std::isfinite(model.training_flops(1e8)), "it has no size");
+  if (!model.experts) return;
+  const double reached = places_reached(*model.experts, model.experts->count);
+  WEFT_CHECK(reached > 0 && std::isfinite(reached), "a token reaches {} experts", reached);
+}
+
 void read_tasks(const std::filesystem::path& path) {
   const std::optional<TraceSummary> summary = recognise_trace(path);
   if (!summary) refuse({}, "it is no trace");
@@ -255,16 +271,35 @@ void datagram(std::string_view input, const Scratch& /*scratch*/) {
 }
 
 // weft tells formats apart by their content, so some targets differ only in their seeds.
-constexpr auto kTargets = std::to_array<Target>(
-    {{"quantities", quantities}, {"ranges", ranges},          {"scenario", scenario},
-     {"flows", flows},           {"size-cdf", size_cdf},      {"ns3", ns3},
-     {"import", whole_import},   {"ibnetdiscover", cluster},  {"dot", cluster},
-     {"labs", cluster},          {"simai-topology", cluster}, {"nvue", cluster},
-     {"sonic", cluster},         {"goal", text_trace},        {"simai", text_trace},
-     {"chakra", chakra},         {"counters", counters},      {"nccl-tests", nccl_tests},
-     {"captures", captures},     {"prometheus", counters},    {"cabled-counters", cabled_counters},
-     {"iblinkinfo", cluster},    {"slurm", cluster},          {"dump-fts", whole_import},
-     {"baseline", baseline},     {"telemetry", telemetry},    {"datagram", datagram}});
+constexpr auto kTargets = std::to_array<Target>({{"quantities", quantities},
+                                                 {"ranges", ranges},
+                                                 {"scenario", scenario},
+                                                 {"flows", flows},
+                                                 {"size-cdf", size_cdf},
+                                                 {"ns3", ns3},
+                                                 {"import", whole_import},
+                                                 {"ibnetdiscover", cluster},
+                                                 {"dot", cluster},
+                                                 {"labs", cluster},
+                                                 {"simai-topology", cluster},
+                                                 {"nvue", cluster},
+                                                 {"sonic", cluster},
+                                                 {"goal", text_trace},
+                                                 {"simai", text_trace},
+                                                 {"chakra", chakra},
+                                                 {"counters", counters},
+                                                 {"nccl-tests", nccl_tests},
+                                                 {"captures", captures},
+                                                 {"prometheus", counters},
+                                                 {"cabled-counters", cabled_counters},
+                                                 {"iblinkinfo", cluster},
+                                                 {"slurm", cluster},
+                                                 {"dump-fts", whole_import},
+                                                 {"baseline", baseline},
+                                                 {"telemetry", telemetry},
+                                                 {"datagram", datagram},
+                                                 {"megatron", megatron},
+                                                 {"model-config", model_config}});
 
 }  // namespace
 

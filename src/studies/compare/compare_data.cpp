@@ -3,6 +3,7 @@
 
 #include "io/csv.hpp"
 #include "studies/compare/compare_report.hpp"
+#include "studies/compare/kind_figures.hpp"
 #include "studies/report_parts.hpp"
 #include "studies/statistics.hpp"
 
@@ -51,6 +52,9 @@ Json row_json(const ComparedRow& row) {
       {"name", row.name}, {"set", changes_json(row.changes)}, {"completed", row.completed()}};
   if (row.completed()) {
     json.update(row_figures_json(row));
+    for (const Figure& figure : row.seeds[0].of_kind) {
+      json[figure.name] = or_null(mean_kind_figure(row, figure.name));
+    }
   } else {
     json["reason"] = row.failure;
     for (const char* key :
@@ -104,14 +108,14 @@ void add_run(CsvWriter& csv, const ComparedRow& row, const JobFigures& run) {
 }
 
 /// These follow the changed keys.
-void end_row(CsvWriter& csv, const ComparedRow& row) {
+void add_prices(CsvWriter& csv, const ComparedRow& row) {
   if (row.completed()) {
     csv.add(CsvWriter::Fixed{row.recurring.share, 6}, CsvWriter::Significant{row.cost_once(), 6},
             CsvWriter::Significant{row.cost_at_onset(), 6});
   } else {
     csv.add_empty(3);
   }
-  csv.row(row.scenario ? std::optional(in_gbps(row.nic_rate)) : std::nullopt);
+  csv.add(row.scenario ? std::optional(in_gbps(row.nic_rate)) : std::nullopt);
 }
 
 }  // namespace
@@ -133,7 +137,10 @@ void write_runs_csv(std::ostream& out, const Comparison& comparison) {
   for (const auto& counter : Counters{}.named()) csv.add(std::string(counter.first));
   csv.add("reason");
   for (const std::string& key : keys) csv.add(key);
-  csv.row("recurring_slowdown", "cost_once", "cost_at_onset", "nic_gbps");
+  csv.add("recurring_slowdown", "cost_once", "cost_at_onset", "nic_gbps");
+  const std::vector<std::string> of_kind = kind_figure_keys(comparison);
+  for (const std::string& key : of_kind) csv.add(key);
+  csv.row();
   for (const ComparedRow& row : comparison.rows) {
     const std::vector<JobFigures> refused = {{.failure = row.failure}};
     for (const JobFigures& run : row.seeds.empty() ? refused : row.seeds) {
@@ -142,7 +149,9 @@ void write_runs_csv(std::ostream& out, const Comparison& comparison) {
         const auto change = std::ranges::find(row.changes, key, &Change::key);
         csv.add(change == row.changes.end() ? "" : one_line(change->value));
       }
-      end_row(csv, row);
+      add_prices(csv, row);
+      for (const std::string& key : of_kind) csv.add(kind_figure(run, key));
+      csv.row();
     }
   }
 }

@@ -6,8 +6,10 @@
 #include <cmath>
 
 #include "core/spelling.hpp"
+#include "report/job_figures_report.hpp"
 #include "report/summary.hpp"
 #include "report/wording.hpp"
+#include "studies/compare/kind_figures.hpp"
 #include "studies/report_parts.hpp"
 #include "studies/statistics.hpp"
 
@@ -46,6 +48,11 @@ std::string slowdown_cell(const Slowdown& slowdown) {
   return percent_text(slowdown.share) + (slowdown.tied ? " (tie)" : "");
 }
 
+std::string kind_cell(const ComparedRow& row, std::string_view key) {
+  const std::optional<double> value = mean_kind_figure(row, key);
+  return value ? report::figure_text(key, *value) : "-";
+}
+
 bool any_row_pays(const Comparison& comparison, double (ComparedRow::*cost)() const) {
   return std::ranges::any_of(comparison.completed_rows(), [cost](const ComparedRow* row) {
     return rounded_dollars((row->*cost)()) > 0;
@@ -61,6 +68,7 @@ report::Table comparison_table(const Comparison& comparison) {
   };
   const bool has_faults = std::ranges::any_of(
       comparison.rows, [](Row row) { return row.scenario && !row.scenario->faults.empty(); });
+  const bool has_model = std::ranges::count(kind_figure_keys(comparison), "mfu") > 0;
   std::vector<Column> columns = {
       {"NIC", [](Row row) { return nic_rate_text(row.nic_rate); }, comparison.nic_rates_differ()},
       {"Time", [](Row row) { return microseconds_text(row.mean(kJobTime)); }},
@@ -68,7 +76,11 @@ report::Table comparison_table(const Comparison& comparison) {
        comparison.has_flows()},
       {"Spread", spread_cell, comparison.seeds > 1},
       {"Bus GB/s",
-       [](Row row) { return fmt::format("{:.2f}", row.mean(&JobFigures::busbw_gbytes)); }},
+       [](Row row) { return fmt::format("{:.2f}", row.mean(&JobFigures::busbw_gbytes)); },
+       !has_model},
+      {"Tokens/s", [](Row row) { return kind_cell(row, "tokens_per_s"); }, has_model},
+      {"MFU", [](Row row) { return kind_cell(row, "mfu"); }, has_model},
+      {"Memory", [](Row row) { return kind_cell(row, "memory_per_gpu_bytes"); }, has_model},
       {"p99 latency",
        [](Row row) { return microseconds_text(row.mean(&JobFigures::p99_packet_us)); },
        !comparison.has_flows()},
@@ -190,6 +202,10 @@ std::vector<report::Block> comparison_charts(const Comparison& comparison) {
                                    return std::vector{rounded_dollars(row.cost_once())};
                                  }));
   }
+  constexpr std::size_t kMostSteps = 30;
+  if (auto losses = step_losses_chart(charted_rows(comparison, kMostSteps))) {
+    charts.emplace_back(std::move(*losses));
+  }
   charts.emplace_back(flow_times_chart(comparison));
   return charts;
 }
@@ -241,6 +257,7 @@ report::Document compare_document(const Comparison& comparison) {
           .subtitle = comparison_subtitle(comparison),
           .verdict = comparison_verdict(comparison),
           .sections = {{"Runs", {comparison_table(comparison), page_only(legend)}},
+                       {"In detail", kind_tables(comparison)},
                        {"Side by side", comparison_charts(comparison)},
                        {"Counters", {page_only(counters_table(comparison))}},
                        {"Variants", variant_settings(comparison)}}};

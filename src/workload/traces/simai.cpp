@@ -58,12 +58,12 @@ std::optional<SimaiHeader> take_simai_header(Words& words) {
 }
 
 /// A row has one of these for the forward pass, the input gradient and the weight gradient.
-struct Phase {
+struct SimaiPhase {
   Time compute;
   std::optional<Task> collective;
 };
 struct Row {
-  std::array<Phase, 3> phases;
+  std::array<SimaiPhase, 3> phases;
   Time update;
 };
 
@@ -75,8 +75,8 @@ Time take_nanoseconds(Words& words, std::string_view what) {
                       [](std::string_view word) { return parse_offset(word, "ns"); });
 }
 
-Phase take_phase(Words& words, Family family) {
-  Phase phase{take_nanoseconds(words, "the compute time"), {}};
+SimaiPhase take_phase(Words& words, Family family) {
+  SimaiPhase phase{take_nanoseconds(words, "the compute time"), {}};
   const std::string_view written = words.take_on_line("the collective");
   const Bytes size(words.integer(words.take_on_line("the size"), "the size in bytes", 0,
                                  limits::kMessageSize.count()));
@@ -134,7 +134,7 @@ TaskGraph graph_of_rows(const std::vector<Row>& rows) {
     if (computing > Time{}) last = graph.add_after(last, Task::computation(computing));
     computing = {};
   };
-  const auto block_on = [&](const Phase& phase) {
+  const auto block_on = [&](const SimaiPhase& phase) {
     compute(phase.compute);
     if (!phase.collective) return;
     flush();
@@ -143,7 +143,7 @@ TaskGraph graph_of_rows(const std::vector<Row>& rows) {
   for (const Row& row : rows) block_on(row.phases[0]);
   for (auto row = rows.rbegin(); row != rows.rend(); ++row) {
     block_on(row->phases[1]);
-    const Phase& weights = row->phases[2];
+    const SimaiPhase& weights = row->phases[2];
     compute(weights.compute);
     if (!weights.collective) continue;
     flush();

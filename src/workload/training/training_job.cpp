@@ -1,0 +1,118 @@
+#include "workload/training/training_job.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace weft {
+namespace {
+
+constexpr auto kExposedFigures = std::to_array<std::pair<StepPart, const char*>>({
+    {StepPart::tp, "exposed_tp_us"},
+    {StepPart::cp, "exposed_cp_us"},
+    {StepPart::ep, "exposed_ep_us"},
+    {StepPart::pp, "exposed_pp_us"},
+    {StepPart::dp, "exposed_dp_us"},
+});
+
+Time computing_in(const TaskGraph& graph) {
+  Time sum;
+  for (const Task& task : graph.tasks()) sum += task.duration;
+  return sum;
+}
+
+}  // namespace
+
+TrainingJob::TrainingJob(TaskPlan plan, std::vector<std::vector<TaskLabel>> labels,
+                         std::vector<HostId> hosts, const CollectiveSettings& settings,
+                         const Repetition& repetition, std::optional<ModelFacts> model,
+                         std::vector<std::string> warnings)
+    : TaskJob(std::move(plan), std::move(hosts), settings, repetition),
+      labels_(std::move(labels)),
+      model_(std::move(model)),
+      warnings_(std::move(warnings)),
+      stage_size_(static_cast<Rank>(this->hosts().size() / labels_.size())) {
+  constexpr double kMostRecordedTasks = 250'000;
+  // An odd number meets every place in a server.
+  const double every = std::ceil(volume().tasks_run / kMostRecordedTasks);
+  recorded_every_ = static_cast<Rank>(std::min<double>(every, stage_size_)) | 1U;
+}
+
+std::string TrainingJob::communicator_name(std::uint32_t communicator) const {
+  for (const GroupFamily& family : plan().families) {
+    if (communicator < family.groups.size()) return fmt::format("{}-{}", family.name, communicator);
+    communicator -= static_cast<std::uint32_t>(family.groups.size());
+  }
+  return "";
+}
+
+std::optional<StepRecord> TrainingJob::slowest_pipeline(const Outcomes& outcome) const {
+  std::optional<StepRecord> slowest;
+  Time latest = Time(-1);
+  for (Rank first = 0; first < stage_size_; first += recorded_every_) {
+    std::vector<std::span<const Time>> ends;
+    for (Rank rank = first; rank < plan().ranks(); rank += stage_size_) {
+      if (ends.emplace_back(outcome(rank).task_ends).empty()) return std::nullopt;
+    }
+    StepRecord record(plan(), labels_, std::move(ends));
+    // Replicas end together, and the slowest of them is the one that waits least for the others.
+    StepTimes path = record.critical_path();
+    const Time lateness = record.end() * 2 - time_in(path, StepPart::dp);
+    if (lateness <= latest) continue;
+    latest = lateness;
+    slowest.emplace(std::move(record));
+  }
+  return slowest;
+}
+
+void TrainingJob::add_parts(Time step, std::int64_t steps, const Outcomes& outcome,
+                            std::vector<Figure>& figures) const {
+  Time computing;
+  for (Rank rank = 0; rank < plan().ranks(); ++rank) {
+    computing = std::max(computing, outcome(rank).computing / steps);
+  }
+  Time healthy;
+  for (const TaskGraph& graph : plan().graphs) healthy = std::max(healthy, computing_in(graph));
+  const Time bubble = std::clamp(time_without_network(*this, 1) - healthy - repetition().compute,
+                                 Time{}, std::max(step - computing, Time{}));
+  const Time exposed = std::max(step - computing - bubble, Time{});
+  figures.insert(figures.end(), {{"compute_us", in_us(computing)},
+                                 {"pipeline_bubble_us", in_us(bubble)},
+                                 {"exposed_communication_us", in_us(exposed)}});
+
+  const std::optional<StepRecord> pipeline = slowest_pipeline(outcome);
+  StepTimes path = pipeline ? pipeline->critical_path() : StepTimes{};
+  Time on_path;
+  for (const auto& figure : kExposedFigures) on_path += time_in(path, figure.first);
+  // The pipeline that communication held up may not be among those that were recorded.
+  if (on_path == Time{}) {
+    on_path = time_in(path, labels_.size() > 1 ? StepPart::pp : StepPart::dp) = 1_ps;
+  }
+  for (const auto& [part, name] : kExposedFigures) {
+    figures.push_back({name, in_us(exposed.scaled(time_in(path, part) / on_path))});
+  }
+}
+
+std::vector<Figure> TrainingJob::figures(const std::vector<Time>& iterations,
+                                         const Outcomes& outcome) const {
+  std::vector<Figure> figures;
+  const std::int64_t steps = std::ssize(iterations);
+  if (steps > 0) {
+    const Time step = std::accumulate(iterations.begin(), iterations.end(), Time{}) / steps;
+    figures.push_back({"step_time_us", in_us(step)});
+    // In a job that did not finish, the ranks' own counts include a part of a further step.
+    if (steps == repetition().iterations) add_parts(step, steps, outcome, figures);
+    if (model_) {
+      figures.insert(figures.end(), {{"tokens_per_s", model_->tokens / (step / 1_s)},
+                                     {"mfu", model_->seconds_at_peak / (step / 1_s)}});
+    }
+  }
+  if (model_) {
+    figures.insert(figures.end(), {{"efficiency", model_->efficiency},
+                                   {"parameters", std::round(model_->parameters)},
+                                   {"memory_per_gpu_bytes", std::round(model_->memory_bytes)}});
+  }
+  return figures;
+}
+
+}  // namespace weft

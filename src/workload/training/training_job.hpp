@@ -1,0 +1,52 @@
+// A job of training steps, which can say where a step's time went.
+#pragma once
+
+#include "workload/tasks/task_job.hpp"
+#include "workload/training/step_record.hpp"
+
+namespace weft {
+
+/// What is known of a job's step before it runs, where it has a model.
+struct ModelFacts {
+  double parameters = 0;
+  double tokens = 0;
+  double seconds_at_peak = 0;  ///< of the model's own operations, on all of the job's GPUs
+  double efficiency = 0;
+  double memory_bytes = 0;
+};
+
+class TrainingJob final : public TaskJob {
+ public:
+  using Outcomes = std::function<RankOutcome(std::size_t rank)>;
+
+  /// `plan` has a graph for each stage, and `labels` are those of their tasks.
+  TrainingJob(TaskPlan plan, std::vector<std::vector<TaskLabel>> labels, std::vector<HostId> hosts,
+              const CollectiveSettings& settings, const Repetition& repetition,
+              std::optional<ModelFacts> model, std::vector<std::string> warnings);
+
+  std::vector<std::string> warnings() const override { return warnings_; }
+  std::string communicator_name(std::uint32_t communicator) const override;
+  bool keeps_task_ends(Rank rank) const override {
+    return rank % stage_size_ % recorded_every_ == 0;
+  }
+  /// A step is the slowest rank's computing, the pipeline's bubble and the exposed communication.
+  std::vector<Figure> figures(const std::vector<Time>& iterations,
+                              const Outcomes& outcome) const override;
+
+  /// Forwards and backwards, in each stage and step.
+  std::uint32_t passes() const { return labels_[0].back().pass; }
+  /// The mean step of the pipeline that held up the others. Nothing if the job did not finish.
+  std::optional<StepRecord> slowest_pipeline(const Outcomes& outcome) const;
+
+ private:
+  void add_parts(Time step, std::int64_t steps, const Outcomes& outcome,
+                 std::vector<Figure>& figures) const;
+
+  std::vector<std::vector<TaskLabel>> labels_;
+  std::optional<ModelFacts> model_;
+  std::vector<std::string> warnings_;
+  Rank stage_size_;
+  Rank recorded_every_ = 1;  // of the pipelines
+};
+
+}  // namespace weft
