@@ -60,16 +60,17 @@ def simulate(weft: Weft, engine: str, only: str) -> list[Point]:
 def print_errors(points: list[Point], group_of: Callable[[dict[str, str]], str]) -> None:
     for group in sorted({group_of(point.sweep) for point in points}):
         own = [point for point in points if group_of(point.sweep) == group]
-        bands = [[point.miss for point in own if point.band == band] for band in BANDS]
-        nine_in_ten = sorted(point.miss for point in own)[math.ceil(0.9 * len(own)) - 1]
-        cells = [f"{median(misses):.2f}" if misses else "-" for misses in bands]
-        print(f"| {group} | {len(own)} | {' | '.join(cells)} | {nine_in_ten:.2f} |")
+        bands = [sorted(point.miss for point in own if band in (point.band, None))
+                 for band in (*BANDS, None)]
+        cells = [f"{median(misses):.2f} / {misses[math.ceil(0.9 * len(misses)) - 1]:.2f}"
+                 if misses else "-" for misses in bands]
+        print(f"| {group} | {len(own)} | {' | '.join(cells)} |")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("weft", type=Path)
-    parser.add_argument("--engine", default="auto")
+    parser.add_argument("--engine", default="flow")
     parser.add_argument("--only", default="", help="sweeps with this in their name")
     parser.add_argument("--rows", action="store_true", help="print each row's ratio too")
     options = parser.parse_args()
@@ -78,7 +79,7 @@ def main() -> None:
         for name in dict.fromkeys(point.sweep["sweep"] for point in points):
             print(name, *(f"{round(math.log2(point.size))}:{point.ratio:.2f}" for point in points
                           if point.sweep["sweep"] == name))
-    print(f"| Sweeps | Rows | {' | '.join(BANDS)} | Nine in ten |\n{'| --- ' * 7}|")
+    print(f"| Sweeps | Rows | {' | '.join(BANDS)} | All sizes |\n{'| --- ' * 7}|")
     print_errors(points, lambda sweep: "All")
     print_errors(points, lambda sweep: "Fitted" if sweep["fitted"] == "yes" else "Left out")
     print_errors(points, lambda sweep: f"`{sweep['gpu']}`")

@@ -91,7 +91,7 @@ class Servers(WeftTest):
     def test_ll_and_ll128_rings_take_nccls_latency_plus_size_over_bandwidth(self):
         size = 24 * MIB
         a100 = dict(nvlink=dict(rate="1920Gbps"), link=dict(rate="200Gbps"))
-        launch, proxy = 6.5, 12  # fitted, on top of NCCL's own figures
+        launch, proxy = 6.5, 3 * 2  # fitted, on top of NCCL's own figures
         ll128 = launch + 14 + 20 * 1.9 + 3 * (4 + proxy)
         for protocol, keys, latency, gbytes in (("ll", {}, launch + 6.6 + 20 * 0.6 + 3 * 2.7, 20.4),
                                                 ("ll128", {}, ll128, 8 * 36.7),

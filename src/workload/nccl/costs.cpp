@@ -29,6 +29,8 @@ constexpr Time kPatLaunch = 8_us;
 constexpr Time kNetworkLaunch = 6500_ns;
 /// What the proxy thread adds to each network hop of LL128 and Simple, with eight GPUs a server.
 constexpr Time kProxyHop = 12_us;
+/// A ring moves in step and waits for the slowest of its proxies, so a short one loses less.
+constexpr Time kProxyHopPerServer = 2_us;
 constexpr Time kPerRemotePeer = 5_us;
 constexpr double kExchangePace = 0.92;
 /// What one GPU's sends reach between NVLink racks.
@@ -115,7 +117,10 @@ Overheads overheads_of(const Layout& layout, const CollectiveSpec& spec,
   } else if (!is_local) {
     overheads.launch += kNetworkLaunch.scaled(gpus * gpus / (kGpusOnABoard * kGpusOnABoard));
     if (protocol != Protocol::ll) {
-      overheads.network_delay += kProxyHop.scaled(std::min((gpus - 1) / (kGpusOnABoard - 1), 1.0));
+      const Time hop = algorithm == Algorithm::ring
+                           ? std::min(kProxyHop, kProxyHopPerServer * layout.servers())
+                           : kProxyHop;
+      overheads.network_delay += hop.scaled(std::min((gpus - 1) / (kGpusOnABoard - 1), 1.0));
     }
     use = {use.share * kRingAcrossServers,
            use.fill.scaled(std::min<double>(spec.ranks, kSlowestRing) / 2)};
