@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "scenario/job_load.hpp"
+#include "workload/training/training_job.hpp"
 
 namespace weft {
 
@@ -57,7 +58,12 @@ void Recorder::read_steps(const Host& host) {
     if (log.steps == 0) continue;
     add(Metric::steps, host.id(), 0, log.steps);
     add(Metric::step_compute, host.id(), 0, in_ns(log.computing));
-    add(Sample::kJobs, host.id(), 0, static_cast<std::int64_t>(mix(rank->job() + 1ULL) >> 24) + 1);
+    // A pipeline stage with more layers is no peer of the others, or it would seem slow.
+    const auto* training =
+        dynamic_cast<const TrainingJob*>(scenario_.jobs[rank->job()].workload.get());
+    const std::uint64_t stage = training == nullptr ? 0 : training->first_stage_like(host.id());
+    const std::uint64_t work = mix((stage << 32) + rank->job() + 1);
+    add(Sample::kJobs, host.id(), 0, static_cast<std::int64_t>(work >> 24) + 1);
   }
 }
 

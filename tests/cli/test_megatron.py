@@ -49,7 +49,8 @@ class Megatron(WeftTest):
         self.imported(COMMAND)
         self.assertEqual(self.warnings, "")
         named = ("jobs=[{name: train, kind: training, model: llama-3-8b, sequence: 8192, tp: 2, "
-                 "global_batch: 16, pp: 2, vp: 4, cp: 2, sharding: zero1, sequence_parallel: true}]")
+                 "global_batch: 16, pp: 2, vp: 4, cp: 2, sharding: zero1, "
+                 "sequence_parallel: true}]")
         run = "scenario.yaml", "--set", "platform=spectrum-x", "--set", "engine=flow"
         self.assertEqual(self.results(*run)["jobs"], self.results(*run, "--set", named)["jobs"])
 

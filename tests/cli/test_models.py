@@ -11,8 +11,9 @@ sys.path.append(str(ROOT / "bench"))
 from training_runs import published_runs  # noqa: E402
 
 HIDDEN, FFN, LAYERS, VOCABULARY, SEQUENCE = 256, 512, 8, 1024, 128
-SMALL = dict(model_type="llama", num_hidden_layers=LAYERS, hidden_size=HIDDEN, vocab_size=VOCABULARY,
-             intermediate_size=FFN, num_attention_heads=8, num_key_value_heads=4)
+SMALL = dict(model_type="llama", num_hidden_layers=LAYERS, hidden_size=HIDDEN,
+             vocab_size=VOCABULARY, intermediate_size=FFN, num_attention_heads=8,
+             num_key_value_heads=4)
 EXPERTS = dict(SMALL, model_type="mixtral", num_local_experts=8, num_experts_per_tok=2)
 KV_WIDTH = 2 * 4 * 32
 ATTENTION_WEIGHTS = HIDDEN * (2 * HIDDEN + KV_WIDTH)
@@ -166,7 +167,8 @@ class Times(TrainingTest):
         usual = self.step()["compute_us"]
         for keys, low, high in [(dict(recompute="full"), 1.25, 1.34), (dict(gpu="b200"), 0.4, 0.65),
                                 (dict(recompute="selective"), 1.02, 1.08),
-                                (dict(precision="fp8"), 0.6, 0.85), (dict(attention="plain"), 1.5, 4)]:
+                                (dict(precision="fp8"), 0.6, 0.85),
+                                (dict(attention="plain"), 1.5, 4)]:
             self.assert_between(self.step(**keys)["compute_us"] / usual, low, high)
 
     def test_uneven_routing_slows_the_experts_and_their_exchange(self):
@@ -285,6 +287,16 @@ class Output(TrainingTest):
             for key in "mfu", "tokens_per_s", "exposed_tp_us":
                 self.assertEqual(row[key], row["results"]["jobs"]["job"][key])
                 self.assert_near(float(line[key]), row[key], 1e-3)
+
+    def test_a_stage_with_more_work_is_no_slow_host(self):
+        path = self.scenario(12, 4, **LLAMA, global_batch=8, tp=2, pp=3, iterations=2)
+        for faults, slow in ("[]", []), ("[{kind: host-slow, host: 9, factor: 0.8}]", [["host9"]]):
+            self.weft("run", path, "--set", f"faults={faults}", "--out", "out")
+            findings = json.loads(self.weft("diagnose", "out", "--json").stdout)["findings"]
+            self.assertEqual([each["where"] for each in findings if each["cause"] == "slow-host"],
+                             slow)
+        self.assertIn("job/data-parallel-0",
+                      (self.folder / "out/telemetry/nccl-inspector.log").read_text())
 
 
 if __name__ == "__main__":

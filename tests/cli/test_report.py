@@ -78,6 +78,18 @@ class Report(WeftTest):
             [x + cell.x + cell.width / 2, y + cell.y + cell.height / 2]}}"""))
         return self.text(".map .tip")
 
+    def test_a_training_step_is_drawn_for_each_stage(self):
+        job = dict(name="train", kind="training", model="llama-3-8b", sequence=4096, tp=2, pp=4,
+                   global_batch=4, sharding="zero1")
+        serve = dict(name="serve", kind="inference", model="llama-3-8b", prompt=64, prefill=0,
+                     decode=2, rate=1, requests=2)
+        servers = dict(kind="rail", gpu="h100", servers=4, gpus_per_server=2, spines=1)
+        self.show("run", self.scenario(topology=servers, jobs=[job, serve], engine="flow"))
+        for title in "A step of train in each pipeline stage", "Where a step of train goes":
+            self.assertIn(title, self.charts())
+        for part in "MFU", "Memory on each GPU", "Transfer, p99", "Time to the first token":
+            self.assertIn(part, self.text("main"))
+
     def test_the_verdict_gives_time_cause_and_cost(self):
         self.show("run", self.scenario(faults=[LOSSY], cost={"gpus": 1000, "gpu_hour": 2}))
         job = json.loads((self.folder / "out/results.json").read_text())["jobs"]["train"]

@@ -36,6 +36,11 @@ TrainingJob::TrainingJob(TaskPlan plan, std::vector<std::vector<TaskLabel>> labe
   // An odd number meets every place in a server.
   const double every = std::ceil(volume().tasks_run / kMostRecordedTasks);
   recorded_every_ = static_cast<Rank>(std::min<double>(every, stage_size_)) | 1U;
+  std::map<Time, Rank> firsts;
+  for (const TaskGraph& graph : this->plan().graphs) {
+    const auto stage = static_cast<Rank>(first_alike_.size());
+    first_alike_.push_back(firsts.try_emplace(computing_in(graph), stage).first->second);
+  }
 }
 
 std::string TrainingJob::communicator_name(std::uint32_t communicator) const {

@@ -33,6 +33,8 @@ class TrainingJob final : public TaskJob {
   std::vector<Figure> figures(const std::vector<Time>& iterations,
                               const Outcomes& outcome) const override;
 
+  /// The first stage that has as much to compute as this host's.
+  Rank first_stage_like(HostId host) const { return first_alike_[rank_of(host) / stage_size_]; }
   /// Forwards and backwards, in each stage and step.
   std::uint32_t passes() const { return labels_[0].back().pass; }
   /// The mean step of the pipeline that held up the others. Nothing if the job did not finish.
@@ -45,6 +47,7 @@ class TrainingJob final : public TaskJob {
   std::vector<std::vector<TaskLabel>> labels_;
   std::optional<ModelFacts> model_;
   std::vector<std::string> warnings_;
+  std::vector<Rank> first_alike_;  // by stage
   Rank stage_size_;
   Rank recorded_every_ = 1;  // of the pipelines
 };
