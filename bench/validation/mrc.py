@@ -9,6 +9,8 @@ BANDWIDTH = 0.05
 LATENCY = 0.25
 ROUGH = 0.25
 UNHARMED = 100 * (1 - BANDWIDTH)
+QUICK_REPAIR = ("A gap costs weft's NIC only a round trip of resends, and collisions already slow "
+                "this ring. The real NIC's time to recover is not known")
 
 MRC: Json = {"platform": "mrc"}
 DCQCN: Json = {"platform": "roce-ecmp"}
@@ -99,9 +101,13 @@ def incast(weft: Weft) -> Iterator[Row]:
                        jobs=[flows(f"flow{host}", [(host, 0)], "100GB") for host in seven])
     sent = [job["bytes"] for job in senders.results["jobs"].values()]
     yield Row("7:1 incast, MRC: the slowest sender over the fastest",
-              at_least(0.9, "times", "even shares"), min(sent) / max(sent))
+              at_least(0.9, "times", "even shares"), min(sent) / max(sent),
+              "The last hop does not mark, so only trims and delay even out the senders. With "
+              "`ecn.last_hop: true` weft gives 0.91")
     yield Row("The same: what a victim keeps", at_least(UNHARMED, "%", "unharmed"), share_left(MRC))
-    yield Row("The same, DCQCN, 1 QP: what it loses", near(25, "%", ROUGH), 100 - share_left(DCQCN))
+    yield Row("The same, DCQCN, 1 QP: what it loses", near(25, "%", ROUGH), 100 - share_left(DCQCN),
+              "It depends on the draw of paths and on DCQCN's settings, and the testbed's are "
+              "not known")
     yield Row("The same, DCQCN, 8 QPs: its deepest dip", near(100, "Gb/s", ROUGH),
               median(min(victim(DCQCN, seven, 8, seed)) for seed in SEEDS),
               "PFC still pauses the fabric when the victim starts, as DCQCN does not hold 56 queue "
@@ -146,13 +152,13 @@ def collectives(weft: Weft) -> Iterator[Row]:
     yield Row("The same, 0.1% loss: what MRC keeps", at_least(90, "%", "barely affected"),
               100 * bandwidth(MRC_64, large, 0.001) / mrc_large)
     yield Row("The same: what RoCE keeps", at_most(50, "%", "poor"),
-              100 * bandwidth(ROCE_64, ring | {"qps": 16}, 0.001) / roce)
+              100 * bandwidth(ROCE_64, ring | {"qps": 16}, 0.001) / roce, QUICK_REPAIR)
     yield Row("The same, 1% loss: what MRC keeps", near(33, "%", ROUGH),
               100 * bandwidth(MRC_64, large, 0.01) / mrc_large,
               "Other channels fill the link while one waits for a repair, and a resend costs "
               "weft's NIC no extra time. What limits the real NIC is not published")
     yield Row("The same: what RoCE keeps", at_most(10, "%", "unusable"),
-              100 * bandwidth(ROCE_64, ring | {"qps": 16}, 0.01) / roce)
+              100 * bandwidth(ROCE_64, ring | {"qps": 16}, 0.01) / roce, QUICK_REPAIR)
 
     for size, target in (("256MiB", at_least(90, "%", "hardly hurt")),
                          ("1MiB", at_most(50, "%", "badly hurt"))):
@@ -191,7 +197,7 @@ SECTION = Section(
         "victim's sender shares a leaf with three of the incast's. It starts 10 ms after them, "
         "and sends twenty messages of 20 MB; a dip is the slowest of them. The victim's and the "
         "pairs' rows give the median of seeds 1 to 5. The victim's rate varies widely with the "
-        "draw: from 242 to 378 Gb/s under DCQCN with 1 QP.",
+        "draw.",
         "The 64 NICs sit on 4 leaves under 16 spines, in four planes of 100G for MRC and one of "
         "400G for RoCE. The all-reduce is of 128 MiB, and every hop of its ring crosses the "
         "spines. Packets are lost on their first link. RoCE has 16 QPs in the ring under loss, "

@@ -37,8 +37,8 @@ def rows(weft: Weft) -> Iterator[Row]:
                        46.8614, 62.6027, 66.9837, 69.088)
     incasts = [run(8, INCAST, seed) for seed in SEEDS]
     yield from compare("64:1 incast of 2 MiB", incasts, 873.065, 2360.8522, 2777.37, 2777.37,
-                       if_min_missed="The luckiest of 64 senders varies widely, from 479 to 750 us "
-                       "over five seeds, and htsim's figure is one draw. All five are below it")
+                       if_min_missed="The luckiest of 64 senders varies widely from seed to seed, "
+                       "and htsim's figure is one draw")
     yield Row("The same: packets trimmed", near(13978, "", 0.25),
               mean(results["counters"]["trims"] for results in incasts))
     yield from compare("All pairs, 64 KiB each", [run(8, flows("pairs", ALL_PAIRS, "64KiB"))],
