@@ -217,8 +217,9 @@ FlowHosts::FlowHosts(FlowFabric& fabric, EventQueue& events, Activities& activit
     std::size_t rank = 0;
     for (const HostId host : job.workload->hosts()) {
       for (const HostId needed : {host, fabric.scenario().graph.servers().nic_of(host)}) {
-        if (!endpoints_[needed])
+        if (!endpoints_[needed]) {
           endpoints_[needed] = std::make_unique<FlowEndpoint>(*this, needed, stats);
+        }
       }
       find(host)->add_rank(id, job, rank++);
     }

@@ -77,8 +77,9 @@ void Replacement::remove(const fs::path& path) {
 void Replacement::rename_in_turn() const {
   std::vector<std::pair<fs::path, fs::path>> renames;
   for (auto path = changes_.rbegin(); path != changes_.rend(); ++path) {
-    if (fs::exists(*path))
+    if (fs::exists(*path)) {
       renames.emplace_back(*path, staging_path(*path, kEarlierPrefix, getpid()));
+    }
   }
   for (const fs::path& path : changes_) {
     const fs::path draft = staging_path(path, kDraftPrefix, getpid());
@@ -109,8 +110,9 @@ void Replacement::commit() {
     refuse_to_write(folder_, error.code());
   }
   made_.clear();
-  for (const fs::path& subfolder : subfolders_)
+  for (const fs::path& subfolder : subfolders_) {
     remove_stale_files(folder_, subfolder, kEarlierPrefix);
+  }
 }
 
 }  // namespace weft

@@ -14,8 +14,9 @@ Rate cut_through_rate(const Scenario& scenario, NodeId node) {
   const Graph& graph = scenario.graph;
   if (graph.is_host(node) || !scenario.switch_config(node).cut_through) return Rate::max();
   Rate fastest;
-  for (const Graph::End& end : graph.ports(node))
+  for (const Graph::End& end : graph.ports(node)) {
     fastest = std::max(fastest, graph.cable(end).rate);
+  }
   return fastest;
 }
 

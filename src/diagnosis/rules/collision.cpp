@@ -44,8 +44,9 @@ double host_busy_time(const FabricView& view) {
 double all_to_all_stretch(const Inquiry& inquiry) {
   const FabricView& view = inquiry.view;
   Time longest_cable;
-  for (const DevicePort& port : view.telemetry.ports)
+  for (const DevicePort& port : view.telemetry.ports) {
     longest_cable = std::max(longest_cable, port.delay);
+  }
   // A path may climb and descend by the longest cable.
   const double round_trip = std::max((20_us).real(), longest_cable.real() * 4);
   double taken = 0;

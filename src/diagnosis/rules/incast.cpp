@@ -99,8 +99,9 @@ void find_incast(Inquiry& inquiry) {
     if (surplus < host.queue / 2 || (!takes_most && !stands_out)) continue;
     const std::optional<PortIndex> port = congested_on_the_way(view, host.last_hop);
     if (!port ||
-        view.wire(host.last_hop, static_cast<std::int64_t>(std::min(surplus, 1e18))) < negligible)
+        view.wire(host.last_hop, static_cast<std::int64_t>(std::min(surplus, 1e18))) < negligible) {
       continue;
+    }
     if (sharing.contains(host.host) && surplus < host.sent / 2) continue;
     const Congestion congestion = congestion_at(view, *port);
     const auto size = [](double bytes) { return rounded(Bytes(static_cast<std::int64_t>(bytes))); };
