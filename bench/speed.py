@@ -1,4 +1,4 @@
-"""Prints the table of docs/performance.md. It fails if a goal is missed."""
+"""Prints the speeds of docs/performance.md and docs/engines.md. It fails if a goal is missed."""
 import argparse
 import tempfile
 from collections.abc import Callable, Iterable
