@@ -73,8 +73,9 @@ Answer which_ranks(const Inquiry& inquiry) {
   for (const Suspect& suspect : inquiry.suspects) {
     if (suspect.standing == Standing::slow_host) late.push_back(suspect.finding.where.front());
   }
-  if (!late.empty())
+  if (!late.empty()) {
     return {Answer::Kind::seen, fmt::format("A subset: the others wait for {}.", listing(late))};
+  }
   if (inquiry.slowdowns.empty()) return steady_ranks(inquiry);
   const CollectiveSlowdown& worst = inquiry.slowdowns.front();
   const std::string who =

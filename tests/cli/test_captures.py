@@ -171,6 +171,10 @@ class Meanings(CaptureTest):
             sonic_table(["IFACE", "STATE", "RX_ERR"], ["Ethernet0", "U", 500])
         self.assertEqual(self.causes_in(period * 2), [("lossy-link", "leaf1", "Ethernet0")])
 
+    def test_bins_without_their_heading_are_named(self):
+        text = sonic_table(["IFACE", "STATE", "FEC_UNCORR"], ["Ethernet0", "U", 0]) + "BIN11  2\n"
+        self.assertFalse(self.diagnosis(self.write("a", text))["answers"][2]["known"])
+
     def test_a_bin_is_judged_by_what_its_code_corrects(self):
         self.assertEqual(self.causes_in(mlxlink_text(bins=[9] * 8)), [])
         short = mlxlink_text(fec="LL_50G_RS_FEC_PLR -(272,257+1)", bins=[9] * 8)

@@ -143,6 +143,9 @@ class Tables(ClusterTest):
         clean = run("1000 0\n20500 0.25\n300000 1\n")
         for text in ("size_KB,cdf\n1,0\n20.5,0.25\n300,1\n",
                      ",size,cdf\n0,1000,0\n1,20500,0.25\n2,300000,1\n",
+                     "cdf,size,\n0,1000,0\n0.25,20500,1\n1,300000,2\n",
+                     "size,cdf\n0.0,1000,0\n1.0,20500,0.25\n2.0,300000,1\n",
+                     "```\n$ cat sizes\n1000 0\n20500 0.25\n300000 1\n$\n```\n",
                      "Web search\nSize (KB);CDF\n1;0\n20,5;0,25\n300;1\n",
                      "cumulative share\tflow size\n0%\t1000\n25%\t20500\n100%\t300000\n"):
             self.assertEqual(run(text), clean, text)

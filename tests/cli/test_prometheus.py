@@ -164,6 +164,17 @@ class SavedAnswers(PrometheusTest):
         found, = self.diagnosis(self.write("q.json", json.dumps(saved, indent=1)))["findings"]
         self.assertEqual((found["where"][0], found["since_us"]), ("b", 600e6))
 
+    def test_a_drivers_own_name_for_errors_withholds_the_no(self):
+        counts = {"node_ethtool_port_crc_faults": 70, "node_ethtool_tx_prio3_pause": 0,
+                  "node_ethtool_rx_symbol_err_phy": 0}
+        saved = {"status": "success", "data": {"resultType": "vector", "result": [
+            {"metric": {"__name__": name, "device": "eth0"}, "value": [START, str(count)]}
+            for name, count in counts.items()]}}
+        text = "".join(f'{name}{{device="eth0"}} {count}\n' for name, count in counts.items())
+        for content in json.dumps(saved), text:
+            diagnosis = self.diagnosis(self.write("a", content))
+            self.assertEqual([diagnosis["answers"][n]["known"] for n in (2, 4)], [False, True])
+
     def test_rates_and_errors_are_refused_with_their_cause(self):
         rates = answer(a=[(0, 0.5)])
         del rates["data"]["result"][0]["metric"]["__name__"]

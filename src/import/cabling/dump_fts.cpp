@@ -25,8 +25,9 @@ class TableJoiner {
     for (std::size_t node = 0; node < plan.nodes.size(); ++node) {
       for (const std::string& alias : plan.nodes[node].aliases) nodes_[alias] = node;
     }
-    for (HostId host = 0; host < hosts_; ++host)
+    for (HostId host = 0; host < hosts_; ++host) {
       host_of_[*plan.find(node_name(wiring, host))] = host;
+    }
     for (const CablePlan::Wire& wire : plan.wires) {
       for (const CablePlan::End* end : {&wire.a, &wire.b}) ports_[end->node].push_back(end->port);
     }

@@ -64,8 +64,9 @@ class LinkInfoReader {
     file.for_each_line([&](std::string_view line, int number) {
       read_line(trimmed(line), source.at_line(number));
     });
-    if (links_.empty())
+    if (links_.empty()) {
       refuse(file.where(0), "no link here is up and has a LID; is the dump whole?");
+    }
     if (down_ > 0) draft.note("Left out: {} without a link.", count_of(down_, "port"));
     if (!unaddressed_.empty()) {
       draft.warn("left out, as the subnet manager has given them no LID: the links at {}",

@@ -84,8 +84,9 @@ class SlurmTree {
   std::int64_t downlinks(const SlurmSwitch& one, int depth) {
     constexpr int kDeepest = 16;
     if (downlinks_.contains(one.name)) return downlinks_[one.name];
-    if (depth > kDeepest)
+    if (depth > kDeepest) {
       refuse(one.where, "{} lies below itself; make it a tree", in_quotes(one.name));
+    }
     const std::size_t own = plan_.node(one.name, CablePlan::Role::forwarder);
     std::int64_t links = 0;
     const auto cable = [&](const std::string& name, CablePlan::Role role, std::int64_t count) {

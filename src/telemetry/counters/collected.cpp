@@ -129,7 +129,7 @@ class Collector {
              dump->notes.empty() ? "" : ", and " + printable(dump->notes[0]));
     }
     for (const std::string& note : dump->notes) {
-      unread_.push_back({series_from_.text(), '(' + note + ')', topics_in(note)});
+      unread_.push_back({series_from_.text(), '(' + note + ')', topics_in(dump->unread_names)});
     }
     snapshots_.push_back({std::move(*dump), ""});
     return std::nullopt;

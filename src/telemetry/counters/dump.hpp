@@ -82,6 +82,7 @@ struct Dump {
   std::set<int> broken_rows = {};
   /// If it lists only the ports that have errors: the counters that are 0 on all others.
   std::vector<std::string> zero_elsewhere = {};
+  std::string unread_names = {};  ///< all the series that were left out, where a note names a few
 };
 
 /// `fields` holds the port's state, rate and link_layer as sysfs spells them, or some of these.

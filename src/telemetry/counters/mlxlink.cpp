@@ -187,8 +187,9 @@ std::optional<Dump> read_mlxlink_text(const ToolOutput& output) {
     const std::size_t colon = line.find(':');
     if (colon == std::string_view::npos) {
       const std::string title = lower_case(trimmed(line));
-      if (!title.starts_with("--"))
+      if (!title.starts_with("--")) {
         describes_parts = title == "module info" || title == "supported info";
+      }
       return;
     }
     if (describes_parts) dump.lines.insert(number);

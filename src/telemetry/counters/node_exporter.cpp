@@ -1,9 +1,12 @@
 // node_exporter's infiniband, ethtool and netdev collectors, as text or as series from Prometheus.
+#include <fmt/ranges.h>
+#include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
 #include "core/spelling.hpp"
 #include "core/tally.hpp"
 #include "telemetry/counters/dump.hpp"
+#include "telemetry/counters/unread.hpp"
 
 namespace weft {
 namespace {
@@ -47,6 +50,12 @@ void add_exported(const std::string& collector, std::string name, Count count, P
   if (name != "rate_bytes_per_second") return port.add(name, count);
   port.add("speed_mbps", count * 8 / 1e6L);
   port.nominal = Rate(static_cast<std::int64_t>(std::min(count * 8, 1e15L)));
+}
+
+bool is_known_counter(const std::string& collector, const std::string& name) {
+  PortDump trial;
+  add_exported(collector, name, 1, trial);
+  return PortDump::knows(trial.raw.begin()->first);
 }
 
 /// Of the netdev collector's many gauges, some are negative.
@@ -107,6 +116,7 @@ Dump read_series(const SeriesSet& series) {
   Dump dump{"Prometheus"};
   std::map<std::array<std::string, 4>, std::map<std::int64_t, PortDump>> ports;
   std::set<std::string> strangers;
+  std::set<std::string> unknown;  // of the collectors that are read
   for (const auto& [labels, samples] : series) {
     const std::string metric = label_of(labels, "__name__");
     const auto [collector, name] = collector_and_name(metric);
@@ -116,9 +126,11 @@ Dump read_series(const SeriesSet& series) {
       continue;
     }
     const PortDump blank = exported_port(collector, labels);
-    PortDump trial;
-    add_exported(collector, name, 1, trial);
-    if (!PortDump::knows(trial.raw.begin()->first)) continue;
+    if (!is_known_counter(collector, name)) {
+      const auto counts = [](const auto& sample) { return sample.second > 0; };
+      if (collector != "weft" && std::ranges::any_of(samples, counts)) unknown.insert(metric);
+      continue;
+    }
     auto& readings = ports[{blank.host, blank.device, blank.port, blank.table}];
     for (const auto& [ms, count] : samples) {
       if (count < 0) continue;
@@ -131,7 +143,9 @@ Dump read_series(const SeriesSet& series) {
     for (auto& [ms, reading] : readings) dump.ports.push_back(std::move(reading));
   }
   drop_management(dump.ports);
+  strangers.merge(names_that_matter(std::move(unknown), dump));
   if (!strangers.empty()) {
+    dump.unread_names = fmt::to_string(fmt::join(strangers, " "));
     dump.notes.push_back("weft does not read " + some_of({strangers.begin(), strangers.end()}));
   }
   return dump;
@@ -161,6 +175,10 @@ std::optional<Dump> read_node_exporter(const ToolOutput& output) {
     if (!is_wanted(collector, name) || name == "info" || !sample.labels.contains("device")) return;
     const auto count = parse_count(sample.value);
     if (!count) return;
+    if (!is_known_counter(collector, name)) {
+      dump.lines.erase(number);
+      dump.other_counters.insert(number);
+    }
     add_exported(collector, name, *count,
                  ports.for_counter(exported_port(collector, sample.labels), name));
   });

@@ -47,6 +47,25 @@ bool has_wall_clock(const History& history) {
   return std::ranges::all_of(history, [](const TimedValue& one) { return one.clock > kYear2000; });
 }
 
+/// Of the tools that gave a metric, takes the one that tells the most.
+void choose_sources(PortHistory& port) {
+  std::string corrected_by;
+  for (const auto& [metric, sources] : port.sources) {
+    const auto merit = [](const auto& source) {
+      const CounterValue& last = source.second.back().value;
+      return std::tuple(!last.saturated, source.second.size(), last.count);
+    };
+    auto source = std::ranges::max_element(sources, {}, merit);
+    if (metric == Metric::fec_corrected_bits) corrected_by = source->first;
+    // A ratio needs both its counts from one tool.
+    if (metric == Metric::rx_bits && sources.contains(corrected_by)) {
+      source = sources.find(corrected_by);
+    }
+    History& best = port.metrics[metric] = source->second;
+    if (has_wall_clock(best)) std::ranges::stable_sort(best, {}, &TimedValue::clock);
+  }
+}
+
 std::vector<PortHistory> gather_histories(const std::vector<Snapshot>& snapshots) {
   std::vector<PortHistory> ports;
   std::map<std::pair<std::string, std::string>, std::size_t> index_of;
@@ -65,23 +84,7 @@ std::vector<PortHistory> gather_histories(const std::vector<Snapshot>& snapshots
       }
     }
   }
-  for (PortHistory& port : ports) {
-    std::string corrected_by;
-    for (const auto& [metric, sources] : port.sources) {
-      const auto merit = [](const auto& source) {
-        const CounterValue& last = source.second.back().value;
-        return std::tuple(!last.saturated, source.second.size(), last.count);
-      };
-      auto source = std::ranges::max_element(sources, {}, merit);
-      if (metric == Metric::fec_corrected_bits) corrected_by = source->first;
-      // A ratio needs both its counts from one tool.
-      if (metric == Metric::rx_bits && sources.contains(corrected_by)) {
-        source = sources.find(corrected_by);
-      }
-      History& best = port.metrics[metric] = source->second;
-      if (has_wall_clock(best)) std::ranges::stable_sort(best, {}, &TimedValue::clock);
-    }
-  }
+  for (PortHistory& port : ports) choose_sources(port);
   return ports;
 }
 

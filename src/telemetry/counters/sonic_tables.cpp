@@ -48,7 +48,11 @@ class SonicTables {
       cells.erase(cells.begin() + 1);
     }
     if (read_heading(cells)) return true;
-    if (in_histogram_ && cells[0].starts_with("BIN")) return read_bin(cells);
+    if (cells[0].starts_with("BIN") && is_digits(cells[0].substr(3, 1))) {
+      const bool is_read = in_histogram_ && read_bin(cells);
+      if (!is_read) dump_.broken_rows.insert(line_);
+      return is_read;
+    }
     if (is_digits(cells[0])) cells.erase(cells.begin());  // an index column
     if (columns_.empty()) return false;
     if (cells[0].starts_with("PortChannel")) return true;  // its members have rows of their own
@@ -73,7 +77,7 @@ class SonicTables {
   bool read_heading(const std::vector<std::string>& cells) {
     const bool is_pfc =
         cells.size() > 2 && same_name(cells[0], "Port") && same_name(cells[2], "PFC0");
-    const bool is_histogram = cells[0] == "Symbol" && cells.back() == "Codewords";
+    const bool is_histogram = cells[0] == "Symbol" && std::ranges::count(cells, "Codewords") > 0;
     if (!is_pfc && !is_histogram && !same_name(cells[0], "IFACE")) return false;
     in_histogram_ = is_histogram;
     columns_.clear();
@@ -94,7 +98,7 @@ class SonicTables {
   bool read_bin(const std::vector<std::string>& cells) {
     const long symbols = std::strtol(cells[0].c_str() + 3, nullptr, 10);
     const std::optional<Count> count = parse_count(cells.back());
-    if (!count || symbols < 0 || symbols > kFecBins) return false;
+    if (!count || symbols > kFecBins) return count.value_or(0) == 0;
     PortDump& port = dump_.ports.back();
     if (symbols > 0) port.add(info(fec_bin(static_cast<int>(symbols))).name, *count);
     if (symbols > 0 && codewords_ == 0) return true;  // without bin 0 there is no ratio

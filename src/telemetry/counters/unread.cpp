@@ -47,9 +47,20 @@ std::set<Topic> topics_in(std::string_view text) {
   look_for(Topic::resends, {"retrans", "seq err", "out of seq", "ack timeout", " nak"});
   look_for(Topic::bit_errors,
            {"crc", "fcs", " ber ", " fec ", "symbol", "uncorr", "physical err", "input err",
-            "rx err", "rcverr", "mlxlink", "have errors", " is down"});
+            "rx err", "rcverr", "mlxlink", "have errors", " is down", "codeword"});
   look_for(Topic::congestion, {"pause", "pfc", " ecn ", " cnp", "xoff"});
   return topics;
+}
+
+std::set<std::string> names_that_matter(std::set<std::string> unknown, const Dump& dump) {
+  std::set<Topic> open;
+  for (const Topic topic : kOfAnyCounter) {
+    if (!unknown.empty() && !covers(dump, topic)) open.insert(topic);
+  }
+  std::erase_if(unknown, [&open](const std::string& name) {
+    return std::ranges::none_of(topics_in(name), [&open](Topic one) { return open.contains(one); });
+  });
+  return unknown;
 }
 
 std::optional<UnreadPart> unread_part(const ToolOutput& output, const std::vector<Dump>& dumps) {

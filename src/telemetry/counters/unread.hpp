@@ -13,4 +13,7 @@ std::set<UnreadPart::Topic> topics_in(std::string_view text);
 /// only where a line that no reader took speaks of trouble.
 std::optional<UnreadPart> unread_part(const ToolOutput& output, const std::vector<Dump>& dumps);
 
+/// Of counters that weft does not know, those on a topic for which the dump has no other.
+std::set<std::string> names_that_matter(std::set<std::string> unknown, const Dump& dump);
+
 }  // namespace weft

@@ -12,8 +12,9 @@ namespace {
 double json_figure(const ParsedJson& object, const char* key, double most) {
   const double figure =
       object.contains(key) && object[key].is_number() ? object[key].get<double>() : 0;
-  if (figure < 0 || figure > most)
+  if (figure < 0 || figure > most) {
     throw BadText(fmt::format("{} is {}, which cannot be", key, figure));
+  }
   return figure;
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/limits.hpp"
 #include "core/spelling.hpp"
+#include "io/capture.hpp"
 
 namespace weft {
 namespace {
@@ -20,6 +21,7 @@ struct SizeTable {
   };
 
   std::string heading;  ///< the last line above the numbers
+  Cells names;          ///< its cells
   char separator = ' ';
   std::vector<Row> rows;
 };
@@ -49,31 +51,48 @@ Cells cells_of(std::string line, char separator) {
     return words_of(line);
   }
   Cells cells;
-  for (const std::string& cell : split(line, separator)) {
-    if (!trimmed(cell).empty()) cells.emplace_back(trimmed(cell));
-  }
+  for (const std::string& cell : split(line, separator)) cells.emplace_back(trimmed(cell));
   return cells;
+}
+
+/// A column without values goes with its name, so that the other names keep their columns.
+void drop_empty_cells(SizeTable& table) {
+  const std::size_t width = table.rows[0].cells.size();
+  Cells kept;
+  for (std::size_t column = 0; column < width && table.names.size() == width; ++column) {
+    if (!table.rows[0].cells[column].empty()) kept.push_back(table.names[column]);
+  }
+  if (kept.empty()) std::erase(table.names, "");
+  if (!kept.empty()) table.names = std::move(kept);
+  for (SizeTable::Row& row : table.rows) std::erase(row.cells, "");
 }
 
 SizeTable size_table(const SourceFile& file) {
   SizeTable table;
-  file.for_each_line([&](std::string_view written, int number) {
-    const std::string line(trimmed(written.substr(0, written.find('#'))));
-    const std::size_t start = line.find_first_not_of("\",;\t ");
-    if (table.rows.empty() &&
-        (start == std::string::npos || line.find_first_of("0123456789.-", start) != start)) {
-      const std::size_t text = written.find_first_not_of("# \t,;");
-      if (text != std::string_view::npos && (start != std::string::npos || table.heading.empty())) {
-        table.heading = written.substr(text);
-      }
-      return;
-    }
-    if (start == std::string::npos) return;
-    if (table.rows.empty()) table.separator = separator_of(line);
-    const bool is_spaced = table.separator == ' ' || table.separator == '\t';
-    table.rows.push_back(
-        {cells_of(line, is_spaced ? ' ' : table.separator), file.where().at_line(number)});
-  });
+  const std::vector<ToolOutput> outputs = split_capture(file, Headings::are_text);
+  (outputs.size() == 1 ? outputs[0].file : file)
+      .for_each_line([&](std::string_view written, int number) {
+        const std::string line(trimmed(written.substr(0, written.find('#'))));
+        const std::size_t start = line.find_first_not_of("\",;\t ");
+        if (table.rows.empty() &&
+            (start == std::string::npos || line.find_first_of("0123456789.-", start) != start)) {
+          const std::size_t text = written.find_first_not_of("# \t,;");
+          if (text != std::string_view::npos &&
+              (start != std::string::npos || table.heading.empty())) {
+            table.heading = written.substr(written.find_first_not_of("# \t"));
+          }
+          return;
+        }
+        if (start == std::string::npos) return;
+        if (table.rows.empty()) table.separator = separator_of(line);
+        const bool is_spaced = table.separator == ' ' || table.separator == '\t';
+        table.rows.push_back(
+            {cells_of(line, is_spaced ? ' ' : table.separator), file.where().at_line(number)});
+      });
+  if (table.rows.empty()) return table;
+  table.names = cells_of(table.heading, table.separator);
+  if (table.separator == '\t') std::erase(table.names, "");
+  drop_empty_cells(table);
   return table;
 }
 
@@ -111,9 +130,12 @@ struct SizeColumns {
 };
 
 bool counts_rows(const SizeTable& table) {
-  const std::size_t first = table.rows[0].cells[0] == "0" ? 0 : 1;
+  const auto index = [&table](std::size_t row) {
+    return std::strtod(table.rows[row].cells[0].c_str(), nullptr);
+  };
+  const std::size_t first = index(0) == 0 ? 0 : 1;
   for (std::size_t row = 0; row < table.rows.size(); ++row) {
-    if (table.rows[row].cells[0] != std::to_string(first + row)) return false;
+    if (index(row) != static_cast<double>(first + row)) return false;
   }
   return true;
 }
@@ -121,7 +143,7 @@ bool counts_rows(const SizeTable& table) {
 SizeColumns size_columns(const SizeTable& table) {
   const std::size_t count = table.rows[0].cells.size();
   SizeColumns columns{0, count - 1, {}, count == 3};
-  Cells names = cells_of(table.heading, table.separator);
+  Cells names = table.names;
   if (names.size() + 1 == count && counts_rows(table)) names.insert(names.begin(), "");
   if (names.size() != count) {
     columns.unit = unit_in(table.heading);
@@ -168,12 +190,18 @@ double parse_size(std::string text, char decimal_mark, bool has_decimals) {
 
 std::optional<SizeTableUnit> size_cdf_unit(const SourceFile& file) {
   const SizeTable table = size_table(file);
-  const auto is_numbers = [&table](const SizeTable::Row& row) {
-    const std::size_t most = mentions_any(table.heading, {"cdf", "cum"}) ? 8 : 3;
-    return row.cells.size() >= 2 && row.cells.size() <= most &&
+  const auto is_numbers = [](const SizeTable::Row& row) {
+    return row.cells.size() >= 2 && row.cells.size() <= 3 &&
            is_bare_number(row.cells[0].substr(0, row.cells[0].find(',')));
   };
-  if (table.rows.size() < 2 || !std::ranges::all_of(table.rows, is_numbers)) return std::nullopt;
+  // Under such a heading a bad row is the reader's to name.
+  const bool is_headed = table.names.size() >= 2 &&
+                         mentions_any(table.heading, {"cdf", "cumulative", "cum_"}) &&
+                         table.rows[0].cells.size() <= table.names.size() + 1 &&
+                         table.rows[0].cells.size() >= table.names.size();
+  if (table.rows.size() < 2 || !(is_headed || std::ranges::all_of(table.rows, is_numbers))) {
+    return std::nullopt;
+  }
   const SizeColumns columns = size_columns(table);
   return SizeTableUnit{columns.unit, columns.counts_packets};
 }
