@@ -20,6 +20,7 @@ read_assets(page_template page.mustache)
 read_assets(page_styles page.css map.css)
 read_assets(chart_library ${CHART_JS})  # it starts with its licence notice
 read_assets(page_scripts units.js chart_overlays.js charts.js
-            map_layers.js map_geometry.js map_painter.js map_details.js map.js start.js)
+            map_layers.js map_geometry.js map_painter.js map_details.js map_search.js map.js
+            saving.js start.js)
 configure_file(src/report/html/assets.cpp.in report_assets.cpp @ONLY)
 target_sources(weft_lib PRIVATE ${PROJECT_BINARY_DIR}/report_assets.cpp)

@@ -4,17 +4,21 @@
     run.jobs["train"]["time_us"]
     run.flows.to_pandas()
 """
-from ._commands import check, compare, diagnose, import_files, lab, replay, run, tune
-from ._documents import Answer, Fabric, Finding, Job, LabTest
+from ._commands import (availability, check, compare, design, diagnose, import_files, lab, replay,
+                        run, tune)
+from ._documents import Answer, Fabric, Finding, Job, LabTest, Neighbour, Parts
 from ._errors import (Error, InputError, InternalError, Interrupted, ScenarioWarning,
                       UnfinishedError)
 from ._program import Scenario, program
-from ._results import Check, Comparison, Diagnosis, Lab, Replay, Result, Run, Tuning
+from ._results import (Availability, Check, Comparison, Designs, Diagnosis, Lab, Neighbours, Replay,
+                       Result, Run, Tuning)
 from ._table import Table
 
 __all__ = [
-    "Answer", "Check", "Comparison", "Diagnosis", "Error", "Fabric", "Finding", "InputError",
-    "InternalError", "Interrupted", "Job", "Lab", "LabTest", "Replay", "Result", "Run", "Scenario",
-    "ScenarioWarning", "Table", "Tuning", "UnfinishedError",
-    "check", "compare", "diagnose", "import_files", "lab", "program", "replay", "run", "tune",
+    "Answer", "Availability", "Check", "Comparison", "Designs", "Diagnosis", "Error", "Fabric",
+    "Finding", "InputError", "InternalError", "Interrupted", "Job", "Lab", "LabTest", "Neighbour",
+    "Neighbours", "Parts", "Replay", "Result", "Run", "Scenario", "ScenarioWarning", "Table",
+    "Tuning", "UnfinishedError",
+    "availability", "check", "compare", "design", "diagnose", "import_files", "lab", "program",
+    "replay", "run", "tune",
 ]

@@ -1,11 +1,21 @@
 """The commands. A scenario is a path or a dict, and `set` maps dotted keys to values."""
 import contextlib
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, Literal, overload
 
 from ._call import ask, call
 from ._program import File, Scenario, Settings, as_yaml, flags, path_argument, scenario_file
-from ._results import Check, Comparison, Diagnosis, Lab, Replay, Run, Tuning
+from ._results import (Availability, Check, Comparison, Designs, Diagnosis, Lab, Neighbours, Replay,
+                       Run, Tuning)
+
+Vary = Mapping[str, Iterable[Any]]
+
+
+def _vary_flags(vary: Vary | None) -> list[str]:
+    for key, values in (vary or {}).items():
+        if isinstance(values, (str, Mapping)):
+            raise TypeError(f"vary[{key!r}] must be a list of values, like [{values!r}]")
+    return [f"--vary={key}={as_yaml(list(values))}" for key, values in (vary or {}).items()]
 
 
 def run(scenario: Scenario, *, set: Settings | None = None, out: File | None = None,
@@ -17,24 +27,63 @@ def run(scenario: Scenario, *, set: Settings | None = None, out: File | None = N
         return call(Run, "run", [path, *arguments], out, allow_unfinished)
 
 
-def check(scenario: Scenario, *, set: Settings | None = None) -> Check:
-    """Validates a scenario without simulating it."""
+def check(scenario: Scenario, *, set: Settings | None = None, out: File | None = None) -> Check:
+    """Validates a scenario and counts its parts. With `out`, it writes a report on them there."""
     with scenario_file(scenario) as path:
-        return Check(ask("check", [path, *flags(set)]).data)
+        return Check(ask("check", [path, *flags(set, out=out)]).data)
 
 
-def compare(scenario: Scenario, vary: Mapping[str, Iterable[Any]] | None = None, *,
+@overload
+def compare(scenario: Scenario, vary: Vary | None = None, *, neighbours: Literal[False] = False,
             set: Settings | None = None, seeds: int | None = None, job: str | None = None,
             out: File | None = None, threads: int | None = None,
-            allow_unfinished: bool = False) -> Comparison:
-    """Runs every combination of the values in `vary`, or else the scenario's variants."""
-    arguments = flags(set, seeds=seeds, job=job, threads=threads)
-    for key, values in (vary or {}).items():
-        if isinstance(values, (str, Mapping)):
-            raise TypeError(f"vary[{key!r}] must be a list of values, like [{values!r}]")
-        arguments.append(f"--vary={key}={as_yaml(list(values))}")
+            allow_unfinished: bool = False) -> Comparison: ...
+
+
+@overload
+def compare(scenario: Scenario, vary: Vary | None = None, *, neighbours: Literal[True],
+            set: Settings | None = None, seeds: int | None = None, job: str | None = None,
+            out: File | None = None, threads: int | None = None,
+            allow_unfinished: bool = False) -> Neighbours: ...
+
+
+def compare(scenario: Scenario, vary: Vary | None = None, *, neighbours: bool = False,
+            set: Settings | None = None, seeds: int | None = None, job: str | None = None,
+            out: File | None = None, threads: int | None = None,
+            allow_unfinished: bool = False) -> Comparison | Neighbours:
+    """Runs every combination of the values in `vary`, or else the scenario's variants.
+
+    With `neighbours`, it times each job against itself alone instead.
+    """
+    arguments = flags(set, seeds=seeds, job=job, threads=threads) + _vary_flags(vary)
     with scenario_file(scenario) as path:
+        if neighbours:
+            return call(Neighbours, "compare", [path, "--neighbours", *arguments], out,
+                        allow_unfinished)
         return call(Comparison, "compare", [path, *arguments], out, allow_unfinished)
+
+
+def design(scenario: Scenario, vary: Vary | None = None, *, within: str | float | None = None,
+           gpus: int | None = None, planes: Iterable[int] | None = None, variants: bool = False,
+           set: Settings | None = None, seeds: int | None = None, job: str | None = None,
+           out: File | None = None, threads: int | None = None) -> Designs:
+    """Finds the cheapest fabric that is `within` a share of the fastest, like "3%" or 0.03."""
+    arguments = flags(set, within=within, gpus=gpus, seeds=seeds, job=job, threads=threads,
+                      planes=None if planes is None else ",".join(map(str, planes)))
+    arguments += _vary_flags(vary) + ["--variants"] * variants
+    with scenario_file(scenario) as path:
+        return call(Designs, "design", [path, *arguments], out)
+
+
+def availability(scenario: Scenario, vary: Vary | None = None, *, days: float | None = None,
+                 samples: int | None = None, variants: bool = False, set: Settings | None = None,
+                 job: str | None = None, out: File | None = None, threads: int | None = None,
+                 allow_unfinished: bool = False) -> Availability:
+    """Prices what failures and checkpoints take from a job over so many days."""
+    arguments = flags(set, days=days, samples=samples, job=job, threads=threads)
+    arguments += _vary_flags(vary) + ["--variants"] * variants
+    with scenario_file(scenario) as path:
+        return call(Availability, "availability", [path, *arguments], out, allow_unfinished)
 
 
 def diagnose(*sources: Run | File, interval: str | None = None, fabric: Scenario | None = None,

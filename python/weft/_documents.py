@@ -8,6 +8,26 @@ class Fabric(TypedDict):
     links: int
 
 
+class Parts(TypedDict):
+    switches: int
+    nics: int
+    cables: int
+    optics: int
+    dollars: float
+    watts: float
+    dollars_per_day: float
+
+
+class Neighbour(TypedDict):
+    job: str
+    slowdown: float
+    worst: str | None
+    time_us: float
+    alone_us: float
+    cost_per_day: float
+    links: list[list[str]]
+
+
 class _Unfinished(TypedDict, total=False):
     reason: str
 
@@ -22,8 +42,8 @@ class Job(_Unfinished):
     bytes: int
     fct_us: dict[str, float]
     goodput_gbps: dict[str, float]
-    packet_latency_us: dict[str, float]
-    reorder_distance: dict[str, int]
+    packet_latency_us: dict[str, float] | None  # these two are None under the flow engine
+    reorder_distance: dict[str, int] | None
     algbw_GBps: float
     busbw_GBps: float
 

@@ -3,7 +3,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from ._documents import Answer, Fabric, Finding, Job, LabTest
+from ._documents import Answer, Fabric, Finding, Job, LabTest, Neighbour, Parts
 from ._table import Table, parse_csv
 
 Rows = Table[dict[str, Any]]
@@ -30,7 +30,7 @@ class Run(Result):
         self.simulated_us: float = data["simulated_us"]
         self.fabric: Fabric = data["fabric"]
         self.jobs: dict[str, Job] = data.get("jobs", {})
-        self.counters: dict[str, int] = data["counters"]
+        self.counters: dict[str, int | None] = data["counters"]
         # Read now and parsed on demand, as a later run may write to the same folder.
         self._files = {path.stem: path.read_bytes()
                        for name in ("flows", "ports", "probes", "trace")
@@ -68,6 +68,38 @@ class Comparison(Result):
         self.runs = parse_csv((folder / "runs.csv").read_bytes())
         best = data["fastest"]
         self.fastest: str | None = None if best is None else data["runs"][best]["name"]
+        self.tied: list[str] = [run["name"] for run in data["runs"] if run.get("tied")]
+        self.causes: dict[str, str | None] = {run["name"]: run.get("cause") for run in data["runs"]}
+
+
+class Neighbours(Result):
+    def __init__(self, data: dict[str, Any], folder: Path) -> None:
+        super().__init__(data, folder)
+        self.neighbours: Table[Neighbour] = Table(data["neighbours"])
+
+
+class Designs(Result):
+    """`best` is the chosen design as the JSON has it, and `set` turns the scenario into it."""
+
+    def __init__(self, data: dict[str, Any], folder: Path) -> None:
+        super().__init__(data, folder)
+        self.designs = parse_csv((folder / "designs.csv").read_bytes())
+        self.best: dict[str, Any] = {} if data["best"] is None else data["designs"][data["best"]]
+        self.set: dict[str, Any] = self.best.get("set", {})
+
+
+class Availability(Result):
+    """The figures are those of the row that gets most work done, or None if every row failed."""
+
+    def __init__(self, data: dict[str, Any], folder: Path) -> None:
+        super().__init__(data, folder)
+        self.goodput: float | None = data["goodput"]
+        self.restarts: float | None = data["restarts"]
+        self.lost_gpu_hours: float | None = data["lost_gpu_hours"]
+        self.dollars: float | None = data["dollars"]
+        self.best: str | None = None if data["best"] is None else data["runs"][data["best"]]["name"]
+        self.runs: Rows = Table(data["runs"])
+        self.causes = parse_csv((folder / "causes.csv").read_bytes())
 
 
 class Diagnosis(Result):
@@ -108,4 +140,5 @@ class Check:
 
     def __init__(self, data: dict[str, Any]) -> None:
         self.fabric: Fabric = data["fabric"]
+        self.parts: Parts = data["parts"]
         self.scenario: dict[str, Any] = data["scenario"]

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 Row = TypeVar("Row", bound=Mapping[str, Any])
 
 # These hold the user's names, which stay text even where they look like numbers.
-_NAME_COLUMNS = {"job", "node", "peer", "probe", "reason", "run"}
+_NAME_COLUMNS = {"design", "job", "node", "peer", "probe", "reason", "run"}
 # weft puts a quote before text that a spreadsheet would run as a formula.
 _GUARDED = tuple("'" + first for first in "=+-@\t\r")
 

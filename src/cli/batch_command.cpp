@@ -18,6 +18,11 @@ void BatchCommand::declare_batch_flags(CLI::App& command, const std::string& out
   add_quiet(command);
 }
 
+CLI::Option* BatchCommand::add_vary(CLI::App& command, std::vector<std::string>& varied,
+                                    const std::string& help) {
+  return command.add_option("--vary", varied, help)->type_name("KEY=A,B")->allow_extra_args(false);
+}
+
 BatchOptions BatchCommand::batch_options() const {
   BatchOptions options{.threads = threads, .interrupted = was_interrupted};
   if (shows_progress()) {

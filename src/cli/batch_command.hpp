@@ -5,6 +5,7 @@
 
 #include "cli/command.hpp"
 #include "cli/delivery.hpp"
+#include "core/spelling.hpp"
 #include "io/json.hpp"
 #include "report/document.hpp"
 #include "studies/batch.hpp"
@@ -22,6 +23,10 @@ struct BatchCommand : CommonFlags {
 
   void declare_batch_flags(CLI::App& command, const std::string& out_help);
 
+  /// `--vary`, for the rows of a study.
+  static CLI::Option* add_vary(CLI::App& command, std::vector<std::string>& varied,
+                               const std::string& help);
+
   /// Shows the runs done so far on a terminal.
   BatchOptions batch_options() const;
 
@@ -29,6 +34,19 @@ struct BatchCommand : CommonFlags {
   /// which is marked if Ctrl-C has left it partial.
   void carry_out(const Answer& answer, const std::vector<std::string>& warnings, const Batch& batch,
                  const std::function<void()>& work) const;
+
+  /// Unfinished if any row has a `failure`. Beside JSON, it then says which.
+  template <class Row>
+  Exit exit_for(const std::vector<Row>& rows, const Batch& batch) const {
+    Exit exit = Exit::done;
+    for (const Row& row : rows) {
+      if (row.failure.empty()) continue;
+      exit = Exit::unfinished;
+      if (json && !batch.is_partial())
+        say("{}\n", printable((row.name.empty() ? "" : row.name + ": ") + row.failure));
+    }
+    return exit;
+  }
 
  private:
   bool shows_progress() const { return !quiet && has_terminal(); }

@@ -1,7 +1,10 @@
-// `weft check`: validates a scenario, and prints it with every default filled in.
+// `weft check`: validates a scenario, counts its parts, and prints it with every default filled in.
 #include "cli/command.hpp"
+#include "cli/delivery.hpp"
 #include "cli/memory.hpp"
+#include "report/html/page.hpp"
 #include "report/json.hpp"
+#include "report/parts_report.hpp"
 #include "report/summary.hpp"
 #include "settings/yaml.hpp"
 #include "studies/compare/compare.hpp"
@@ -22,6 +25,11 @@ std::string check_text(const Scenario& scenario) {
     }
     text += ".\n";
   }
+  const Parts parts = count_parts(scenario);
+  const bool is_listed =
+      std::ranges::count(parts.lines, PartLine::Basis::list_price, &PartLine::basis) > 0;
+  text += fmt::format("# Parts: {}; {}{}, and {}.\n", parts_text(parts), price_text(parts.dollars),
+                      is_listed ? " at list prices" : "", power_text(parts.watts));
   return text + to_yaml(scenario.settings);
 }
 
@@ -32,6 +40,7 @@ struct CheckCommand : CommonFlags {
     command.add_option("scenario", path, "A YAML file")->required()->type_name("FILE");
     add_set(command);
     add_json(command);
+    add_out(command, "Write report.html here, with the parts and their prices");
     add_quiet(command);
   }
 
@@ -39,8 +48,9 @@ struct CheckCommand : CommonFlags {
     Scenario scenario = ScenarioSource(path, assignments).check();
     check_each_variant(scenario);
     check_memory(scenario);
+    Delivery delivery(out, {report::page_file("check", [&] { return parts_document(scenario); })});
     warn(scenario.warnings);
-    print_answer(json ? check_json(scenario) : check_text(scenario));
+    delivery.hand_over(json ? check_json(scenario) : check_text(scenario));
     return Exit::done;
   }
 };
@@ -48,8 +58,8 @@ struct CheckCommand : CommonFlags {
 }  // namespace
 
 void add_check_command(Commands& commands) {
-  commands.add<CheckCommand>("check",
-                             "Validate a scenario and print it with every default filled in");
+  commands.add<CheckCommand>(
+      "check", "Validate a scenario, count its parts, and print it with every default");
 }
 
 }  // namespace weft

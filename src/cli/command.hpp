@@ -62,6 +62,7 @@ class Commands {
 void add_run_command(Commands& commands);
 void add_check_command(Commands& commands);
 void add_compare_command(Commands& commands);
+void add_planning_commands(Commands& commands);
 void add_lab_command(Commands& commands);
 void add_tune_command(Commands& commands);
 void add_telemetry_commands(Commands& commands);

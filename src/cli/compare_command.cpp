@@ -1,25 +1,27 @@
 // `weft compare`: runs a scenario under several settings.
 #include "cli/batch_command.hpp"
 #include "cli/memory.hpp"
-#include "core/spelling.hpp"
 #include "studies/compare/compare.hpp"
 #include "studies/compare/compare_report.hpp"
+#include "studies/neighbours/neighbours_report.hpp"
 
 namespace weft {
 namespace {
 
+constexpr const char* kRunsSignature = "run,seed,job,completed,time_us,ideal_us,busbw_GBps,";
+
 struct CompareCommand : BatchCommand {
   std::filesystem::path path;
   CompareOptions options;
+  bool neighbours = false;
 
   void declare(CLI::App& command) {
     command.add_option("scenario", path, "A YAML file")->required()->type_name("FILE");
-    command
-        .add_option("--vary", options.varied,
-                    "A key's values, like platform=roce-ecmp,mrc. Several make a grid. Without "
-                    "any, the scenario's variants")
-        ->type_name("KEY=A,B")
-        ->allow_extra_args(false);
+    add_vary(command, options.varied,
+             "A key's values, like platform=roce-ecmp,mrc. Several make a grid. Without "
+             "any, the scenario's variants");
+    command.add_flag("--neighbours", neighbours,
+                     "Time each job against itself alone, and name the job that slows it most");
     command
         .add_option("--seeds", options.seeds, "Run each on this many seeds, and show the spread")
         ->transform(whole_number(1, kMostSeeds));
@@ -32,21 +34,27 @@ struct CompareCommand : BatchCommand {
   Exit run() const {
     const ScenarioSource source = within_memory(ScenarioSource(path, assignments));
     Batch batch(batch_options());
+    if (neighbours) return compare_neighbours(source, batch);
     Comparison comparison = plan_comparison(source, options, batch);
-    const OutputFile runs{"runs.csv", "run,seed,job,completed,time_us,ideal_us,busbw_GBps,",
+    const OutputFile runs{"runs.csv", kRunsSignature,
                           [&](std::ostream& stream) { write_runs_csv(stream, comparison); }};
     carry_out({"compare",
                [&] { return compare_document(comparison); },
                [&] { return compare_json(comparison); },
                {runs}},
               comparison.warnings(), batch, [&] { run_comparison(comparison, batch); });
-    for (const ComparedRow& row : comparison.rows) {
-      if (json && !row.completed() && !batch.is_partial()) {
-        say("{}: {}\n", printable(row.name), printable(row.failure));
-      }
-    }
-    if (comparison.has_internal_error) return Exit::failed;
-    return comparison.completed() ? Exit::done : Exit::unfinished;
+    const Exit exit = exit_for(comparison.rows, batch);
+    return comparison.has_internal_error ? Exit::failed : exit;
+  }
+
+  Exit compare_neighbours(const ScenarioSource& source, Batch& batch) const {
+    NeighbourStudy study = plan_neighbours(source, options);
+    carry_out({"compare",
+               [&] { return neighbours_document(study); },
+               [&] { return neighbours_json(study); },
+               {{"runs.csv", kRunsSignature}}},
+              study.warnings, batch, [&] { run_neighbours(study, options, batch); });
+    return exit_for(study.rows, batch);
   }
 };
 

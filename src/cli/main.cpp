@@ -61,6 +61,7 @@ Exit dispatch(int argc, char** argv) {
   add_run_command(commands);
   add_check_command(commands);
   add_compare_command(commands);
+  add_planning_commands(commands);
   add_lab_command(commands);
   add_tune_command(commands);
   add_telemetry_commands(commands);

@@ -61,8 +61,8 @@ RunOutput::RunOutput(const CommonFlags& flags, const CaptureFlags& capture,
 std::vector<OutputFile> RunOutput::files(const std::filesystem::path& path, bool traced) {
   using Write = std::function<void(std::ostream&)>;
   const Telemetry& telemetry = results_.telemetry.emplace();
-  const auto page = [this, &telemetry] {
-    return report::run_document(*as_run_, results_, diagnose(telemetry));
+  const auto page = [this] {
+    return report::run_document(*as_run_, results_, report::diagnose_run(results_));
   };
   const Write flows = [this](std::ostream& out) { write_flows_csv(out, results_); };
   const Write ports = [this](std::ostream& out) {

@@ -17,7 +17,7 @@ Answer answer_no(const std::string& why) {
 std::string counted_since(const FabricView& view, Metric metric, const std::string& noun) {
   const std::string count = count_of(view.total(metric), noun);
   return view.samples() <= 2 ? count
-                             : fmt::format("{} from {}", count, rounded(view.onset(metric)));
+                             : fmt::format("{} from {}", count, view.date(view.onset(metric)));
 }
 
 using Counted = std::vector<std::pair<Metric, const char*>>;
@@ -78,14 +78,17 @@ Answer which_ranks(const Inquiry& inquiry) {
   }
   if (inquiry.slowdowns.empty()) return steady_ranks(inquiry);
   const CollectiveSlowdown& worst = inquiry.slowdowns.front();
-  const std::string who =
-      worst.slow_hosts.size() == worst.ranks
-          ? fmt::format("Every rank ({})", worst.ranks)
-          : fmt::format("A subset, {} of {} ranks ({})", worst.slow_hosts.size(), worst.ranks,
-                        listing(worst.slow_hosts));
-  return {Answer::Kind::seen,
-          fmt::format("{}: {}. {} of {} were slow{}.", who, describe(inquiry.view.telemetry, worst),
-                      worst.slow, worst.all, worst.has_recovered ? ", and the last was not" : "")};
+  std::string who = fmt::format("A subset, {} of {} ranks ({})", worst.slow_hosts.size(),
+                                worst.ranks, listing(worst.slow_hosts));
+  if (worst.slow_hosts.size() == worst.ranks) who = fmt::format("Every rank ({})", worst.ranks);
+  if (!worst.awaited_host.empty()) {
+    who = fmt::format("A subset, as {} of {} ranks wait for {}", worst.slow_hosts.size(),
+                      worst.ranks, worst.awaited_host);
+  }
+  return {Answer::Kind::seen, fmt::format("{}: {}. {} of these {} collectives {} slow{}.", who,
+                                          describe(inquiry.view, worst), worst.slow, worst.all,
+                                          worst.slow == 1 ? "was" : "were",
+                                          worst.has_recovered ? ", and the last was not" : "")};
 }
 
 Answer retransmissions(const FabricView& view) {
@@ -202,7 +205,7 @@ Answer maintenance_events(const Inquiry& inquiry) {
   for (const Event& event : view.telemetry.events) {
     if (event.what != Event::What::link_drained || !event.port) continue;
     return answer_no(fmt::format("the log has only the draining of a bad link, {} at {}",
-                                 view.describe(*event.port), rounded(event.at)));
+                                 view.describe(*event.port), view.date(event.at)));
   }
   return answer_no("the maintenance log is empty");
 }

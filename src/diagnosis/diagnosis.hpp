@@ -1,6 +1,7 @@
 // Finds from telemetry alone what slowed a fabric, and answers the standard questions.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,8 @@ struct Diagnosis {
   std::vector<Finding> findings;  ///< the root cause first; none in a healthy fabric
 };
 
-Diagnosis diagnose(const Telemetry& telemetry);
+/// Where the telemetry leaves out stretches of a run, `clock` gives the run's time for one of its
+/// own. The findings and the answers are then dated by that.
+Diagnosis diagnose(const Telemetry& telemetry, std::function<Time(Time)> clock = {});
 
 }  // namespace weft

@@ -33,6 +33,7 @@ std::optional<CollectiveSlowdown> find_slowdown(const Telemetry& telemetry,
   std::vector<double> normal;
   std::vector<double> slow;
   std::map<std::uint32_t, std::pair<DeviceIndex, std::size_t>> late_by_rank;
+  std::map<std::uint32_t, std::size_t> came_last;
   const CollectiveRecord& first = alike.front().front();
   CollectiveSlowdown slowdown{first.communicator, first.operation, kNever, {}, {}, {}};
   for (const Collective collective : alike) {
@@ -45,6 +46,7 @@ std::optional<CollectiveSlowdown> find_slowdown(const Telemetry& telemetry,
       continue;
     }
     slow.push_back(typical);
+    ++came_last[std::ranges::max_element(collective, {}, &CollectiveRecord::start)->rank];
     for (std::size_t i = 0; i < collective.size(); ++i) {
       auto& [host, late] = late_by_rank[collective[i].rank];
       host = collective[i].host;
@@ -61,8 +63,12 @@ std::optional<CollectiveSlowdown> find_slowdown(const Telemetry& telemetry,
   slowdown.all = std::ssize(alike);
   slowdown.ranks = late_by_rank.size();
   for (const auto& [rank, tally] : late_by_rank) {
-    if (tally.second * 2 < slow.size()) continue;
-    slowdown.slow_hosts.push_back(telemetry.devices[tally.first].name);
+    const std::string& host = telemetry.devices[tally.first].name;
+    if (tally.second * 2 >= slow.size()) {
+      slowdown.slow_hosts.push_back(host);
+    } else if (telemetry.collectives_are_timed && came_last[rank] * 2 > slow.size()) {
+      slowdown.awaited_host = host;
+    }
   }
   return slowdown;
 }
@@ -101,10 +107,10 @@ std::vector<CollectiveSlowdown> find_slowdowns(const Telemetry& telemetry,
   return slowdowns;
 }
 
-std::string describe(const Telemetry& telemetry, const CollectiveSlowdown& slowdown) {
+std::string describe(const FabricView& view, const CollectiveSlowdown& slowdown) {
   return fmt::format("{} in {} went from {} to {} at {}", slowdown.operation,
-                     telemetry.communicators[slowdown.communicator].name, rounded(slowdown.usual),
-                     rounded(slowdown.slowed), rounded(slowdown.since));
+                     view.telemetry.communicators[slowdown.communicator].name,
+                     rounded(slowdown.usual), rounded(slowdown.slowed), view.date(slowdown.since));
 }
 
 }  // namespace weft

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "telemetry/telemetry.hpp"
+#include "diagnosis/view.hpp"
 
 namespace weft {
 
@@ -27,6 +27,8 @@ struct CollectiveSlowdown {
   std::int64_t all = 0;
   std::size_t ranks = 0;
   std::vector<std::string> slow_hosts = {};  ///< one for each slow rank
+  /// One that is not slow itself, and comes last to most slow collectives: the others wait for it.
+  std::string awaited_host = {};
   bool has_recovered = false;
 
   /// Whether what happened at this time came just before or during the first slow collective.
@@ -38,6 +40,6 @@ std::vector<CollectiveSlowdown> find_slowdowns(const Telemetry& telemetry,
                                                std::span<const Collective> collectives);
 
 /// "AllReduce of train went from 700 us to 900 us at 2 ms"
-std::string describe(const Telemetry& telemetry, const CollectiveSlowdown& slowdown);
+std::string describe(const FabricView& view, const CollectiveSlowdown& slowdown);
 
 }  // namespace weft

@@ -22,6 +22,8 @@ FabricView::FabricView(const Telemetry& source)
   }
 }
 
+std::string FabricView::date(Time time) const { return rounded(clock(time)); }
+
 std::string FabricView::setting(const std::string& key) const {
   const auto found = telemetry.settings.find(key);
   return found == telemetry.settings.end() ? "" : found->second;

@@ -1,6 +1,7 @@
 // The look-ups in the telemetry that the rules share.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -18,6 +19,10 @@ class FabricView {
   explicit FabricView(const Telemetry& source);
 
   const Telemetry& telemetry;
+  /// From a time of the telemetry to the one that a reader is told.
+  std::function<Time(Time)> clock = std::identity();
+
+  std::string date(Time time) const;
 
   std::size_t samples() const { return telemetry.times.size(); }
   /// One reading of counters that have run since some unknown time.

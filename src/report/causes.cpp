@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/spelling.hpp"
 #include "report/wording.hpp"
 #include "settings/quantity_text.hpp"
 
@@ -14,24 +15,24 @@ namespace {
 struct CauseWords {
   const char* cause;
   const char* phrase;
-  const char* layer;
+  const char* layers;  ///< of the map, with commas between them
   bool of_link = false;
 };
 
 constexpr std::array<CauseWords, 14> kCauseWords = {{
     {"degrading-link", "a degrading link", "Pre-FEC BER", true},
-    {"lossy-link", "a lossy link", "Errors", true},
-    {"slow-link", "a slow link", "Queue", true},
+    {"lossy-link", "a lossy link", "Errors,Uncorrectable", true},
+    {"slow-link", "a slow link", "Queue,Pauses", true},
     {"down-link", "a link that went down", "Load", true},
     {"down-switch", "a switch that went down", "Load"},
     {"plane-imbalance", "an imbalance between planes", "Load"},
     {"hash-collision", "flows hashed onto one link", "Queue", true},
-    {"incast", "an incast", "Queue"},
-    {"pause-spreading", "spreading pauses", "Pauses"},
+    {"incast", "an incast", "Queue,Pauses"},
+    {"pause-spreading", "spreading pauses", "Pauses,Credit waits"},
     {"reordering", "reordered packets", "Load"},
     {"slow-host", "a slow host", "Load"},
     {"cc-misconfigured", "misconfigured congestion control", "Queue"},
-    {"deadlock", "a deadlock", "Pauses"},
+    {"deadlock", "a deadlock", "Pauses,Queue"},
     {"maintenance", "maintenance", "Load"},
 }};
 
@@ -61,7 +62,9 @@ Tone tone_of(const Finding& finding) {
   return finding.cause == "degrading-link" ? Tone::warning : Tone::bad;
 }
 
-std::string layer_for(const Finding& finding) { return words_for(finding).layer; }
+std::vector<std::string> layers_for(const Finding& finding) {
+  return split(words_for(finding).layers, ',');
+}
 
 Section diagnosis_section(const Diagnosis& diagnosis, bool with_onsets) {
   Section section{"Diagnosis"};

@@ -8,8 +8,8 @@ namespace weft::report {
 
 /// "a lossy link between leaf0 and spine3"
 std::string phrase_of(const Finding& finding);
-/// The name of the gauge that shows it best on the map.
-std::string layer_for(const Finding& finding);
+/// The names of the gauges that show it on the map, the best first.
+std::vector<std::string> layers_for(const Finding& finding);
 
 inline constexpr std::size_t kMostFindingsShown = 10;
 

@@ -8,6 +8,12 @@
 
 namespace weft::report {
 
+/// Time that an axis leaves out: from `at` on, it stands for values that are `length` later.
+struct Skip {
+  double at = 0;
+  double length = 0;
+};
+
 struct Axis {
   std::string label;
   /// Such as "Gb/s", "%" or "$". Values in "us" or "B" are shown in the multiple that suits them.
@@ -15,6 +21,7 @@ struct Axis {
   bool logarithmic = false;
   std::optional<double> min = {};  ///< a linear y axis starts at 0 unless this is set
   std::optional<double> max = {};
+  std::vector<Skip> skips = {};
 };
 
 /// One entry of the legend. A value that is not finite leaves a gap.

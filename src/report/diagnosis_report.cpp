@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
+#include <tuple>
 
 #include "core/tally.hpp"
 #include "diagnosis/denials.hpp"
@@ -22,16 +24,18 @@ std::vector<Mark> event_marks(const Telemetry& telemetry, const Diagnosis& diagn
   if (!diagnosis.findings.empty() && diagnosis.findings[0].since > Time{}) {
     marks.push_back({"onset of finding 1", in_us(diagnosis.findings[0].since)});
   }
-  const Event* previous = nullptr;
+  std::set<std::tuple<Time, Event::What, PortIndex>> marked;
   for (const Event& event : telemetry.events) {
     if (event.what == Event::What::bgp_down || event.what == Event::What::bgp_up) continue;
-    const bool repeats = previous != nullptr && previous->at == event.at;
-    previous = &event;
-    if (repeats || marks.size() == kMostEvents) continue;
+    if (marks.size() == kMostEvents) break;
+    std::string place = telemetry.devices[event.device].name;
+    if (const auto peer = event.port ? telemetry.ports[*event.port].peer : std::nullopt) {
+      if (!marked.emplace(event.at, event.what, std::min(*event.port, *peer)).second) continue;
+      place = fmt::format("[{}, {}]", place, telemetry.devices[telemetry.ports[*peer].device].name);
+    }
     std::string what = name_of(event.what);
     std::ranges::replace(what, '_', ' ');
-    marks.push_back(
-        {fmt::format("{}: {}", telemetry.devices[event.device].name, what), in_us(event.at)});
+    marks.push_back({fmt::format("{}: {}", place, what), in_us(event.at)});
   }
   return marks;
 }

@@ -99,6 +99,7 @@ struct Table {
 /// Made by `fabric_section`.
 struct FabricMap {
   std::string json;
+  std::vector<Skip> skips = {};  ///< of its clock
 };
 
 enum class Medium : std::uint8_t { both, text, page };

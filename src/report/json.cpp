@@ -3,6 +3,7 @@
 #include <tuple>
 #include <utility>
 
+#include "report/parts_report.hpp"
 #include "report/wording.hpp"
 #include "simulation/estimate.hpp"
 
@@ -226,6 +227,7 @@ std::string results_json(const Scenario& scenario, const Results& results, bool 
 std::string check_json(const Scenario& scenario) {
   const RunEstimate expected = estimate_run(scenario);
   return dump({{"fabric", fabric_json(scenario.graph)},
+               {"parts", parts_json(count_parts(scenario))},
                {"estimate",
                 {{"engine", name_of(scenario.engine)},
                  {"packets", std::round(expected.packets)},

@@ -14,6 +14,10 @@ Document run_document(const Scenario& scenario, const Results& results, const Di
 /// The first job that did not finish, or else the first; never one in the background.
 JobId leading_job(const Results& results);
 
+/// Of results with telemetry. It dates what it finds by the whole run's clock, even where
+/// extrapolation has left out stretches.
+Diagnosis diagnose_run(const Results& results);
+
 /// That job's time against its ideal, what held it back, and what that costs.
 Verdict run_verdict(const Scenario& scenario, const Results& results, const Diagnosis& diagnosis);
 

@@ -48,7 +48,8 @@ std::string bottleneck_text(const Graph& graph, const Results& results, bool hel
 std::string cause_text(const Graph& graph, const Results& results, const Diagnosis& diagnosis,
                        bool held_back) {
   if (diagnosis.findings.empty()) {
-    return fmt::format("The telemetry shows no fault. {}",
+    const bool has_straggler = results.jobs[leading_job(results)].straggler.has_value();
+    return fmt::format("The telemetry {}shows no fault. {}", has_straggler ? "alone " : "",
                        bottleneck_text(graph, results, held_back));
   }
   const Finding& first = diagnosis.findings[0];
@@ -57,12 +58,13 @@ std::string cause_text(const Graph& graph, const Results& results, const Diagnos
                      phrase_of(first), first.advice);
 }
 
-std::string straggler_text(const Graph& graph, const Straggler& straggler) {
+std::string straggler_text(const Graph& graph, const std::string& job, const Straggler& straggler) {
   const auto& link = straggler.link;
   return fmt::format(
-      "The straggler was rank {} ({}), which lost {} {}. The other GPUs waited {} in all.",
-      straggler.rank, graph.name(straggler.host), rounded(straggler.delay),
-      link ? "at " + port_text(graph, link->first, link->second) : "computing",
+      "The straggler was {}, rank {} of the whole job. It cost {} {} {}, and the other GPUs waited "
+      "{} in all.",
+      graph.name(straggler.host), straggler.rank, job, rounded(straggler.delay),
+      link ? "at " + port_text(graph, link->first, link->second) : "by computing slowly",
       microseconds_text(straggler.gpu_us_lost));
 }
 
@@ -150,9 +152,13 @@ Verdict run_verdict(const Scenario& scenario, const Results& results, const Diag
   if (worse != nullptr) {
     verdict.headline += fmt::format("; {} took {:.2f}×", worse->name, worse->time / worse->ideal);
   }
-  const bool held_back = verdict.tone != Tone::good || worse != nullptr;
+  if (job.straggler && verdict.tone == Tone::good && worse == nullptr) {
+    verdict.headline +=
+        fmt::format(", but {} held it up", scenario.graph.name(job.straggler->host));
+  }
+  const bool held_back = verdict.tone != Tone::good || worse != nullptr || job.straggler;
   text.push_back(cause_text(scenario.graph, results, diagnosis, held_back));
-  if (job.straggler && held_back) text.push_back(straggler_text(scenario.graph, *job.straggler));
+  if (job.straggler) text.push_back(straggler_text(scenario.graph, job.name, *job.straggler));
   if (job.completed) add_price(verdict, scenario, results, id);
   if (verdict.tone == Tone::good && (held_back || !diagnosis.findings.empty())) {
     verdict.tone = Tone::warning;

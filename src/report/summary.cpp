@@ -191,14 +191,16 @@ std::vector<std::string> straggler_lines(const Graph& graph, const Results& resu
   }
   return first_few(held_up, [&graph](const JobResult* job) {
     const Straggler& straggler = *job->straggler;
+    const double waited = straggler.gpu_us_lost / 1e3;
     const std::string cause =
         straggler.link
             ? fmt::format("at {} -> {}", graph.name(straggler.link->first),
                           peer_name(graph, straggler.link->first, straggler.link->second))
             : "computing";
-    return fmt::format("{}: rank {} ({}) lost {} {}; the others waited {:.3g} GPU-ms", job->name,
-                       straggler.rank, graph.name(straggler.host), rounded(straggler.delay), cause,
-                       straggler.gpu_us_lost / 1e3);
+    return fmt::format(
+        "{}: rank {} ({}) lost {} {}; the others waited {} GPU-ms", job->name, straggler.rank,
+        graph.name(straggler.host), rounded(straggler.delay), cause,
+        waited < 100 ? fmt::format("{:.3g}", waited) : with_commas(std::llround(waited)));
   });
 }
 
@@ -274,7 +276,17 @@ LabelledLines highlights(const Scenario& scenario, const Results& results) {
            {"Integrity", integrity, true}}};
 }
 
-/// The routing, flow control, transport and congestion control that really run.
+}  // namespace
+}  // namespace weft::report
+
+namespace weft {
+
+std::string fabric_text(const Graph& graph) {
+  return fmt::format("{}, {}, {}", count_of(graph.hosts(), "host"),
+                     count_of(graph.switches(), "switch"),
+                     count_of(std::ssize(graph.links()), "link"));
+}
+
 std::string mechanisms_text(const Scenario& scenario) {
   const auto of_switches = [&](const char* key) {
     std::set<std::string> kinds;
@@ -296,17 +308,6 @@ std::string mechanisms_text(const Scenario& scenario) {
       "routing {}, flow control {}, transport {}, cc {}{}", of_switches("routing"),
       of_switches("flow_control"), fmt::join(transports, " and "), fmt::join(controls, " and "),
       scenario.graph.planes() > 1 ? ", " + count_of(scenario.graph.planes(), "plane") : "");
-}
-
-}  // namespace
-}  // namespace weft::report
-
-namespace weft {
-
-std::string fabric_text(const Graph& graph) {
-  return fmt::format("{}, {}, {}", count_of(graph.hosts(), "host"),
-                     count_of(graph.switches(), "switch"),
-                     count_of(std::ssize(graph.links()), "link"));
 }
 
 std::string engine_text(const EngineRecord& engine) {

@@ -23,6 +23,8 @@ std::string journeys_text(const Graph& graph, const Results& results);
 
 /// Such as "32 hosts, 12 switches, 64 links".
 std::string fabric_text(const Graph& graph);
+/// The routing, flow control, transport and congestion control that really run.
+std::string mechanisms_text(const Scenario& scenario);
 std::string engine_text(const EngineRecord& engine);
 std::string estimate_text(const RunEstimate& estimate);
 

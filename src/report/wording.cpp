@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 
 #include "core/tally.hpp"
 #include "settings/quantity_text.hpp"
@@ -24,6 +25,23 @@ std::string peer_name(const Graph& graph, NodeId node, PortId port) {
 std::string capitalised(std::string text) {
   text[0] = static_cast<char>(std::toupper(text[0] & 0xff));
   return text;
+}
+
+std::string counter_title(std::string_view name) {
+  static const std::map<std::string_view, const char*> kTitles = {
+      {"retransmits", "Packets sent again"},
+      {"ecn_marks", "ECN marks"},
+      {"cnps", "CNPs"},
+      {"pfc_pauses", "PFC pauses"},
+      {"pfc_storms", "PFC storms"},
+      {"table_updates", "Route updates"},
+      {"fec_corrected", "Corrected by FEC"},
+      {"fec_uncorrectable", "Beyond FEC"},
+      {"peak_queue_bytes", "Deepest queue"}};
+  if (const auto known = kTitles.find(name); known != kTitles.end()) return known->second;
+  std::string words(name);
+  std::ranges::replace(words, '_', ' ');
+  return capitalised(words);
 }
 
 double rounded_dollars(double dollars) {
@@ -46,6 +64,13 @@ std::string percent_text(double share) {
 
 std::string microseconds_text(double microseconds) {
   return microseconds == 0 ? "0 us" : rounded((1_us).scaled(microseconds));
+}
+
+std::string seconds_text(double seconds) {
+  if (seconds < 120) return microseconds_text(seconds * 1e6);
+  if (seconds < 3'600) return fmt::format("{:.3g} min", seconds / 60);
+  if (seconds < 2 * 86'400) return fmt::format("{:.3g} h", seconds / 3'600);
+  return fmt::format("{:.4g} days", seconds / 86'400);
 }
 
 std::string cost_basis_text(const CostRates& rates, double communication_share) {

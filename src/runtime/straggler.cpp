@@ -70,11 +70,16 @@ std::pair<NodeId, PortId> worst_link(const Scenario& scenario, const FlowRecord&
   std::pair<std::int64_t, Time> worst_load(-1, Time{});
   std::vector<NodeId> open = {flow.src};
   std::set<NodeId> seen;
+  // Flows count neither losses nor the time that a fault adds.
+  std::set<LinkId> faulty;
+  for (const Fault& fault : scenario.faults) {
+    if (scenario.engine == EngineKind::flow) faulty.insert(fault.links.begin(), fault.links.end());
+  }
   const auto follow = [&](NodeId node, PortId port) {
     const Graph::End& end = graph.ports(node)[port];
     const PortResult& own = ports[port_index(graph, node, port)];
     const PortResult& far = ports[port_index(graph, end.peer, end.peer_port)];
-    const std::pair load(far.faults.lost_packets,
+    const std::pair load(far.faults.lost_packets + std::int64_t{faulty.contains(end.link)},
                          wire_time(own.counters.tx_bytes, graph.cable(end).rate) +
                              own.faults.slowed +
                              (graph.is_host(end.peer) ? own.counters.paused_time : Time{}));

@@ -1,6 +1,7 @@
 #include "scenario/comparison.hpp"
 
 #include "core/spelling.hpp"
+#include "scenario/parts.hpp"
 #include "settings/resolve.hpp"
 
 namespace weft {
@@ -33,10 +34,11 @@ void check_variant_key(const std::string& variant, const Value::Entry& change,
 
 Param cost_param() {
   return param::group(
-             "cost", "What a slowdown costs",
+             "cost", "What a slowdown and the fabric cost",
              {param::number("gpu_hour", "10", "Dollars for one GPU and hour").range(0, 1e6),
               param::integer("gpus", "", "The GPUs that wait for the job; its hosts by default")
-                  .range(0, 1e9)})
+                  .range(0, 1e9),
+              parts_param()})
       .optional();
 }
 

@@ -8,6 +8,7 @@
 #include "scenario/nic_config.hpp"
 #include "scenario/observation.hpp"
 #include "scenario/presets.hpp"
+#include "scenario/reliability.hpp"
 #include "scenario/switch_config.hpp"
 #include "scenario/tenants.hpp"
 #include "topology/builders.hpp"
@@ -75,6 +76,7 @@ Param scenario_schema(const Catalog& catalog) {
        telemetry_param(),
        probes_param(),
        cost_param(),
+       reliability_param(),
        variants_param(),
        param::list("plugins", "Shared libraries that add algorithms", param::path("", ""))});
 }

@@ -19,6 +19,17 @@ std::optional<double> longest_recovery_us(const Results& results) {
   return in_us(longest);
 }
 
+double flow_slowdown(const JobResult& job, double share) {
+  std::vector<double> slowdowns;
+  for (const FlowResult& flow : job.flows) {
+    if (flow.completed() && flow.ideal > Time{}) slowdowns.push_back(flow.slowdown());
+  }
+  if (slowdowns.empty()) return 0;
+  const auto quantile = slowdowns.begin() + nearest_rank(share, std::ssize(slowdowns));
+  std::ranges::nth_element(slowdowns, quantile);
+  return *quantile;
+}
+
 std::string first_failure(const Results& results, JobId chosen) {
   const JobResult* failed = &results.jobs[chosen];
   for (const JobResult& job : results.jobs) {
@@ -71,6 +82,8 @@ JobFigures job_figures(const Scenario& scenario, const Results& results, JobId j
           .ideal_us = in_us(result.ideal),
           .busbw_gbytes = result.busbw_gbytes,
           .p99_flow_us = result.fct_us.p99,
+          .p50_flow_slowdown = flow_slowdown(result, 0.5),
+          .p99_flow_slowdown = flow_slowdown(result, 0.99),
           .p99_packet_us = in_us(Time(result.packet_latency.quantile(0.99))),
           .communication_share = communication_share(scenario.jobs[job], result),
           .margin = results.engine.margin,

@@ -20,6 +20,11 @@ std::int64_t later_seed(std::int64_t seed, std::size_t steps);
 
 CostRates cost_rates(const Scenario& scenario, JobId job);
 
+/// Where the priced GPUs are more than the fabric has, its own cost grows in proportion.
+inline double fabric_scale(const CostRates& rates, std::int64_t fabric_gpus) {
+  return std::max(static_cast<double>(rates.gpus) / static_cast<double>(fabric_gpus), 1.0);
+}
+
 /// What one run says of one job.
 struct JobFigures {
   std::int64_t seed = 0;
@@ -29,6 +34,8 @@ struct JobFigures {
   double ideal_us = 0;
   double busbw_gbytes = 0;
   double p99_flow_us = 0;
+  double p50_flow_slowdown = 0;  ///< a flow's time over its ideal
+  double p99_flow_slowdown = 0;
   double p99_packet_us = 0;
   double communication_share = 0;
   double margin = 0;  ///< the engine's

@@ -208,4 +208,13 @@ Recurrence measure_recurrence(const Scenario& scenario, const Results& results, 
   return parts;
 }
 
+std::optional<Time> settled_time(const Scenario& scenario, const Results& healthy, JobId job,
+                                 const Fault& fault, Batch& batch) {
+  try {
+    return FaultTrials(scenario, healthy, job, batch).settled_time_under({fault});
+  } catch (const FaultTrials::Unfinished&) {
+    return std::nullopt;
+  }
+}
+
 }  // namespace weft

@@ -20,4 +20,10 @@ struct Recurrence {
 Recurrence measure_recurrence(const Scenario& scenario, const Results& results, JobId job,
                               Batch& batch);
 
+/// The job's time with `fault` in force throughout and the routes already around it, or nothing if
+/// it does not finish so. Its first iteration counts as no slower than the later ones. `healthy`
+/// are the results of `scenario`, which has no faults.
+std::optional<Time> settled_time(const Scenario& scenario, const Results& healthy, JobId job,
+                                 const Fault& fault, Batch& batch);
+
 }  // namespace weft

@@ -1,5 +1,11 @@
 #include "studies/report_parts.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/spelling.hpp"
+
 namespace weft {
 namespace {
 
@@ -18,10 +24,24 @@ Json typed_json(const Value& value) {
   return value.given() ? typed_scalar(value.text()) : Json();
 }
 
+/// In single quotes, unless a shell would leave it alone.
+std::string shell_word(const std::string& word) {
+  const auto is_plain = [](char c) {
+    return std::isalnum(c & 0xff) != 0 ||
+           std::string_view("._-=").find(c) != std::string_view::npos;
+  };
+  if (std::ranges::all_of(word, is_plain)) return word;
+  return fmt::format("'{}'", fmt::join(split(printable(word), '\''), "'\\''"));
+}
+
 }  // namespace
 
 Json document_head(const std::string& command, const std::string& name) {
   return {{"command", command}, {"format", kFormat}, {"name", name}};
+}
+
+void add_once(std::vector<std::string>& texts, const std::string& text) {
+  if (std::ranges::count(texts, text) == 0) texts.push_back(text);
 }
 
 std::string changes_text(const Changes& changes, const char* separator) {
@@ -30,6 +50,12 @@ std::string changes_text(const Changes& changes, const char* separator) {
     text += (text.empty() ? "" : separator) + change.assignment();
   }
   return text;
+}
+
+std::string set_flags(const Changes& changes) {
+  std::vector<std::string> flags;
+  for (const Change& change : changes) flags.push_back("--set " + shell_word(change.assignment()));
+  return fmt::to_string(fmt::join(flags, " \\\n"));
 }
 
 Json changes_json(const Changes& changes) {

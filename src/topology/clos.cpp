@@ -22,6 +22,7 @@ struct ClosShape {
   std::int64_t rails = 1;  ///< so many leaves take their hosts in turn
   std::int64_t missing_hosts = 0;
   std::uint32_t usual_gpus = 0;  ///< in a server
+  bool pod_is_rail = false;
 };
 
 void check_size(const ClosShape& shape, const Where& where) {
@@ -71,7 +72,8 @@ Wiring wire_clos(const ClosShape& shape, const Value& keys) {
     connect(host, leaf0 + row * shape.rails + host / sharing % shape.rails, link, 1);
   }
   for (std::int64_t leaf = 0; leaf < leaves; ++leaf) {
-    const std::int64_t first = spine0 + leaf / shape.leaves_per_pod * shape.spines_per_pod;
+    const std::int64_t pod = shape.pod_is_rail ? leaf % shape.rails : leaf / shape.leaves_per_pod;
+    const std::int64_t first = spine0 + pod * shape.spines_per_pod;
     for (std::int64_t j = 0; j < shape.spines_per_pod; ++j) {
       connect(leaf0 + leaf, first + j, uplink, shape.parallel);
     }
@@ -152,8 +154,13 @@ Wiring rail(const Value& keys) {
            "topology.cores must be a multiple of spines ({}), as a pod's spines share them out",
            spines);
   }
-  return wire_clos({.pods = pods,
-                    .leaves_per_pod = rows / pods * rails,
+  const bool apart = keys["rail_only"].value_or(false);
+  if (apart && (pods > 1 || cores > 0)) {
+    refuse(keys["rail_only"].where(),
+           "topology.rail_only has two tiers at most; remove pods and cores");
+  }
+  return wire_clos({.pods = apart ? rails : pods,
+                    .leaves_per_pod = apart ? rows : rows / pods * rails,
                     .spines_per_pod = spines,
                     .cores = cores,
                     .hosts_per_leaf = per_leaf * server.gpus_per_nic,
@@ -161,7 +168,8 @@ Wiring rail(const Value& keys) {
                     .core_parallel = keys["core_parallel"].integer(),
                     .rails = rails,
                     .missing_hosts = (rows * per_leaf - servers) * server.gpus,
-                    .usual_gpus = kUsualGpus},
+                    .usual_gpus = kUsualGpus,
+                    .pod_is_rail = apart},
                    keys);
 }
 
@@ -223,7 +231,9 @@ void add_clos_topologies(Registry<Wiring>& topologies) {
             .range(1, limits::kSwitches),
         param::integer("cores", "0", "They join the pods; a multiple of `spines`")
             .range(0, limits::kSwitches),
-        core_parallel, core_link}},
+        core_parallel, core_link,
+        param::boolean("rail_only", "",
+                       "Each rail has `spines` of its own, and only NVLink joins the rails")}},
       rail);
 }
 

@@ -1,5 +1,6 @@
 // The kinds of job that are patterns of flows, such as incast and permutation.
 #include <algorithm>
+#include <set>
 
 #include "core/limits.hpp"
 #include "core/spelling.hpp"
@@ -21,14 +22,19 @@ Traffic listed_flows(const Value& job, const JobSite& site) {
   return traffic;
 }
 
+/// The senders are dealt out to the receivers in turn.
 Traffic incast(const Value& job, const JobSite& site) {
-  const HostId to = site.host(job["to"], "to");
+  const std::vector<HostId> receivers = site.hosts(job["to"], "to");
+  if (receivers.empty()) refuse(job["to"].where(), "to lists no host; name one or more");
+  const std::set<HostId> receiving(receivers.begin(), receivers.end());
   Traffic traffic;
   for (const HostId host : site.hosts(job["hosts"], "hosts")) {
-    if (host != to) {
-      traffic.flows.push_back({host, to, job["size"].bytes()});
+    if (!receiving.contains(host)) {
+      traffic.flows.push_back(
+          {host, receivers[traffic.flows.size() % receivers.size()], job["size"].bytes()});
     } else if (job["hosts"].given()) {
-      refuse(job["to"].where(), "to: host {} is also among the senders; take it out of hosts", to);
+      refuse(job["to"].where(), "to: host {} is also among the senders; take it out of hosts",
+             host);
     }
   }
   return traffic;
@@ -115,9 +121,11 @@ void add_patterns(JobKinds& kinds) {
        "The flows that you list",
        {param::list("flows", "Each has a connection of its own", flow).required()}},
       listed_flows);
-  add({"incast", "Many hosts send to one",
+  add({"incast", "Many hosts send to one, or to a few",
        hosts_and_size("The senders; all but `to` by default", "What each host sends") +
-           Params{param::host("to", "The receiver").required()}},
+           Params{param::members("to",
+                                 "The receiver, or several, to which the senders are dealt in turn")
+                      .required()}},
       incast);
   add({"shift", "The i-th host sends to the (i + by)-th, wrapping round",
        each_sends + Params{param::integer("by", "", "The distance").required().range(-1e9, 1e9)}},

@@ -95,6 +95,29 @@ class Compare(WeftTest):
         self.assertIn("different work",
                       self.weft("compare", "s.yaml", "--vary", "jobs.train.size=1MB,2MB").stdout)
 
+    def test_each_row_has_its_mechanisms_and_its_cause(self):
+        ecmp, spray = self.compare("--vary", "platform=roce-ecmp,spectrum-x")
+        self.assertIn("routing ecmp", ecmp["mechanisms"])
+        self.weft("run", "s.yaml", "--out", "run")
+        finding = json.loads(self.weft("diagnose", "run", "--json").stdout)["findings"][0]
+        self.assertEqual(ecmp["findings"][0], {key: finding[key] for key in ("cause", "where")})
+        self.assertIn("flows hashed onto one link", ecmp["cause"])
+        self.assertIsNone(spray["cause"])
+        for vary, cause in (("topology.link.rate=100G,400G", "NICs of only 100 Gb/s"),
+                            ("topology.spines=1,4", "too few links between switches"),
+                            ("platform=tcp,mrc", "connections that reach only 4")):
+            slow, _ = self.compare("--vary", vary, "--set", "platform=spectrum-x")
+            self.assertIn(cause, slow["cause"])
+
+    def test_loads_are_neither_ranked_nor_priced(self):
+        job = "jobs=[{name: web, kind: poisson, load: 0.1, duration: 200us, size: 32KB}]"
+        flags = "--set", job, "--vary", "jobs.web.load=0.1,0.8"
+        light, heavy = self.compare(*flags)
+        self.assertGreater(heavy["flow_slowdown"]["p99"], 1.5 * light["flow_slowdown"]["p99"])
+        text = self.weft("compare", "s.yaml", *flags).stdout
+        self.assertIn(f"{heavy['flow_slowdown']['p99']:.2f}x", text)
+        self.assertNotRegex(text, r"\$|fastest")
+
     def test_the_price_has_defaults(self):
         run, = self.compare("--vary", "seed=1", text=SMALL.replace("cost:", "#"))
         self.assertEqual(run["cost"], {"gpu_hour": 10, "gpus": 8})

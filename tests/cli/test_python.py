@@ -53,6 +53,32 @@ class Package(WeftTest):
         self.assertIn("event", run.telemetry["events"].to_pandas().columns)
         self.assertEqual(run.probes, [])
 
+    def test_a_design_goes_on_to_check_and_availability(self):
+        designs = weft.design(INCAST, {"platform": ["mrc"]}, within=0.5, planes=[2], gpus=6)
+        self.assertEqual([row["design"] for row in designs.designs if row["best"]],
+                         [designs.best["name"]])
+        parts = weft.check(INCAST, set=designs.set, out="parts").parts
+        self.assertEqual((parts["nics"], parts["cables"]), (6, 12))
+        self.assertLessEqual(weft.Parts.__required_keys__, set(parts))
+        self.assertTrue(Path("parts/report.html").exists())
+        month = weft.availability(INCAST, set=designs.set, days=7, samples=1)
+        self.assertEqual(month.data["days"], 7)
+        self.assertAlmostEqual(sum(row["lost_share"] for row in month.causes), 1 - month.goodput)
+
+    def test_neighbours(self):
+        other = {"name": "other", "kind": "incast", "hosts": [0], "to": 3, "size": "1MB"}
+        found = weft.compare({**INCAST, "jobs": [*INCAST["jobs"], other]}, neighbours=True)
+        self.assertEqual([row["worst"] for row in found.neighbours], ["other", "gather"])
+        self.assertLessEqual(weft.Neighbour.__required_keys__, set(found.neighbours[0]))
+
+    def test_what_flows_cannot_know_is_none(self):
+        run = weft.run(INCAST, set={"engine": "flow"})
+        self.assertIsNone(run.counters["ecn_marks"])
+        self.assertIsNone(run.jobs["gather"]["packet_latency_us"])
+        self.assertTrue(run.ports.to_pandas()["drops"].isna().all())
+        rows = weft.compare(INCAST, {"jobs.gather.compute": ["10ns", "0s"]}, set={"engine": "flow"})
+        self.assertEqual((rows.fastest, rows.tied), ("0s", ["10ns"]))
+
     def test_names_stay_text(self):
         for name in ("007", "NA", "null", "=1+1", 'a, "b": {c}', "\U0001f9f5 \u00e9"):
             with self.subTest(name):

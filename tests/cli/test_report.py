@@ -1,10 +1,12 @@
 """Opens every kind of report.html in a real browser."""
+import csv
 import json
 import re
 import unittest
+from urllib.request import urlopen
 
 from browser import Browser
-from support import WeftTest
+from support import ROOT, WeftTest
 
 HOSTILE = "</script><img src=x onerror=alert(1)>{{title}}<!--"
 FABRIC = {"kind": "leaf-spine", "leaves": 4, "spines": 2, "hosts_per_leaf": 2}
@@ -126,7 +128,7 @@ class Report(WeftTest):
     def test_the_slider_and_the_layers_change_the_map(self):
         self.show("run", self.scenario(faults=[LOSSY]))
         whole = self.browser.evaluate(MAP_PICTURE)
-        self.click(".map input", 0)
+        self.click(".map .track input", 0)
         self.assertNotEqual(self.browser.evaluate(MAP_PICTURE), whole)
         self.assertRegex(self.hover("spine0"), r"Errors\s+0\b")
         self.click(".map .whole")
@@ -193,6 +195,14 @@ class Report(WeftTest):
                          [f"pod {pod}" for pod in range(22)])
         self.assertEqual(len(spec["cells"]), 121 + 3 * 242)
         self.assertIn("Load", self.hover("hosts of leaf100"))
+        for query, tip, status in (("HOST1105", "hosts of leaf100", ""),
+                                   ("link [leaf100, spine99]", "↔", ""),
+                                   ("leaf100 core0", "leaf100", "no link between"),
+                                   ("leaf999", "", "No device")):
+            self.browser.evaluate(f"""{{const field = document.querySelector('.search');
+                field.value = {query!r}; field.dispatchEvent(new Event('input'))}}""")
+            self.assertIn(tip, self.text(".map .tip"))
+            self.assertRegex(self.text(".map .status"), status or "^$")
 
     def test_a_job_that_does_not_finish_says_why(self):
         self.show("run", self.scenario(until="150us"), exits=(3,))
@@ -226,6 +236,96 @@ class Report(WeftTest):
         self.show("diagnose", *dumps)
         self.assertIn("at unknown times", self.text("#section-0"))
         self.assertEqual(self.charts(), {})
+
+    def test_a_slightly_slow_host_has_one_account(self):
+        self.show("run", ROOT / "examples/training.yaml",
+                  "--set", "faults=[{kind: host-slow, host: 13, factor: 0.95}]")
+        self.assertIn("host13", self.text("#section-0 h3"))
+        self.assertIn("rank 13 of the whole job", self.text("#section-0"))
+        self.assertEqual(self.browser.evaluate("document.querySelectorAll('#section-0 .good').length"),
+                         0)
+        title, = (title for title in self.charts() if title.startswith("Collectives"))
+        self.assertRegex(" ".join(self.charts()[title]["categories"]),
+                         r"straggler ▶ rank \d of train/\d+, host13")
+
+    def test_a_straggler_that_telemetry_cannot_show_is_not_denied(self):
+        self.show("run", ROOT / "examples/failure.yaml", "--set", "jobs.train.size=16MiB")
+        host = re.search(r"The straggler was (host\d+)", self.text("#section-0"))[1]
+        self.assertIn(f"{host} held up the rest of train", self.text("main"))
+        self.assertNotIn("stands out", self.text("main"))
+
+    def test_a_drained_link_is_drawn_from_then_on(self):
+        self.show("run", self.scenario(faults=[LOSSY], jobs=[{**TRAINING, "iterations": 8}],
+                                       drain={"uncorrectable": 10, "poll": "100us", "delay": "1ms"}))
+        self.click("#section-0 a.place")
+        self.assertIn("It was drained", self.text(".map .tip"))
+        for across, drained in (0, False), (0.99, True):
+            self.click(".map .track input", across)
+            for part in ".map .tip", ".map .events":
+                self.assertEqual("drained" in self.text(part), drained)
+
+    def test_an_extrapolated_run_is_dated_by_its_whole_clock(self):
+        self.show("run", ROOT / "examples/long-job.yaml", "--extrapolate")
+        onset = re.search(r"slow link between .*, from ([\d.]+) ms", self.text("main"))
+        self.assertAlmostEqual(float(onset[1]), 400, delta=1)
+        self.assertIn("400 ms: link [leaf0, spine1]", self.text(".map .events"))
+        end = json.loads((self.folder / "out/results.json").read_text())["jobs"]["train"]["time_us"]
+        last = self.saved_rows("Throughput")[-1]
+        self.assertAlmostEqual(float(last["Time (us)"]) / end, 1, places=3)
+
+    def test_two_links_that_fail_together_have_a_mark_each(self):
+        faults = [{"kind": "link-down", "link": link, "at": "150us"}
+                  for link in (["leaf0", "spine0"], ["leaf2", "spine0"])]
+        scenario = self.scenario(faults=faults, switch={"convergence": "10us"})
+        for command in (("run", scenario), ("diagnose", "run")):
+            self.show(*command, out=command[0])
+            titles = self.browser.evaluate(
+                "[...document.querySelectorAll('.mark')].map((mark) => mark.title)")
+            both, = (title for title in titles if "leaf0" in title)
+            self.assertEqual(re.findall(r"\[.*?\]", both), ["[leaf0, spine0]", "[leaf2, spine0]"])
+
+    def saved_rows(self, title):
+        text = self.browser.evaluate(f"chartCsv({json.dumps(self.charts()[title])})")
+        return list(csv.DictReader(text.splitlines()))
+
+    def test_a_comparison_marks_its_winner_and_can_be_saved_and_copied(self):
+        self.show("compare", self.scenario(variants={"=1+1": {"platform": "tcp"},
+                                                     'a, "b"': {"platform": "mrc"}}))
+        self.assertEqual(self.text("td .good"), 'a, "b"')
+        self.assertNotIn("data_packets", self.text("main"))
+        self.browser.evaluate("""var saved = [], copied;
+            HTMLAnchorElement.prototype.click = function() { saved.push([this.download, this.href]) };
+            navigator.clipboard.writeText = (text) => copied = text;
+            document.querySelectorAll('.chart .tools button, .code button').forEach((b) => b.click())""")
+        saved = {name: urlopen(url).read() for name, url in self.browser.evaluate("saved")}
+        self.assertTrue(saved["job-time.png"].startswith(b"\x89PNG"))
+        rows = list(csv.DictReader(saved["job-time.csv"].decode("utf-8-sig").splitlines()))
+        self.assertEqual([row["Name"] for row in rows], ["'=1+1", 'a, "b"'])
+        for row, run in zip(rows, self.rows("out/runs.csv")):
+            self.assertAlmostEqual(float(row["Time (us)"]) / float(run["time_us"]), 1, places=4)
+        self.assertEqual(self.browser.evaluate("copied"), "--set platform=mrc")
+
+    def test_a_comparison_over_a_number_has_curves(self):
+        sizes = self.write("sizes.txt", "1000 0\n10000 60\n300000 100\n")
+        job = {"name": "web", "kind": "poisson", "load": 0.1, "duration": "200us",
+               "sizes": sizes.name}
+        self.show("compare", self.scenario(jobs=[job]), "--vary", "jobs.web.load=0.6,0.2,40%",
+                  "--vary", "platform=mrc,spectrum-x")
+        charts = self.charts()
+        self.assertEqual([(curve["name"], curve["x"])
+                          for curve in charts["P99 flow slowdown by jobs.web.load"]["curves"]],
+                         [("mrc", [0.2, 0.4, 0.6]), ("spectrum-x", [0.2, 0.4, 0.6])])
+        self.assertEqual(len(charts["Slowdown by flow size"]["curves"]), 6)
+        self.assertNotIn("$", self.text("main"))
+
+    def test_the_pages_for_planning(self):
+        other = {"name": HOSTILE, "kind": "shift", "by": 2, "size": "4MB"}
+        scenario = self.scenario(name=HOSTILE, jobs=[TRAINING, other])
+        for command in (("check",), ("design", "--planes", 2), ("availability", "--samples", 1),
+                        ("compare", "--neighbours")):
+            self.show(*command, scenario, out=command[0])
+            self.assertTrue(self.charts())
+            self.assertEqual(self.browser.evaluate("document.images.length"), 0)
 
     def test_the_pages_of_lab_and_tune(self):
         self.show("lab", "incast", out="lab")

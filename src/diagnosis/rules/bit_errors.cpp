@@ -109,7 +109,7 @@ void find_bit_errors(Inquiry& inquiry) {
   for (auto& [port, link] : links) {
     if (link.frames > 0 && !resends.empty()) link.evidence.push_back(resends);
     if (drained.contains(port)) {
-      link.evidence.push_back("it was drained at " + rounded(drained[port]));
+      link.evidence.push_back("it was drained at " + inquiry.view.date(drained[port]));
     }
     const bool hurts = link.loses && (link.frames > 0 || !view.is_exact());
     inquiry.add(hurts ? Standing::losing_link : Standing::failing_optic,

@@ -53,8 +53,8 @@ void find_maintenance(Inquiry& inquiry) {
     Finding finding{"maintenance",
                     {name},
                     event.at,
-                    {fmt::format("{} was drained at {}{}", name, rounded(event.at),
-                                 until == kNever ? "" : ", until " + rounded(until))},
+                    {fmt::format("{} was drained at {}{}", name, view.date(event.at),
+                                 until == kNever ? "" : ", until " + view.date(until))},
                     "Bring the switch back, or move such work to between jobs."};
     const std::string queues = newly_congested(view, event, until, congestion);
     const bool costs = inquiry.slowdown_after(event.at) != nullptr ||

@@ -127,6 +127,16 @@ std::vector<std::int64_t> items_at(const Telemetry& telemetry, const MapLayout& 
   return items;
 }
 
+/// For each device its first cell, or -1, by which the page finds a name.
+std::vector<std::int64_t> first_cells(const Telemetry& telemetry, const MapLayout& layout) {
+  std::vector<std::int64_t> cells(telemetry.devices.size(), -1);
+  for (PortIndex port = 0; port < telemetry.ports.size(); ++port) {
+    std::int64_t& cell = cells[telemetry.ports[port].device];
+    if (cell < 0 && layout.cell_of[port] != MapLayout::kNone) cell = layout.cell_of[port];
+  }
+  return cells;
+}
+
 Json layers_json(const Telemetry& telemetry, const MapLayout& layout,
                  std::span<const Interval> frames) {
   Json layers = Json::array();
@@ -161,6 +171,7 @@ Section fabric_section(const Telemetry& telemetry, const Diagnosis& diagnosis,
   json["state"] = Layer(telemetry, layout, link_state_gauge(telemetry), frames).json(telemetry);
   json["marks"] = marks_json(marks);
   for (const Device& device : telemetry.devices) json["devices"].push_back(device.name);
+  json["deviceCells"] = first_cells(telemetry, layout);
   for (const auto [from, to] : frames) {
     json["frames"].push_back({in_us(telemetry.times[from]), in_us(telemetry.times[to])});
   }
@@ -168,7 +179,8 @@ Section fabric_section(const Telemetry& telemetry, const Diagnosis& diagnosis,
   for (std::size_t i = 0; i < std::min(diagnosis.findings.size(), kFindingsRinged); ++i) {
     const Finding& finding = diagnosis.findings[i];
     json["findings"].push_back({{"title", capitalised(phrase_of(finding))},
-                                {"layer", layer_for(finding)},
+                                {"layers", layers_for(finding)},
+                                {"since", timed ? in_us(finding.since) : 0},
                                 {"items", items_at(telemetry, layout, finding.where)}});
   }
   json["layers"] = std::move(layers);

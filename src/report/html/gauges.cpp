@@ -1,5 +1,7 @@
 #include "report/html/gauges.hpp"
 
+#include <map>
+
 namespace weft::report {
 namespace {
 
@@ -82,6 +84,25 @@ Reader error_ratios(const Telemetry& telemetry) {
   };
 }
 
+/// From when until when each port was out of the routes, for its errors or for maintenance.
+std::multimap<PortIndex, std::pair<Time, Time>> drains_by_port(const Telemetry& telemetry) {
+  std::multimap<PortIndex, std::pair<Time, Time>> drains;
+  for (auto event = telemetry.events.begin(); event != telemetry.events.end(); ++event) {
+    if (event->what == Event::What::link_drained && event->port) {
+      drains.emplace(*event->port, std::pair(event->at, kNever));
+    }
+    if (event->what != Event::What::maintenance_begins) continue;
+    const auto end = std::find_if(event, telemetry.events.end(), [&](const Event& later) {
+      return later.what == Event::What::maintenance_ends && later.device == event->device;
+    });
+    for (PortIndex port = 0; port < telemetry.ports.size(); ++port) {
+      if (telemetry.ports[port].device != event->device) continue;
+      drains.emplace(port, std::pair(event->at, end == telemetry.events.end() ? kNever : end->at));
+    }
+  }
+  return drains;
+}
+
 }  // namespace
 
 std::vector<Gauge> gauges_of(const Telemetry& telemetry) {
@@ -120,11 +141,13 @@ std::vector<Gauge> gauges_of(const Telemetry& telemetry) {
 }
 
 Gauge link_state_gauge(const Telemetry& telemetry) {
-  const auto read = [&telemetry](PortIndex port, Intervals intervals, std::span<float> values) {
+  const auto read = [&telemetry, drains = drains_by_port(telemetry)](
+                        PortIndex port, Intervals intervals, std::span<float> values) {
+    const auto [first_drain, end_of_drains] = drains.equal_range(port);
     const auto up = telemetry[Metric::link_up].of(port);
     const auto speed = telemetry[Metric::speed].of(port);
     const auto downs = telemetry[Metric::link_down_events].of(port);
-    if (up.empty() && speed.empty()) return false;
+    if (up.empty() && speed.empty() && first_drain == end_of_drains) return false;
     const std::int64_t nominal = resting_value(Metric::speed, telemetry.ports[port]);
     for (std::size_t i = 0; i < intervals.size(); ++i) {
       const auto [from, to] = intervals[i];
@@ -134,7 +157,12 @@ Gauge link_state_gauge(const Telemetry& telemetry) {
         down = down || (!up.empty() && up[sample] == 0);
         slow = slow || (!speed.empty() && speed[sample] < nominal);
       }
-      values[i] = down ? 2.0F : static_cast<float>(slow);
+      const auto covers = [&, interval = intervals[i]](const auto& drain) {
+        return drain.second.first < telemetry.times[interval.to] &&
+               drain.second.second > telemetry.times[interval.from];
+      };
+      values[i] = down ? 3.0F : static_cast<float>(slow);
+      if (std::any_of(first_drain, end_of_drains, covers)) values[i] = 2;
     }
     return true;
   };

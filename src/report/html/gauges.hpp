@@ -22,7 +22,7 @@ struct Gauge {
 /// Those that this telemetry can tell, from load to errors. They refer to it.
 std::vector<Gauge> gauges_of(const Telemetry& telemetry);
 
-/// 2 where the link is down, 1 where it runs below its rate.
+/// 3 where the link is down, 2 where it is drained, and 1 where it runs below its rate.
 Gauge link_state_gauge(const Telemetry& telemetry);
 
 }  // namespace weft::report

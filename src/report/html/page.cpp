@@ -99,7 +99,9 @@ struct BlockFields {
   }
   Fields operator()(const Verdict& verdict) const { return {"verdict", verdict_fields(verdict)}; }
   Fields operator()(const Table& table) const { return {"table", table_fields(table)}; }
-  Fields operator()(const FabricMap& map) const { return {"map", Fields("json", map.json)}; }
+  Fields operator()(const FabricMap& map) const {
+    return {"map", fields({{"json", map.json}, {"skips", script_text(skips_json(map.skips))}})};
+  }
   Fields operator()(const Code& code) const {
     return {"code", fields({{"caption", optional_text(code.title)}, {"text", code.text}})};
   }

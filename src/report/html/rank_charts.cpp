@@ -33,8 +33,11 @@ std::string rows_note(const std::string& note, std::size_t shown, std::size_t co
                      with_commas(static_cast<std::int64_t>(count)));
 }
 
-std::string rank_label(std::size_t rank, const std::string& host, bool straggler) {
-  return fmt::format("{}rank {}, {}", straggler ? "straggler ▶ " : "", rank, host);
+/// `group` is empty where the rank is counted in the whole job.
+std::string rank_label(std::size_t rank, const std::string& group, const std::string& host,
+                       bool straggler) {
+  return fmt::format("{}rank {}{}, {}", straggler ? "straggler ▶ " : "", rank,
+                     group.empty() ? "" : " of " + group, host);
 }
 
 void add_span(Curve& curve, std::size_t row, Time from, Time to) {
@@ -114,15 +117,17 @@ std::optional<Chart> collective_timeline(const Telemetry& telemetry, const std::
   const auto latest = std::ranges::max_element(collectives, {}, lateness) - collectives.begin();
   const std::size_t first = std::min(skipped, static_cast<std::size_t>(std::max(latest - 20, 0L)));
 
+  const std::string& group = telemetry.communicators[records[0].communicator].name;
+  const bool is_part = group != name && group.find('/') != std::string::npos;
   Chart chart{.kind = Chart::Kind::timeline,
-              .title = "Collectives of " + telemetry.communicators[records[0].communicator].name,
+              .title = "Collectives of " + group,
               .x = {"Time", "us"},
               .curves = {{"In the collective"}, {"Waiting for the last rank to start"}}};
   std::map<std::uint32_t, std::size_t> row_of;
   for (const std::size_t i : choose_rows(ranks.size(), centre)) {
     row_of[ranks[i].rank] = chart.categories.size();
-    chart.categories.push_back(
-        rank_label(ranks[i].rank, telemetry.devices[ranks[i].host].name, i == centre));
+    chart.categories.push_back(rank_label(ranks[i].rank, is_part ? group : "",
+                                          telemetry.devices[ranks[i].host].name, i == centre));
   }
   for (const Records one : std::span(collectives).subspan(first, collectives.size() - skipped)) {
     const Time all_there = last_to_start(one).start;
@@ -136,6 +141,7 @@ std::optional<Chart> collective_timeline(const Telemetry& telemetry, const std::
   chart.note = rows_note(
       skipped == 0 ? "Between collectives a rank computes" : "The stretch around the latest start",
       row_of.size(), ranks.size());
+  if (is_part) chart.note += ". This is one of the job's groups, which counts its own ranks";
   return chart;
 }
 
@@ -185,7 +191,7 @@ std::optional<Chart> rank_budgets(const Graph& graph, const Job& job, const JobR
   for (const std::size_t rank : choose_rows(result.ranks.size(), centre)) {
     const RankRecord& record = result.ranks[rank];
     chart.categories.push_back(
-        rank_label(rank, graph.name(job.workload->hosts()[rank]), rank == centre));
+        rank_label(rank, "", graph.name(job.workload->hosts()[rank]), rank == centre));
     const std::array parts = {record.occupied - record.computing, result.time - record.occupied,
                               record.computing - record.held_back, record.held_back};
     for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -195,7 +201,8 @@ std::optional<Chart> rank_budgets(const Graph& graph, const Job& job, const JobR
   while (chart.curves.size() > 2 && std::ranges::max(chart.curves.back().y) == 0) {
     chart.curves.pop_back();
   }
-  chart.note = rows_note("A straggler waits least", chart.categories.size(), result.ranks.size());
+  chart.note = rows_note("A straggler waits least. Ranks are counted in the whole job",
+                         chart.categories.size(), result.ranks.size());
   return chart;
 }
 

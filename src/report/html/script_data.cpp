@@ -32,11 +32,9 @@ Curve cumulative(const Curve& curve) {
 }
 
 Json axis_json(const Axis& axis) {
-  return {{"label", axis.label},
-          {"unit", axis.unit},
-          {"logarithmic", axis.logarithmic},
-          {"min", or_null(axis.min)},
-          {"max", or_null(axis.max)}};
+  return {
+      {"label", axis.label},      {"unit", axis.unit},        {"logarithmic", axis.logarithmic},
+      {"min", or_null(axis.min)}, {"max", or_null(axis.max)}, {"skips", skips_json(axis.skips)}};
 }
 
 Json curve_json(const Curve& curve) {
@@ -63,6 +61,12 @@ void prepare(Json& data) {
 std::string script_text(Json data) {
   prepare(data);
   return boost::algorithm::replace_all_copy(dump_line(data), "<", "\\u003c");
+}
+
+Json skips_json(const std::vector<Skip>& skips) {
+  Json json = Json::array();
+  for (const Skip& skip : skips) json.push_back({{"at", skip.at}, {"length", skip.length}});
+  return json;
 }
 
 Json marks_json(const std::vector<Mark>& marks) {

@@ -10,6 +10,7 @@ namespace weft::report {
 std::string script_text(Json data);
 
 Json chart_json(const Chart& chart);
+Json skips_json(const std::vector<Skip>& skips);
 Json marks_json(const std::vector<Mark>& marks);
 
 }  // namespace weft::report

@@ -9,6 +9,7 @@
 #include "runtime/straggler.hpp"
 #include "scenario/scenario_file.hpp"
 #include "studies/statistics.hpp"
+#include "studies/variations.hpp"
 
 namespace weft {
 namespace {
@@ -55,21 +56,15 @@ void refuse_unusable_values(const Comparison& comparison) {
   }
 }
 
-/// Where `auto` has chosen differently for the rows, the difference would be in part the engines'.
 void agree_on_engine(Comparison& comparison) {
-  std::vector<ComparedRow*> rows;
-  std::set<EngineKind> chosen;
-  bool needs_packets = false;
-  for (ComparedRow& row : comparison.rows) {
-    if (!row.scenario || row.scenario->settings["engine"].text() != "auto") continue;
-    rows.push_back(&row);
-    chosen.insert(row.scenario->engine);
-    needs_packets = needs_packets || !need_for_packets(*row.scenario).empty();
+  std::vector<const Scenario*> scenarios;
+  for (const ComparedRow& row : comparison.rows) {
+    if (row.scenario) scenarios.push_back(row.scenario.get());
   }
-  if (chosen.size() < 2) return;
-  const Changes engine = {{"engine", needs_packets ? "packet" : "flow"}};
-  for (ComparedRow* row : rows) {
-    row->scenario = std::make_shared<Scenario>(row->scenario->with(engine));
+  const EngineKind engine = common_engine(scenarios);
+  for (ComparedRow& row : comparison.rows) {
+    const Changes change = row.scenario ? engine_change(*row.scenario, engine) : Changes{};
+    if (!change.empty()) row.scenario = std::make_shared<Scenario>(row.scenario->with(change));
   }
 }
 
@@ -87,7 +82,9 @@ JobFigures run_one_seed(ComparedRow& row, std::size_t index, Batch& batch,
   try {
     Scenario scenario = index == 0 ? *row.scenario : row.scenario->with({{"seed", seed}});
     scenario.engine = row.scenario->engine;
-    Results results = batch.run(scenario);
+    Results results = batch.run(scenario, {.telemetry = index == 0});
+    if (results.telemetry) row.findings = diagnose(*results.telemetry).findings;
+    results.telemetry.reset();
     if (results.corrupt > 0_B) has_internal_error = true;
     JobFigures figures = job_figures(scenario, results, row.job);
     Recurrence parts;
@@ -179,6 +176,12 @@ bool Comparison::nic_rates_differ() const {
   return rates.size() > 1;
 }
 
+bool Comparison::fabric_costs_differ() const {
+  std::set<double> costs;
+  for (const ComparedRow* row : completed_rows()) costs.insert(row->fabric_per_day());
+  return costs.size() > 1;
+}
+
 std::vector<std::string> Comparison::warnings() const {
   std::vector<std::string> all;
   for (const ComparedRow& row : rows) {
@@ -219,6 +222,7 @@ Comparison plan_comparison(const ScenarioSource& source, const CompareOptions& o
     row.job = choose_job(*row.scenario, options.job);
     row.rates = cost_rates(*row.scenario, row.job);
     row.nic_rate = mean_nic_rate(*row.scenario, row.job);
+    row.parts = count_parts(*row.scenario);
   });
   refuse_unusable_values(comparison);
   agree_on_engine(comparison);

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "diagnosis/diagnosis.hpp"
+#include "scenario/parts.hpp"
 #include "studies/batch.hpp"
 #include "studies/compare/grid.hpp"
 #include "studies/job_figures.hpp"
@@ -41,7 +43,9 @@ struct ComparedRow : Alternative {
   JobId job = 0;
   CostRates rates = {};
   Rate nic_rate = {};  ///< all links of one of the job's hosts together, as their mean
+  Parts parts = {};
   std::vector<JobFigures> seeds = {};
+  std::vector<Finding> findings = {};  ///< in the first seed's telemetry
 
   /// If there is one, the figures below mean nothing.
   std::string failure = {};
@@ -56,6 +60,10 @@ struct ComparedRow : Alternative {
   /// The mean, if every seed has one.
   std::optional<double> recovery_us() const;
   double cost_per_day() const { return rates.per_day(recurring.share); }
+  double fabric_per_day() const {
+    return parts.dollars_per_day() * fabric_scale(rates, scenario->graph.hosts());
+  }
+  double total_per_day() const { return fabric_per_day() + cost_per_day(); }
   double cost_once() const { return rates.for_delay(mean(&JobFigures::once_us)); }
   double cost_at_onset() const { return rates.for_delay(mean(&JobFigures::onset_us)); }
 };
@@ -71,6 +79,7 @@ struct Comparison {
   bool completed() const;
   std::vector<const ComparedRow*> completed_rows() const;
   bool nic_rates_differ() const;
+  bool fabric_costs_differ() const;
   bool has_flows() const;
   /// Those of all rows, once each.
   std::vector<std::string> warnings() const;

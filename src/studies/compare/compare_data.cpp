@@ -2,8 +2,12 @@
 #include <algorithm>
 
 #include "io/csv.hpp"
+#include "report/parts_report.hpp"
+#include "report/summary.hpp"
 #include "studies/compare/compare_report.hpp"
 #include "studies/compare/kind_figures.hpp"
+#include "studies/compare/row_causes.hpp"
+#include "studies/compare/sweep.hpp"
 #include "studies/report_parts.hpp"
 #include "studies/statistics.hpp"
 
@@ -42,12 +46,23 @@ Json row_figures_json(const ComparedRow& row) {
       {"busbw_GBps", row.mean(&JobFigures::busbw_gbytes)},
       {"p99_flow_us", row.mean(&JobFigures::p99_flow_us)},
       {"p99_packet_us", or_null(if_of_packets(row.seeds[0], row.mean(&JobFigures::p99_packet_us)))},
+      {"flow_slowdown",
+       {{"p50", row.mean(&JobFigures::p50_flow_slowdown)},
+        {"p99", row.mean(&JobFigures::p99_flow_slowdown)}}},
       {"margin", row.mean(&JobFigures::margin)},
       {"recovery_us", or_null(row.recovery_us())},
       {"communication_share", row.mean(&JobFigures::communication_share)}};
 }
 
-Json row_json(const ComparedRow& row) {
+Json causes_json(const Comparison& comparison, const ComparedRow& row) {
+  Json findings = Json::array();
+  for (const Finding& finding : row.findings) {
+    findings.push_back({{"cause", finding.cause}, {"where", finding.where}});
+  }
+  return {{"cause", or_null(cause_of(comparison, row).phrase)}, {"findings", findings}};
+}
+
+Json row_json(const Comparison& comparison, const ComparedRow& row) {
   Json json = {
       {"name", row.name}, {"set", changes_json(row.changes)}, {"completed", row.completed()}};
   if (row.completed()) {
@@ -62,7 +77,11 @@ Json row_json(const ComparedRow& row) {
       json[key] = nullptr;
     }
   }
+  if (row.completed()) json.update(causes_json(comparison, row));
   if (row.scenario) {
+    json["mechanisms"] = mechanisms_text(*row.scenario);
+    json["parts"] = parts_json(row.parts);
+    json["fabric_per_day"] = row.fabric_per_day();
     json["job"] = row.scenario->jobs[row.job].name;
     json["cost"] = rates_json(row.rates);
     json["nic_gbps"] = in_gbps(row.nic_rate);
@@ -124,8 +143,9 @@ Json compare_json(const Comparison& comparison) {
   Json json = document_head("compare", comparison.name);
   json["fastest"] = comparison.fastest ? Json(*comparison.fastest) : Json();
   json["nic_bandwidth_differs"] = comparison.nic_rates_differ();
+  json["work_differs"] = compares_other_work(comparison);
   json["notes"] = comparison_notes(comparison);
-  for (const ComparedRow& row : comparison.rows) json["runs"].push_back(row_json(row));
+  for (const ComparedRow& row : comparison.rows) json["runs"].push_back(row_json(comparison, row));
   return json;
 }
 

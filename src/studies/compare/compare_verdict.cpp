@@ -8,7 +8,10 @@
 #include <set>
 
 #include "core/spelling.hpp"
+#include "report/parts_report.hpp"
 #include "report/wording.hpp"
+#include "studies/compare/row_causes.hpp"
+#include "studies/compare/sweep.hpp"
 #include "studies/report_parts.hpp"
 
 namespace weft {
@@ -58,6 +61,11 @@ void note_nic_rates(const Comparison& comparison, std::vector<std::string>& note
 }
 
 void note_work(const Comparison& comparison, std::vector<std::string>& notes) {
+  if (compares_other_work(comparison)) {
+    notes.emplace_back(
+        "The rows do different work, so a longer time is no sign of a worse network.");
+    return;
+  }
   std::set<std::size_t> hosts;
   std::set<std::string> sizes;
   std::set<std::int64_t> iterations;
@@ -148,6 +156,11 @@ void add_losers(report::Verdict& verdict, const Comparison& comparison,
     verdict.paragraphs.push_back(
         fmt::format("The slowest, {}, takes {} longer{}.", title_of(comparison, slowest), longer,
                     prices_apart ? " in this run" : ", which costs " + price + " a day"));
+    if (const RowCause cause = cause_of(comparison, slowest);
+        is_behind(slowest) && !cause.phrase.empty()) {
+      verdict.paragraphs.push_back(fmt::format("The likeliest cause is {}.{}{}", cause.phrase,
+                                               cause.advice.empty() ? "" : " ", cause.advice));
+    }
     verdict.figures.push_back(
         {"Slowest", microseconds_text(slowest.mean(&JobFigures::time_us)), slowest.name});
     verdict.figures.push_back({"Slowdown", longer, "against " + fastest.name});
@@ -161,6 +174,22 @@ void add_losers(report::Verdict& verdict, const Comparison& comparison,
   if (prices_apart) add_prices_apart(verdict, comparison);
   verdict.paragraphs.push_back(
       cost_basis_text(slowest.rates, slowest.mean(&JobFigures::communication_share)));
+}
+
+void add_fabric_costs(report::Verdict& verdict, const Comparison& comparison,
+                      const ComparedRow& fastest) {
+  if (!comparison.fabric_costs_differ()) return;
+  const ComparedRow& cheapest =
+      *std::ranges::min(comparison.completed_rows(), {}, &ComparedRow::total_per_day);
+  const std::string total = dollars_text(cheapest.total_per_day());
+  verdict.paragraphs.push_back(fmt::format(
+      "With the fabric's own cost, {} costs least: {} a day{}. {}", title_of(comparison, cheapest),
+      total,
+      &cheapest == &fastest
+          ? ""
+          : fmt::format(", against {} for the fastest", dollars_text(fastest.total_per_day())),
+      price_basis_text(cheapest.parts)));
+  verdict.figures.push_back({"Least in all, a day", total, cheapest.name});
 }
 
 void explain_marks(report::Verdict& verdict, const Comparison& comparison) {
@@ -189,7 +218,10 @@ void explain_marks(report::Verdict& verdict, const Comparison& comparison) {
 
 report::Verdict comparison_verdict(const Comparison& comparison) {
   report::Verdict verdict{report::Tone::bad, "No run finished"};
-  if (comparison.fastest) {
+  if (const std::optional<Sweep> sweep = sweep_of(comparison); sweep && sweep->changes_work) {
+    verdict = sweep_verdict(comparison, *sweep);
+    if (!comparison.completed()) verdict.tone = report::Tone::warning;
+  } else if (comparison.fastest) {
     const ComparedRow& fastest = comparison.rows[*comparison.fastest];
     const bool is_even = comparison.completed() && !comparison.nic_rates_differ();
     verdict.tone = is_even ? report::Tone::plain : report::Tone::warning;
@@ -197,7 +229,10 @@ report::Verdict comparison_verdict(const Comparison& comparison) {
     verdict.figures.push_back(
         {"Fastest", microseconds_text(fastest.mean(&JobFigures::time_us)), fastest.name});
     add_losers(verdict, comparison, fastest);
+    add_fabric_costs(verdict, comparison, fastest);
     explain_marks(verdict, comparison);
+  }
+  if (comparison.fastest) {
     std::ranges::move(comparison_notes(comparison), std::back_inserter(verdict.paragraphs));
   }
   for (const ComparedRow& row : comparison.rows) {

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/spelling.hpp"
+#include "scenario/scenario_file.hpp"
 #include "settings/yaml.hpp"
 
 namespace weft {
@@ -90,6 +91,16 @@ std::vector<Alternative> variants_of(const Value& settings) {
       row.changes.emplace_back(entry.key, entry.value);
     }
   }
+  return rows;
+}
+
+std::vector<Alternative> study_rows(const ScenarioSource& source,
+                                    const std::vector<std::string>& varied, bool of_variants) {
+  if (!of_variants) return grid_of(varied);
+  std::vector<Alternative> rows =
+      variants_of(source.check({{"jobs", Value::List{}}, {"probes", Value::List{}}}).settings);
+  if (rows.empty())
+    refuse(Where("--variants"), "the scenario has no variants; add some, or use --vary");
   return rows;
 }
 

@@ -197,25 +197,10 @@ report::Table limits_table(const Tuning& tuning) {
   return table;
 }
 
-/// In single quotes, unless a shell would leave it alone.
-std::string shell_word(const std::string& word) {
-  const auto is_plain = [](char c) {
-    return std::isalnum(c & 0xff) != 0 ||
-           std::string_view("._-=").find(c) != std::string_view::npos;
-  };
-  if (std::ranges::all_of(word, is_plain)) return word;
-  return fmt::format("'{}'", fmt::join(split(printable(word), '\''), "'\\''"));
-}
-
 report::Section settings_to_copy(const Tuning& tuning) {
   using report::Code;
   using report::Paragraph;
-  std::vector<std::string> flags;
-  for (const Change& change : tuning.changes) {
-    flags.push_back("--set " + shell_word(change.assignment()));
-  }
-  report::Section section{"Settings to copy",
-                          {Code{"weft", fmt::format("{}\n", fmt::join(flags, " \\\n"))}}};
+  report::Section section{"Settings to copy", {Code{"weft", set_flags(tuning.changes) + '\n'}}};
   const auto [nvue, sonic, mlx5] = device_settings(tuning.space, tuning.values);
   if (!nvue.empty()) {
     // Its long lines need the page's whole width, which the paragraphs around them give.

@@ -70,6 +70,22 @@ function marksPlugin(upright, level) {
   };
 }
 
+/** A grey bar wherever the time axis skips a stretch. */
+function skipsPlugin(skips) {
+  return {
+    id: 'skips',
+    beforeDatasetsDraw({ctx: pen, chartArea: area, scales}) {
+      pen.save();
+      pen.fillStyle = '#b9c1cc';
+      for (const {at} of skips) {
+        const x = scales.x.getPixelForValue(at);
+        if (x >= area.left && x <= area.right) pen.fillRect(x - 2, area.top, 4, area.height + 5);
+      }
+      pen.restore();
+    },
+  };
+}
+
 /** Draws each bar's range, and writes its value beyond it. */
 function barValuesPlugin(spec) {
   return {

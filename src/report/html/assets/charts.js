@@ -22,13 +22,16 @@ function logarithmicTicks(scale) {
   if (inside.length > 1) scale.ticks = inside.map((value) => ({value}));
 }
 
+const axisText = (axis, value) => quantityText(unskipped(value, axis.skips), axis.unit);
+
 /** `values` are all that the axis must show. */
 function numberScale(axis, values, marks) {
   const marked = marks.map(({at}) => at);
   const largest = [...values, ...marked].reduce((most, v) => Math.max(most, Math.abs(v)), 0);
   const [factor, unit] = multipleFor(axis.unit, axis.max ?? largest);
-  const ownUnits = axis.logarithmic && axis.unit in MULTIPLES;
-  const linearTicks = largest / factor < 1e5 ? 9 : 5;  // long numbers would run into each other
+  const skips = axis.skips.length > 0;
+  const ownUnits = (axis.logarithmic || skips) && axis.unit in MULTIPLES;
+  const linearTicks = largest / factor < 1e5 && !skips ? 9 : 6;  // long numbers run into each other
   const scale = {
     type: axis.logarithmic ? 'logarithmic' : 'linear',
     min: axis.min ?? undefined,
@@ -38,7 +41,7 @@ function numberScale(axis, values, marks) {
       maxRotation: 0,
       maxTicksLimit: axis.logarithmic ? 12 : linearTicks,
       includeBounds: false,
-      callback: (v) => ownUnits ? quantityText(v, axis.unit) : numberText(v / factor, 6),
+      callback: (v) => ownUnits ? axisText(axis, v) : numberText(v / factor, 6),
     },
   };
   if (marked.length > 0) {
@@ -58,13 +61,13 @@ function categoryScale(spec) {
 
 const valuesOf = (spec, ...keys) => spec.curves.flatMap((c) => keys.flatMap((key) => c[key]));
 
-function rangeText(curve, index, unit) {
+function rangeText(curve, index, axis) {
   if (!(curve.high[index] > curve.low[index])) return '';
-  return `${quantityText(curve.low[index], unit)} to ${quantityText(curve.high[index], unit)}`;
+  return `${axisText(axis, curve.low[index])} to ${axisText(axis, curve.high[index])}`;
 }
 
 function valueText(spec, {dataset: {curve}, dataIndex}) {
-  const range = rangeText(curve, dataIndex, spec.y.unit);
+  const range = rangeText(curve, dataIndex, spec.y);
   const value = quantityText(curve.y[dataIndex], spec.y.unit);
   return `${curve.name || spec.y.label}: ${value}${range && ` (${range})`}`;
 }
@@ -88,7 +91,8 @@ function curveDatasets(spec, curve, index) {
     clip: 5,
     borderDash: cycled(DASHES, index),
     pointStyle: cycled(POINTS, index),
-    pointRadius: scatter || sparse ? 3 : curve.x.map((_, i) => alone(i) ? 2 : 0),
+    pointRadius: scatter && curve.x.length <= 40 ? 5 :
+        scatter || sparse ? 3 : curve.x.map((_, i) => alone(i) ? 2 : 0),
   };
   if (scatter || curve.low.length === 0) return [line];
   const edge = {showLine: true, borderWidth: 0, pointRadius: 0, pointHoverRadius: 0, order: 1};
@@ -113,7 +117,7 @@ function pointsChart(spec) {
     },
     plugins: [marksPlugin(spec.xMarks, spec.yMarks)],
     hover: {
-      title: ([item]) => item ? `${spec.x.label}: ${quantityText(item.raw.x, spec.x.unit)}` : '',
+      title: ([item]) => item ? `${spec.x.label}: ${axisText(spec.x, item.raw.x)}` : '',
       label: (item) => valueText(spec, item),
     },
   };
@@ -162,7 +166,7 @@ function timelineChart(spec) {
     hover: {
       title: ([item]) => spec.categories[item.raw.y],
       label: ({dataset: {curve}, dataIndex}) =>
-          `${curve.name}: ${rangeText(curve, dataIndex, spec.x.unit)}`,
+          `${curve.name}: ${rangeText(curve, dataIndex, spec.x)}`,
     },
     rowHeight: 15,
   };
@@ -194,5 +198,6 @@ function drawChart(figure, spec) {
       callbacks: {...hover, afterLabel: (item) => item.dataset.curve.notes[item.dataIndex]},
     },
   };
+  config.plugins.push(skipsPlugin(spec.x.skips));
   new Chart(figure.querySelector('canvas'), config);
 }

@@ -30,8 +30,7 @@ function detailsOf(map, target) {
   const notes = [];
   if (target.links > 1) notes.push(`The worst of ${numberText(target.links)} links`);
   const state = map.state.worst(target.items, frame);
-  const trouble = state === SLOW ? 'ran below its rate' : 'was down';
-  if (state > 0) notes.push(`${several ? 'A link' : 'It'} ${trouble}`);
+  if (state > 0) notes.push(`${several ? 'A link' : 'It'} ${LINK_STATES[state].text}`);
   spec.findings.forEach(({title: finding, items}, index) => {
     if (items.includes(target.items[0])) notes.push(`Finding ${index + 1}: ${finding}`);
   });

@@ -1,7 +1,15 @@
 // Paints one frame of the map.
 
-const DOWN = 2;
-const SLOW = 1;
+const DOWN = 3;
+const LINK_STATES = {
+  1: {text: 'ran below its rate', colour: '#d55e00', dashes: [12, 4],
+      key: 'Long dashes are a slow link.'},
+  2: {text: 'was drained', colour: '#1b2430', dashes: [10, 4, 2, 4],
+      key: 'A black line of dashes and dots is a drained link.'},
+  [DOWN]: {text: 'was down', colour: '#d55e00', dashes: [3, 4],
+           key: 'A dotted line or a cross is a link that was down.'},
+};
+const FOUND_COLOUR = '#c2187a';
 
 /** The name if it fits; else its last part, as "leaf12" of "p0-leaf12", or its number. */
 function fittedName(pen, name, width) {
@@ -29,7 +37,7 @@ function traceBox(pen, {x, y, width, height}, grow = 0) {
 }
 
 class MapPainter {
-  /** `view` has the layer, the links' state, the frame, the findings and what is hovered. */
+  /** `view` has the layer, the links' state, the frame, the findings, and what is hovered or found. */
   constructor(pen, geometry, view) {
     Object.assign(this, {pen, geometry}, view);
   }
@@ -43,6 +51,28 @@ class MapPainter {
     for (const cell of this.geometry.cells) this.paintCell(cell);
     for (let i = this.findings.length; i > 0; i--) this.paintFinding(i, this.findings[i - 1].items);
     if (this.hovered?.box) this.ring(this.hovered);
+    if (this.found) this.paintFound(this.found);
+  }
+
+  /** Rings and names each device, and draws a link by itself, even if its line holds many. */
+  paintFound({names, cells, line}) {
+    const {pen} = this;
+    Object.assign(pen, {strokeStyle: FOUND_COLOUR, fillStyle: FOUND_COLOUR, lineWidth: 2.5});
+    pen.font = `600 12px ${FONT_FAMILY}`;
+    const upper = cells.reduce((a, b) => b.y < a.y ? b : a);
+    if (line && !cells.every(({box}) => box.single)) {
+      tracePoints(pen, cells.map(
+          (cell) => [cell.x + cell.width / 2, cell === upper ? cell.y + cell.height + 4 : cell.y - 4]));
+    } else if (line) {
+      for (const side of [-4, 4]) tracePoints(pen, shifted(line.points, side));
+    }
+    cells.forEach((cell, i) => {
+      traceBox(pen, cell, 4);
+      pen.stroke();
+      const above = cell === upper && cell.y > 20;
+      if (cell.box.single && !this.geometry.rows[cell.box.row].hosts) return;
+      rimmedText(pen, names[i], cell.x + cell.width / 2, cell.y + (above ? -13 : cell.height + 15));
+    });
   }
 
   paintLabels() {
@@ -56,7 +86,7 @@ class MapPainter {
 
   /** The worst go on top. While the pointer is on something, lines that do not touch it fade. */
   paintLines() {
-    const {pen, layer, hovered} = this;
+    const {pen, layer, hovered, found} = this;
     const crowded = this.geometry.lines.length > 200;
     const lines = this.geometry.lines.map((line) => {
       const [state, value] = [this.state, layer].map((one) => one.worst(line.items, this.frame));
@@ -66,14 +96,15 @@ class MapPainter {
     for (const {line, state, value} of lines) {
       const chosen = line === hovered || line.ends.includes(hovered?.box);
       const share = layer.share(value);
-      pen.globalAlpha = hovered && !chosen ? 0.12 : 1;
+      const sought = line === found?.line || (!found?.line && line.ends.includes(found?.cells[0].box));
+      pen.globalAlpha = (hovered ? chosen : !found || sought) ? 1 : 0.12;
       pen.lineWidth = (crowded ? 0.5 + 0.9 * share : 1 + 1.4 * share) + (line === hovered ? 2 : 0);
       pen.strokeStyle = layer.colour(value);
       if (state > 0) {
         Object.assign(pen, {strokeStyle: '#fff', lineWidth: 6});
         tracePoints(pen, line.points);
-        Object.assign(pen, {strokeStyle: '#d55e00', lineWidth: 2.5});
-        pen.setLineDash(state === DOWN ? [3, 4] : [12, 4]);
+        Object.assign(pen, {strokeStyle: LINK_STATES[state].colour, lineWidth: 2.5});
+        pen.setLineDash(LINK_STATES[state].dashes);
       }
       tracePoints(pen, line.points);
       pen.setLineDash([]);

@@ -32,3 +32,8 @@ function shortened(text, most) {
   const letters = [...text];
   return letters.length > most ? letters.slice(0, most - 1).join('') + '…' : text;
 }
+
+/** What a place on an axis stands for, where the axis skips stretches of time. */
+function unskipped(value, skips) {
+  return skips.reduce((sum, {at, length}) => sum + (value > at ? length : 0), value);
+}
