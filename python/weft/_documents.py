@@ -42,8 +42,8 @@ class Job(_Unfinished):
     bytes: int
     fct_us: dict[str, float]
     goodput_gbps: dict[str, float]
-    packet_latency_us: dict[str, float] | None  # these two are None under the flow engine
-    reorder_distance: dict[str, int] | None
+    packet_latency_us: dict[str, float | None]  # these two hold None under the flow engine
+    reorder_distance: dict[str, int | None]
     algbw_GBps: float
     busbw_GBps: float
 

@@ -42,8 +42,9 @@ struct BatchCommand : CommonFlags {
     for (const Row& row : rows) {
       if (row.failure.empty()) continue;
       exit = Exit::unfinished;
-      if (json && !batch.is_partial())
+      if (json && !batch.is_partial()) {
         say("{}\n", printable((row.name.empty() ? "" : row.name + ": ") + row.failure));
+      }
     }
     return exit;
   }

@@ -43,9 +43,9 @@ class Parts(Planning):
         self.assertNotIn("list prices", self.weft("check", "s.json").stdout)
 
     def test_planes_at_one_nic_rate_split_the_same_ports(self):
-        one, four = (self.ask("check", {"topology": {**SMALL, "planes": planes, "leaves": 8, "spines": 4,
-                                                     "link": {"rate": f"{400 // planes}Gbps"}}})
-                     for planes in (1, 4))
+        shape = {**SMALL, "leaves": 8, "spines": 4}
+        split = {**shape, "planes": 4, "link": {"rate": "100Gbps"}}
+        one, four = (self.ask("check", {"topology": topology}) for topology in (shape, split))
         for key in "nics", "optics":
             self.assertEqual(one["parts"][key], four["parts"][key])
         self.assertEqual(4 * one["parts"]["cables"], four["parts"]["cables"])
@@ -85,7 +85,8 @@ class Design(Planning):
                              min(design["parts"]["dollars"] for design in designs
                                  if design["time_us"] <= 1.03 * fastest))
             flags = [f"--set={key}={json.dumps(value)}" for key, value in best["set"].items()]
-            self.assertEqual(self.results("s.json", *flags)["jobs"]["a"]["time_us"], best["time_us"])
+            again = self.results("s.json", *flags)["jobs"]["a"]
+            self.assertEqual(again["time_us"], best["time_us"])
             self.assertEqual(self.ask("check", scenario, *flags)["parts"], best["parts"])
             self.assertEqual(len(self.rows("out/designs.csv")), len(designs))
             uplinks.append(best["parts"]["cables"] - 128)

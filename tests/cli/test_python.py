@@ -74,7 +74,7 @@ class Package(WeftTest):
     def test_what_flows_cannot_know_is_none(self):
         run = weft.run(INCAST, set={"engine": "flow"})
         self.assertIsNone(run.counters["ecn_marks"])
-        self.assertIsNone(run.jobs["gather"]["packet_latency_us"])
+        self.assertIsNone(run.jobs["gather"]["packet_latency_us"]["p99"])
         self.assertTrue(run.ports.to_pandas()["drops"].isna().all())
         rows = weft.compare(INCAST, {"jobs.gather.compute": ["10ns", "0s"]}, set={"engine": "flow"})
         self.assertEqual((rows.fastest, rows.tied), ("0s", ["10ns"]))

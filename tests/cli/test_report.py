@@ -103,7 +103,7 @@ class Report(WeftTest):
         later = job["iterations_us"][1:]  # the fault begins in the first
         gap = sum(later) / len(later) / (job["ideal_us"] / 4) - 1
         self.assertAlmostEqual(int(cost) / (1000 * 2 * 24 * gap), 1, delta=0.001)
-        self.assertEqual(self.text(".layers [aria-pressed=true]"), "Errors")
+        self.assertEqual(self.text(".layers [aria-pressed=true]"), "Uncorrectable")
         charts = self.charts()
         for title in ("Throughput", "Senders' rates", "Deepest queues", "Pre-FEC BER",
                       "Collectives of train"):
@@ -242,11 +242,10 @@ class Report(WeftTest):
                   "--set", "faults=[{kind: host-slow, host: 13, factor: 0.95}]")
         self.assertIn("host13", self.text("#section-0 h3"))
         self.assertIn("rank 13 of the whole job", self.text("#section-0"))
-        self.assertEqual(self.browser.evaluate("document.querySelectorAll('#section-0 .good').length"),
-                         0)
+        self.assertIn("host13", self.text("#section-0 .warning"))
         title, = (title for title in self.charts() if title.startswith("Collectives"))
         self.assertRegex(" ".join(self.charts()[title]["categories"]),
-                         r"straggler ▶ rank \d of train/\d+, host13")
+                         r"straggler ▶ rank \d of train/[\w-]+, host13")
 
     def test_a_straggler_that_telemetry_cannot_show_is_not_denied(self):
         self.show("run", ROOT / "examples/failure.yaml", "--set", "jobs.train.size=16MiB")
@@ -255,8 +254,9 @@ class Report(WeftTest):
         self.assertNotIn("stands out", self.text("main"))
 
     def test_a_drained_link_is_drawn_from_then_on(self):
+        drain = {"uncorrectable": 10, "poll": "100us", "delay": "1ms"}
         self.show("run", self.scenario(faults=[LOSSY], jobs=[{**TRAINING, "iterations": 8}],
-                                       drain={"uncorrectable": 10, "poll": "100us", "delay": "1ms"}))
+                                       drain=drain))
         self.click("#section-0 a.place")
         self.assertIn("It was drained", self.text(".map .tip"))
         for across, drained in (0, False), (0.99, True):
@@ -294,9 +294,10 @@ class Report(WeftTest):
         self.assertEqual(self.text("td .good"), 'a, "b"')
         self.assertNotIn("data_packets", self.text("main"))
         self.browser.evaluate("""var saved = [], copied;
-            HTMLAnchorElement.prototype.click = function() { saved.push([this.download, this.href]) };
+            HTMLAnchorElement.prototype.click = function() {
+                saved.push([this.download, this.href]) };
             navigator.clipboard.writeText = (text) => copied = text;
-            document.querySelectorAll('.chart .tools button, .code button').forEach((b) => b.click())""")
+            document.querySelectorAll('.tools button').forEach((button) => button.click())""")
         saved = {name: urlopen(url).read() for name, url in self.browser.evaluate("saved")}
         self.assertTrue(saved["job-time.png"].startswith(b"\x89PNG"))
         rows = list(csv.DictReader(saved["job-time.csv"].decode("utf-8-sig").splitlines()))

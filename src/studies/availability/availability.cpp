@@ -48,8 +48,9 @@ void note_what_is_left_out(const Scenario& whole, const AvailabilityRow& row,
 std::string failure_name(const Failure& failure) {
   const bool is_down = failure.kind.ends_with("-down");
   std::string what = failure.kind == "nic-down" ? "NIC" : "GPU";
-  if (!failure.tier.empty())
+  if (!failure.tier.empty()) {
     what = failure.tier + (failure.kind == "switch-down" ? " switch" : " link");
+  }
   return fmt::format("{} {} for {}", what,
                      is_down ? "down" : fmt::format("at {:.4g}%", 100 * failure.factor),
                      seconds_text(failure.length / 1_s));

@@ -58,8 +58,9 @@ std::string effect_text(const AvailabilityRow& row, const LossCause& cause) {
   if (effect.places_in_use == 0) return "uses none";
   if (effect.fatal_share() == 1) return "dies after " + seconds_text(effect.time_to_die_s());
   std::vector<std::string> parts;
-  if (effect.fatal_share() > 0)
+  if (effect.fatal_share() > 0) {
     parts.push_back(fmt::format("dies in {:.0f}%", 100 * effect.fatal_share()));
+  }
   if (stalls(row, effect)) parts.push_back("stalls " + seconds_text(effect.stall_s()));
   if (slows(effect)) parts.push_back(percent_text(slowdown_of(effect.loss())) + " slower");
   return parts.empty() ? "goes on" : fmt::to_string(fmt::join(parts, ", "));
@@ -218,8 +219,9 @@ report::Chart losses_chart(const AssessedRows& rows) {
   report::Chart chart{.kind = report::Chart::Kind::stacked_bars,
                       .title = "What is lost, by cause",
                       .y = {"Cost", "$"}};
-  for (const std::string& name : names)
+  for (const std::string& name : names) {
     chart.curves.push_back({name, {}, std::vector<double>(rows.size())});
+  }
   for (const AvailabilityRow* row : rows) {
     for (const LossCause& cause : row->causes) {
       const auto named = std::find(names.begin(), names.end() - 1, cause.name);
@@ -328,8 +330,9 @@ report::Document availability_document(const AvailabilityStudy& study) {
   const AssessedRows rows = assessed_rows(study);
   if (rows.empty()) return document;
   report::Section overview{"Overview", {losses_chart(rows), interval_chart(rows)}};
-  if (study.rows.size() > 1)
+  if (study.rows.size() > 1) {
     overview.blocks.insert(overview.blocks.begin(), availability_table(study));
+  }
   report::Section causes{"Causes"};
   report::Section rates{"Rates"};
   for (const AvailabilityRow* row : rows) {

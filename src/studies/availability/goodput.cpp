@@ -33,8 +33,9 @@ std::vector<double> survived_shares(const std::vector<Hazard>& hazards) {
     for (const Spells& spells : all) at_once += spells.at_once;
     if (at_once == 0) continue;
     const double covered = -std::expm1(-at_once) * untouched;
-    for (const Spells& spells : all)
+    for (const Spells& spells : all) {
       shares[spells.hazard] += loss * covered * spells.at_once / at_once;
+    }
     untouched -= covered;
   }
   return shares;

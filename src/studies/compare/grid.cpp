@@ -99,8 +99,9 @@ std::vector<Alternative> study_rows(const ScenarioSource& source,
   if (!of_variants) return grid_of(varied);
   std::vector<Alternative> rows =
       variants_of(source.check({{"jobs", Value::List{}}, {"probes", Value::List{}}}).settings);
-  if (rows.empty())
+  if (rows.empty()) {
     refuse(Where("--variants"), "the scenario has no variants; add some, or use --vary");
+  }
   return rows;
 }
 

@@ -56,8 +56,9 @@ RowCause cause_in_loads(const ComparedRow& row, const ComparedRow& fastest) {
   const BusiestLink link = busiest_link(row);
   // A link that is idle for most of the lost time cannot be what lost it.
   const double lost_us = row.seeds[0].time_us - fastest.seeds[0].time_us;
-  if (link.port == nullptr || 3 * in_us(link.busy - busiest_link(fastest).busy) < lost_us)
+  if (link.port == nullptr || 3 * in_us(link.busy - busiest_link(fastest).busy) < lost_us) {
     return {};
+  }
   const Graph& graph = row.scenario->graph;
   const std::string name = fmt::format("{} -> {}", graph.name(link.port->node),
                                        peer_name(graph, link.port->node, link.port->port));

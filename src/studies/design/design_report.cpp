@@ -98,8 +98,9 @@ report::Table designs_table(const DesignStudy& study, double within, report::Med
   const bool on_page = medium == report::Medium::page;
   report::Table table{
       {"Design", "Switches", "Optics", "Price", "Power", "Step", "Slowdown", "Cost a day"}};
-  if (on_page)
+  if (on_page) {
     table.columns.insert(table.columns.end() - 1, {"Margin", "Fabric a day", "Slowdown a day"});
+  }
   for (const Design& design : study.designs) {
     const bool is_best = &design == &study.designs[study.best];
     std::vector<report::Cell>& row = table.rows.emplace_back();

@@ -47,8 +47,9 @@ SubsetRun run_subset(const Scenario& whole, const Results& together,
   for (JobId place = 0; place < kept.size(); ++place) {
     run.time_us[kept[place]] = in_us(results.jobs[place].time);
   }
-  if (!is_background)
+  if (!is_background) {
     run.failure = job_figures(scenario, results, choose_job(scenario, "")).failure;
+  }
   if (kept.size() > 1) return run;
   for (const PortResult& port : results.ports) run.sent.push_back(port.counters.tx_bytes);
   return run;
@@ -64,8 +65,9 @@ std::vector<SharedLink> shared_links(const Graph& graph, const std::vector<Bytes
   std::size_t index = 0;
   for (NodeId node = 0; node < graph.nodes(); ++node) {
     for (PortId port = 0; port < graph.ports(node).size(); ++port, ++index) {
-      if (own[index] > own_least && others[index] > others_least)
+      if (own[index] > own_least && others[index] > others_least) {
         links.push_back({node, port, own[index], others[index]});
+      }
     }
   }
   std::ranges::stable_sort(links, std::greater(), [&graph](const SharedLink& link) {
@@ -112,8 +114,9 @@ std::vector<SubsetRun> add_seed(const Scenario& scenario, double weight,
   if (count == 2) without = {alone[1], alone[0]};
   for (JobId id = 0; id < count; ++id) {
     const std::string name = in_quotes(scenario.jobs[id].name);
-    if (!without[id].failure.empty())
+    if (!without[id].failure.empty()) {
       failure = fmt::format("without job {}, {}", name, without[id].failure);
+    }
     if (!alone[id].failure.empty()) failure = "alone, " + alone[id].failure;
   }
   for (NeighbouredJob& victim : victims) {
@@ -122,8 +125,9 @@ std::vector<SubsetRun> add_seed(const Scenario& scenario, double weight,
     victim.margin += weight * (together.engine.margin + alone[victim.job].margin);
     victim.without_us.resize(count);
     for (JobId other = 0; other < count; ++other) {
-      if (other != victim.job)
+      if (other != victim.job) {
         victim.without_us[other] += weight * without[other].time_us[victim.job];
+      }
     }
   }
   return alone;
@@ -157,8 +161,9 @@ void check_neighbours(const Scenario& scenario, const std::string& job) {
            "that job is in the background, so it has no time to compare; name another");
   }
   const Where& where = scenario.settings["jobs"].where();
-  if (scenario.jobs.size() < 2)
+  if (scenario.jobs.size() < 2) {
     refuse(where, "--neighbours needs two or more jobs; add the one that shares the fabric");
+  }
   if (scenario.jobs.size() <= kMostNeighbours) return;
   refuse(where, "{} jobs are past the limit of {} for --neighbours; use fewer",
          scenario.jobs.size(), kMostNeighbours);

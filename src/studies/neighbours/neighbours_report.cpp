@@ -146,8 +146,9 @@ Json neighbour_json(const Neighbour& one) {
     if (other != job.job) json["slowdown_by"][one.name_of(other)] = job.slowdown_by(other);
   }
   for (const SharedLink& link : one.listed_links()) json["links"].push_back(one.ends(link));
-  if (!one.row->name.empty())
+  if (!one.row->name.empty()) {
     json.update({{"run", one.row->name}, {"set", changes_json(one.row->changes)}});
+  }
   return json;
 }
 
@@ -173,11 +174,13 @@ Json neighbours_json(const NeighbourStudy& study) {
   json.update({{"engine", name_of(study.rows[0].scenario.engine)},
                {"neighbours", Json::array()},
                {"failed", Json::array()}});
-  for (const Neighbour& one : all_neighbours(study))
+  for (const Neighbour& one : all_neighbours(study)) {
     json["neighbours"].push_back(neighbour_json(one));
+  }
   for (const NeighbourRow& row : study.rows) {
-    if (!row.failure.empty())
+    if (!row.failure.empty()) {
       json["failed"].push_back({{"run", or_null(row.name)}, {"reason", row.failure}});
+    }
   }
   return json;
 }

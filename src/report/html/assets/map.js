@@ -26,7 +26,8 @@ class FabricMap {
         this.spec.frames.filter((_, frame) => layer.worst(items, frame) > 0).length;
     const named = layers.flatMap((name) => this.layers.filter((layer) => layer.name === name));
     // A later one has to be far better.
-    const better = (best, layer) => framesOf(layer) > 2 * (best ? framesOf(best) : 0) ? layer : best;
+    const better = (best, layer) =>
+        framesOf(layer) > 2 * (best ? framesOf(best) : 0) ? layer : best;
     return named.reduce(better, null) ?? this.layers[0];
   }
 
@@ -143,7 +144,8 @@ class FabricMap {
     Object.assign(this, changes);
     const {layer, state, frame, hovered, found} = this;
     const end = unskipped(this.spec.frames[frame][1], this.skips);
-    const findings = this.spec.findings.map(({items, since}) => ({items: since <= end ? items : []}));
+    const findings =
+        this.spec.findings.map(({items, since}) => ({items: since <= end ? items : []}));
     const pen = this.part('canvas').getContext('2d');
     pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     pen.clearRect(0, 0, this.part('canvas').clientWidth + 1, this.geometry.height);

@@ -37,7 +37,7 @@ function traceBox(pen, {x, y, width, height}, grow = 0) {
 }
 
 class MapPainter {
-  /** `view` has the layer, the links' state, the frame, the findings, and what is hovered or found. */
+  /** `view` has the layer, state, frame and findings, and what is hovered or found. */
   constructor(pen, geometry, view) {
     Object.assign(this, {pen, geometry}, view);
   }
@@ -61,8 +61,8 @@ class MapPainter {
     pen.font = `600 12px ${FONT_FAMILY}`;
     const upper = cells.reduce((a, b) => b.y < a.y ? b : a);
     if (line && !cells.every(({box}) => box.single)) {
-      tracePoints(pen, cells.map(
-          (cell) => [cell.x + cell.width / 2, cell === upper ? cell.y + cell.height + 4 : cell.y - 4]));
+      const edge = (cell) => cell === upper ? cell.y + cell.height + 4 : cell.y - 4;
+      tracePoints(pen, cells.map((cell) => [cell.x + cell.width / 2, edge(cell)]));
     } else if (line) {
       for (const side of [-4, 4]) tracePoints(pen, shifted(line.points, side));
     }
@@ -96,7 +96,7 @@ class MapPainter {
     for (const {line, state, value} of lines) {
       const chosen = line === hovered || line.ends.includes(hovered?.box);
       const share = layer.share(value);
-      const sought = line === found?.line || (!found?.line && line.ends.includes(found?.cells[0].box));
+      const sought = found?.line ? line === found.line : line.ends.includes(found?.cells[0].box);
       pen.globalAlpha = (hovered ? chosen : !found || sought) ? 1 : 0.12;
       pen.lineWidth = (crowded ? 0.5 + 0.9 * share : 1 + 1.4 * share) + (line === hovered ? 2 : 0);
       pen.strokeStyle = layer.colour(value);

@@ -57,7 +57,8 @@ class MapIndex {
 /** Only names with a digit count, since a switch called "a" or "core" is also a word. */
 function linkNames(root, map) {
   const name = String.raw`[\w.:-]*\d(?:[\w.:-]*\w)?`;
-  const place = new RegExp(String.raw`(between |\[)?(${name})(?:( → | -> | and |, )(${name}))?`, 'g');
+  const place =
+      new RegExp(String.raw`(between |\[)?(${name})(?:( → | -> | and |, )(${name}))?`, 'g');
   const known = (word) => map.index.firstCell.has(word);
   const link = (text, ...names) => Object.assign(element('a', text), {
     href: '#',
@@ -82,6 +83,7 @@ function linkNames(root, map) {
       if (!isLink) parts.push(single(a), ...(joint ? [joint, single(b)] : []));
       done = index + all.length;
     }
-    if (parts.some((part) => part instanceof Node)) node.replaceWith(...parts, node.data.slice(done));
+    if (!parts.some((part) => part instanceof Node)) continue;
+    node.replaceWith(...parts, node.data.slice(done));
   }
 }
