@@ -114,9 +114,9 @@ class Imports(ImportTest):
 
 
 class Counters(WeftTest):
-    def diagnosis(self, *texts):
+    def diagnosis(self, *texts, flags=()):
         files = [self.write(f"d{index}", text) for index, text in enumerate(texts)]
-        return json.loads(self.weft("diagnose", *files, "--json").stdout)
+        return json.loads(self.weft("diagnose", *files, *flags, "--json").stdout)
 
     def test_two_readings_in_one_file_are_snapshots_and_no_sum(self):
         for metric, form in [
@@ -124,7 +124,8 @@ class Counters(WeftTest):
                 ("rx_pause", 'node_ethtool_received_prio3_pause{{device="eth2"}} {}\n'),
                 ("symbol_error", "SymbolErrorCounter:.....{}\n"),
                 ("symbol_error", "mlx5_0/ports/1/counters/symbol_error:{}\n")]:
-            port, = self.diagnosis(form.format(100) + form.format(130))["ports"]
+            port, = self.diagnosis(form.format(100) + form.format(130),
+                                   flags=["--interval", "10s"])["ports"]
             self.assertEqual((port[metric], port["rise"][metric]), (130, 30), form)
 
     def test_pdsh_names_the_hosts_of_a_listing(self):
@@ -137,15 +138,16 @@ class Counters(WeftTest):
         ports = self.diagnosis(perfquery("Port counters", 1, PortXmitData=5) + ethtool())["ports"]
         self.assertEqual([port["tx_bytes"] for port in ports], [20, 10**12])
 
-    def test_nodes_that_were_read_at_other_times_are_named(self):
+    def test_nodes_that_were_read_at_other_times_keep_their_rates(self):
         def scrape(node, seconds):
             return (f'node_time_seconds {1.7e9 + seconds}\nnode_uname_info{{nodename="{node}"}} 1\n'
                     f'node_ethtool_transmitted_bytes_total{{device="eth2"}} {seconds}\n')
 
-        for seconds, named in (31, False), (300, True):
-            notes = self.diagnosis(scrape("a", 0), scrape("a", 30), scrape("b", 0),
-                                   scrape("b", seconds))["notes"]
-            self.assertEqual("tx_bytes of b port eth2" in notes[-1], named, notes)
+        for seconds in 31, 300:
+            ports = self.diagnosis(scrape("a", 0), scrape("a", 30), scrape("b", 0),
+                                   scrape("b", seconds))["ports"]
+            for port in ports:
+                self.assertAlmostEqual(port["per_second"]["tx_bytes"], 1, delta=0.05, msg=port)
         both = self.write("both", scrape("a", 0) + scrape("b", 0))
         self.assertIn("both:5: this is of \"b\"", self.weft("diagnose", both, exits=(2,)).stderr)
 

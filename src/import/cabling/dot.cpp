@@ -36,11 +36,15 @@ std::string attribute(void* object, std::string name) {
   return value == nullptr ? "" : value;
 }
 
-[[noreturn]] void refuse_dot(const Where& source) {
+[[noreturn]] void refuse_dot(const Where& source, std::string_view dot) {
   const std::unique_ptr<char, decltype(&std::free)> message(aglasterr(), std::free);
   const std::string text = message ? message.get() : "";
   const std::size_t line = text.find("line ");
-  refuse(source.at_line(line == std::string::npos ? 1 : std::max(std::atoi(&text[line + 5]), 1)),
+  // Graphviz puts an early end on the line after the last.
+  const auto last =
+      static_cast<int>(1 + std::ranges::count(dot.substr(0, dot.find_last_not_of('\n')), '\n'));
+  refuse(source.at_line(
+             line == std::string::npos ? 1 : std::clamp(std::atoi(&text[line + 5]), 1, last)),
          "this is not valid DOT; put names in quotes, as in \"leaf01\":\"swp1\" -- "
          "\"spine01\":\"swp1\", and close the graph with }}");
 }
@@ -95,7 +99,7 @@ std::string add_graphs(std::string text, const Where& source, DotGraphs& graphs,
     parsed.emplace_back(graph, agclose);
     end = static_cast<std::size_t>(std::ftell(stream.get()));
   }
-  if (parsed.empty()) refuse_dot(source);
+  if (parsed.empty()) refuse_dot(source, text);
   for (const auto& graph : parsed) add_graph(graph.get(), source, graphs, draft);
   return SourceFile{{}, text}.text_from(end);
 }
