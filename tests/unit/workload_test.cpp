@@ -117,7 +117,7 @@ TaskPlan plan_of(const CollectiveSpec& spec) {
 }
 
 CollectiveSettings off_servers(Algorithm algorithm = Algorithm::ring) {
-  return {{}, 8_Gbps, algorithm};
+  return {{}, 8_Gbps, false, algorithm};
 }
 
 double ideal_us_of(const CollectiveSpec& spec, Algorithm algorithm = Algorithm::ring,
@@ -162,7 +162,7 @@ TEST(Schedules, EachDeliversTheTrueResultWithTheBytesOfItsClosedForm) {
     const auto algorithm = static_cast<Algorithm>(is_extra ? index - kNcclNames.size() + 1 : 0);
     for (const Servers& servers : {Servers{}, kPairsOfGpus}) {
       for (const std::uint32_t channels : {1U, 3U}) {
-        CollectiveSettings settings{servers, 8_Gbps, algorithm, channels};
+        CollectiveSettings settings{servers, 8_Gbps, false, algorithm, channels};
         settings.rotation = has_servers(servers) ? channels : 1;
         for (const Rank ranks : {2U, 5U, 8U}) {
           for (const Bytes size : {2_B, 1001_B, 100'003_B}) {
@@ -176,9 +176,9 @@ TEST(Schedules, EachDeliversTheTrueResultWithTheBytesOfItsClosedForm) {
 
 TEST(Schedules, LongPiecesAreCutIntoChunks) {
   for (const Servers& servers : {Servers{}, kPairsOfGpus}) {
-    check_schedule({Operation::all_reduce, 3, 7_MB}, {servers, 8_Gbps, Algorithm::ring, 1});
-    check_schedule({Operation::all_reduce, 3, 3_MB}, {servers, 8_Gbps, Algorithm::tree, 1});
-    check_schedule({Operation::broadcast, 3, 2_MB}, {servers, 8_Gbps, Algorithm::ring, 1});
+    check_schedule({Operation::all_reduce, 3, 7_MB}, {servers, 8_Gbps, false, Algorithm::ring, 1});
+    check_schedule({Operation::all_reduce, 3, 3_MB}, {servers, 8_Gbps, false, Algorithm::tree, 1});
+    check_schedule({Operation::broadcast, 3, 2_MB}, {servers, 8_Gbps, false, Algorithm::ring, 1});
   }
 }
 
