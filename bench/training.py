@@ -46,9 +46,10 @@ def step_curve(weft: Path, run: PublishedRun, job: Json) -> training_fit.StepCur
     def small_us(kernels: Json) -> float:
         return compute_us(weft, json.dumps(run.in_small().scenario(kernels=kernels)))
 
-    stretch = (job["compute_us"] + job["pipeline_bubble_us"]) / small_us({})
+    stretch: float = (job["compute_us"] + job["pipeline_bubble_us"]) / small_us({})
+    exposed_us: float = job["exposed_communication_us"]
     return training_fit.StepCurve.measure(
-        run, lambda kernels: (small_us(kernels) * stretch + job["exposed_communication_us"]) / 1e6)
+        run, lambda kernels: (small_us(kernels) * stretch + exposed_us) / 1e6)
 
 
 def spread(runs: list[PublishedRun], ratios: Ratios) -> str:

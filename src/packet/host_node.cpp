@@ -35,7 +35,9 @@ static_assert(offsetof(NvlinkFrame, extension) == offsetof(Packet, extension) &&
               offsetof(NvlinkFrame, flags) == offsetof(Packet, flags) &&
               offsetof(NvlinkFrame, kind) == offsetof(Packet, kind));
 
-Bytes joined(std::uint16_t high, std::uint32_t low) { return Bytes(std::int64_t{high} << 32 | low); }
+Bytes joined(std::uint16_t high, std::uint32_t low) {
+  return Bytes(std::int64_t{high} << 32 | low);
+}
 
 }  // namespace
 
@@ -105,9 +107,10 @@ void HostNode::carry(HostId peer, PortId lane, Time at, NvlinkMessage message) {
                     .on_wire = static_cast<std::uint32_t>(message.on_wire.count()),
                     .pace = static_cast<float>(message.pace),
                     .size_high = static_cast<std::uint16_t>(carried.size.count() >> 32),
- .on_wire_high = static_cast<std::uint16_t>(message.on_wire.count() >> 32),
- .job = message.job, .what = message.kind,
- .priority = static_cast<std::uint16_t>(carried.priority.value_or(0))};
+                    .on_wire_high = static_cast<std::uint16_t>(message.on_wire.count() >> 32),
+                    .job = message.job,
+                    .what = message.kind,
+                    .priority = static_cast<std::uint16_t>(carried.priority.value_or(0))};
   if (!carried.payload.empty()) {
     frame.extension = context_.extensions().acquire();
     context_.extensions()[frame.extension].payload = std::move(carried.payload);
