@@ -2,8 +2,7 @@
 import argparse
 from pathlib import Path
 
-from validation import (closed_forms, dcqcn, htsim, infiniband, mrc, nccl, ns3, opensm, spectrum_x,
-                        uet)
+from validation import closed_forms, dcqcn, htsim, infiniband, mrc, ns3, opensm, spectrum_x, uet
 from validation.runner import Weft
 from validation.table import render
 
@@ -17,7 +16,6 @@ SECTIONS = {
     "mrc": mrc.SECTION,
     "dcqcn": dcqcn.SECTION,
     "infiniband": infiniband.SECTION,
-    "nccl": nccl.SECTION,
 }
 
 

@@ -30,8 +30,9 @@ Changes job_changes_for(const std::string& variable, const std::string& value) {
     return one_of("nccl.protocol", value, {{"simple", "simple"}, {"ll", "ll"}, {"ll128", "ll128"}});
   }
   int number = 0;
-  if (std::from_chars(value.data(), value.data() + value.size(), number).ec != std::errc())
+  if (std::from_chars(value.data(), value.data() + value.size(), number).ec != std::errc()) {
     return {};
+  }
   if (variable == "NCCL_NVLS_ENABLE" && number == 0) return {{"nccl.nvls", false}};
   if (variable == "NCCL_PXN_DISABLE" && number != 0) return {{"nccl.pxn", false}};
   if (variable == "NCCL_IB_SPLIT_DATA_ON_QPS" && number != 0) return {{"nccl.split_qps", true}};
@@ -63,8 +64,9 @@ std::vector<LoggedSetting> logged_settings(const NcclRun& run, const Value& fabr
   }
   for (const auto& [variable, value] : run.environment) {
     Changes changes = job_changes_for(variable, value);
-    if (!changes.empty())
+    if (!changes.empty()) {
       settings.push_back({fmt::format("{}={}", variable, value), std::move(changes)});
+    }
   }
   return settings;
 }

@@ -259,8 +259,9 @@ class RankPlacer {
         return wiring_.servers.share_nvlink(first, placement_.hosts[rank]);
       };
       const bool is_apart = used.insert(wiring_.servers.domain_of(first)).second;
-      if (!(is_apart || has_racks()) || !std::ranges::all_of(logged.members, is_there))
+      if (!(is_apart || has_racks()) || !std::ranges::all_of(logged.members, is_there)) {
         return false;
+      }
     }
     return true;
   }

@@ -232,8 +232,9 @@ void Replay::simulate(Batch& batch, const Changes& changes, const ReplayedRun& r
   // A log has dozens of rows, so packets are only for those that take a fraction of a second.
   constexpr double kMostPackets = 300'000;
   Scenario scenario = fabric_.with(changes);
-  if (scenario.packets > kMostPackets && may_use_flows(scenario))
+  if (scenario.packets > kMostPackets && may_use_flows(scenario)) {
     scenario.engine = EngineKind::flow;
+  }
   const Results results = batch.run(scenario);
   double time_us = 0;
   row.unfinished.clear();
@@ -266,8 +267,9 @@ std::vector<ReplayedRun> Replay::run(Batch& batch) const {
   });
   for (std::size_t number = 0; number < runs.size(); ++number) {
     judge(runs[number]);
-    if (runs[number].verdict == ReplayVerdict::short_of_it)
+    if (runs[number].verdict == ReplayVerdict::short_of_it) {
       find_ceilings(batch, runs[number], setups_[number]);
+    }
   }
   return runs;
 }

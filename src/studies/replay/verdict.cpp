@@ -85,8 +85,9 @@ void judge_share(ReplayedRun& run, double share, const std::string& place, bool 
   } else if (share >= 1 / allowed) {
     run.verdict = ReplayVerdict::healthy;
     run.reason = fmt::format("measured is {:.0f}% of simulated {}", 100 * share, place);
-    if (share < 1 - kLevel)
+    if (share < 1 - kLevel) {
       run.reason += fmt::format("; healthy clusters go as low as {:.0f}% there", 100 / allowed);
+    }
   } else {
     run.verdict = ReplayVerdict::short_of_it;
     run.reason = fmt::format("measured is {:.0f}% below simulated {}", 100 * (1 - share), place);

@@ -141,7 +141,10 @@ double Tuner::estimate(Algorithm algorithm, Protocol protocol) const {
   const std::int64_t servers = layout_.servers();
   const std::int64_t ranks = spec_.ranks;
   const std::int64_t levels = std::int64_t{std::bit_width(layout_.servers())} - 1;
-  const Time hops = latency.network_hop * (is_tree ? levels : servers - 1) +
+  // With one GPU a server nothing hides a hop, so a ring is planned with a tree's.
+  const Time network_hop =
+      ranks == servers ? facts_of(protocol).of(Algorithm::tree).network_hop : latency.network_hop;
+  const Time hops = network_hop * (is_tree ? levels : servers - 1) +
                     latency.nvlink_hop * (is_tree ? ranks / servers - 1 : ranks - servers);
   double waiting = (latency.base + hops * (both_ways ? 2 : 1)).real();
   const bool on_plateau = !is_tree && both_ways && protocol == Protocol::simple && servers > 1 &&
