@@ -57,8 +57,9 @@ Diagnosis with_straggler(Diagnosis diagnosis, const Graph& graph, const JobResul
 Diagnosis with_engine(Diagnosis diagnosis, const Results& results) {
   if (results.has_packets() || results.zoom) return diagnosis;
   for (Answer& answer : diagnosis.answers) {
-    if (answer.kind == Answer::Kind::no_data && &answer != &diagnosis.answers.front())
+    if (answer.kind == Answer::Kind::no_data && &answer != &diagnosis.answers.front()) {
       answer.text = "Cannot tell: only packets show that, so set zoom.";
+    }
   }
   return diagnosis;
 }

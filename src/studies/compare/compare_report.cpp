@@ -124,8 +124,9 @@ report::Table comparison_table(const Comparison& comparison) {
       cells.resize(table.columns.size(), "-");
       continue;
     }
-    if (is_ranked && comparison.rows.size() > 1 && row.slowdown.share == 0)
+    if (is_ranked && comparison.rows.size() > 1 && row.slowdown.share == 0) {
       cells[0].tone = Tone::good;
+    }
     for (const Column& column : columns) cells.emplace_back(column.text(row));
   }
   return table;
@@ -339,8 +340,9 @@ std::vector<report::Block> fabric_tables(const Comparison& comparison) {
 }
 
 std::vector<report::Block> winner_settings(const Comparison& comparison) {
-  if (!comparison.fastest || comparison.rows.size() == 1 || compares_other_work(comparison))
+  if (!comparison.fastest || comparison.rows.size() == 1 || compares_other_work(comparison)) {
     return {};
+  }
   const ComparedRow& fastest = comparison.rows[*comparison.fastest];
   if (fastest.changes.empty()) return {};
   return {page_only(report::Code{"For weft run, to see the fastest row's own report",
