@@ -28,7 +28,7 @@ SubsetRun run_subset(const Scenario& whole, const Results& together,
                      const std::function<bool(JobId)>& is_kept, Batch& batch) {
   std::vector<JobId> kept;
   Value::List jobs;
-  for (JobId id = 0; id < whole.jobs.size(); ++id) {
+  for (JobId id = 0; id < static_cast<JobId>(whole.jobs.size()); ++id) {
     if (!is_kept(id)) continue;
     const std::optional<JobId> after = whole.jobs[id].after;
     kept.push_back(id);
@@ -44,7 +44,7 @@ SubsetRun run_subset(const Scenario& whole, const Results& together,
   if (is_background) scenario.until = together.simulated;
   const Results results = batch.run(scenario);
   SubsetRun run{std::vector<double>(whole.jobs.size()), results.engine.margin};
-  for (JobId place = 0; place < kept.size(); ++place) {
+  for (JobId place = 0; place < static_cast<JobId>(kept.size()); ++place) {
     run.time_us[kept[place]] = in_us(results.jobs[place].time);
   }
   if (!is_background) {
@@ -81,7 +81,7 @@ void find_worst(NeighbouredJob& victim, const Graph& graph, const std::vector<Su
   const double least = kLeastSlowdown + victim.margin;
   if (victim.slowdown() <= least) return;
   std::pair<double, Bytes> most(-1, 0_B);
-  for (JobId other = 0; other < alone.size(); ++other) {
+  for (JobId other = 0; other < static_cast<JobId>(alone.size()); ++other) {
     if (other == victim.job) continue;
     std::vector<SharedLink> links = shared_links(graph, alone[victim.job].sent, alone[other].sent);
     const double relief = victim.slowdown_by(other);
@@ -112,7 +112,7 @@ std::vector<SubsetRun> add_seed(const Scenario& scenario, double weight,
         scenario, together, [&](JobId id) { return (id == job) == is_alone; }, batch);
   });
   if (count == 2) without = {alone[1], alone[0]};
-  for (JobId id = 0; id < count; ++id) {
+  for (JobId id = 0; id < static_cast<JobId>(count); ++id) {
     const std::string name = in_quotes(scenario.jobs[id].name);
     if (!without[id].failure.empty()) {
       failure = fmt::format("without job {}, {}", name, without[id].failure);
@@ -124,7 +124,7 @@ std::vector<SubsetRun> add_seed(const Scenario& scenario, double weight,
     victim.alone_us += weight * alone[victim.job].time_us[victim.job];
     victim.margin += weight * (together.engine.margin + alone[victim.job].margin);
     victim.without_us.resize(count);
-    for (JobId other = 0; other < count; ++other) {
+    for (JobId other = 0; other < static_cast<JobId>(count); ++other) {
       if (other != victim.job) {
         victim.without_us[other] += weight * without[other].time_us[victim.job];
       }
@@ -136,7 +136,7 @@ std::vector<SubsetRun> add_seed(const Scenario& scenario, double weight,
 void time_neighbours(NeighbourRow& row, const CompareOptions& options, Batch& batch) {
   const Scenario& first = row.scenario;
   std::vector<NeighbouredJob> victims;
-  for (JobId id = 0; id < first.jobs.size(); ++id) {
+  for (JobId id = 0; id < static_cast<JobId>(first.jobs.size()); ++id) {
     const bool is_timed =
         options.job.empty() ? !first.jobs[id].background : first.jobs[id].name == options.job;
     if (is_timed) victims.push_back({id, cost_rates(first, id)});

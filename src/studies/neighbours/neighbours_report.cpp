@@ -142,7 +142,7 @@ Json neighbour_json(const Neighbour& one) {
                {"cost_per_day", one.cost_per_day()},
                {"slowdown_by", Json::object()},
                {"links", Json::array()}};
-  for (JobId other = 0; other < job.without_us.size(); ++other) {
+  for (JobId other = 0; other < static_cast<JobId>(job.without_us.size()); ++other) {
     if (other != job.job) json["slowdown_by"][one.name_of(other)] = job.slowdown_by(other);
   }
   for (const SharedLink& link : one.listed_links()) json["links"].push_back(one.ends(link));
