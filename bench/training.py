@@ -11,7 +11,6 @@ import statistics
 import subprocess
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable
 from pathlib import Path
 
 import training_fit
@@ -46,8 +45,8 @@ def step_curve(weft: Path, run: PublishedRun, job: Json) -> training_fit.StepCur
     def small_us(kernels: Json) -> float:
         return compute_us(weft, json.dumps(run.in_small().scenario(kernels=kernels)))
 
-    stretch: float = (job["compute_us"] + job["pipeline_bubble_us"]) / small_us({})
     exposed_us: float = job["exposed_communication_us"]
+    stretch: float = (job["step_time_us"] - exposed_us) / small_us({})
     return training_fit.StepCurve.measure(
         run, lambda kernels: (small_us(kernels) * stretch + exposed_us) / 1e6)
 
@@ -59,7 +58,7 @@ def spread(runs: list[PublishedRun], ratios: Ratios) -> str:
 
 
 def print_errors(runs: list[PublishedRun], columns: dict[str, Ratios]) -> None:
-    print("| Runs | Count | Constants | Median error | Nine in ten | Largest |")
+    print("\n| Runs | Count | Constants | Median error | Nine in ten | Largest |")
     print("| --- | --- | --- | --- | --- | --- |")
     for title, has_experts in ("Dense", False), ("Mixtures of experts", True):
         chosen = [run for run in runs if run.has_experts == has_experts]
@@ -68,7 +67,7 @@ def print_errors(runs: list[PublishedRun], columns: dict[str, Ratios]) -> None:
 
 
 def print_scaling(runs: list[PublishedRun], ratios: Ratios) -> None:
-    print("| One recipe at two scales | GPUs | Published | weft |\n| --- | --- | --- | --- |")
+    print("\n| One recipe at two scales | GPUs | Published | weft |\n| --- | --- | --- | --- |")
     recipes = defaultdict(list)
     for run in sorted(runs, key=lambda run: run.gpus):
         recipes[run.recipe].append(run)
@@ -79,7 +78,7 @@ def print_scaling(runs: list[PublishedRun], ratios: Ratios) -> None:
 
 
 def print_runs(runs: list[PublishedRun], columns: dict[str, Ratios]) -> None:
-    print(f"| Run | Published step | {' | '.join(columns)} |\n|{' --- |' * (2 + len(columns))}")
+    print(f"\n| Run | Published step | {' | '.join(columns)} |\n|{' --- |' * (2 + len(columns))}")
     for run in runs:
         errors = " | ".join(f"{ratios[run.name] - 1:+.1%}" for ratios in columns.values())
         print(f"| {run.name} | {run.step_s:g} s | {errors} |")
@@ -94,16 +93,13 @@ def main() -> None:
     jobs = {run.name: job_results(weft, run.scenario()) for run in runs}
     ratios = {run.name: jobs[run.name]["step_time_us"] / 1e6 / run.step_s for run in runs}
     columns = {"As built in": ratios}
-    tables: list[Callable[[], None]] = [lambda: print_errors(runs, columns),
-                                        lambda: print_scaling(runs, ratios),
-                                        lambda: print_runs(runs, columns)]
     if options.fit:
         curves = [step_curve(weft, run, jobs[run.name]) for run in runs]
         columns["Fitted without that model"] = training_fit.left_out_ratios(curves)
-        tables.append(lambda: training_fit.print_constants(training_fit.fit(curves)))
-    for print_table in tables:
-        print_table()
-        print()
+        training_fit.print_constants(training_fit.fit(curves))
+    print_errors(runs, columns)
+    print_scaling(runs, ratios)
+    print_runs(runs, columns)
 
 
 if __name__ == "__main__":

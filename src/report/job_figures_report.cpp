@@ -66,8 +66,8 @@ std::vector<const JobResult*> jobs_with(const Results& results, std::string_view
 }
 
 /// A column for each job, and a row for each figure that any of them has.
-Table figures_table(const std::vector<const JobResult*>& jobs, std::vector<NamedFigure> figures,
-                    std::string caption) {
+Table figures_table(const std::vector<const JobResult*>& jobs,
+                    const std::vector<NamedFigure>& figures, std::string caption) {
   Table table{.columns = {"Figure"}, .caption = std::move(caption)};
   for (const JobResult* job : jobs) table.columns.emplace_back(job->name, Column::Align::right);
   for (const auto& [key, title] : figures) {
@@ -125,7 +125,7 @@ void add_stage(Chart& chart, std::span<const StepSpan> spans, std::uint32_t pass
 std::optional<Chart> stage_timeline(const TrainingJob& training, const JobResult& job) {
   constexpr std::size_t kMostStages = 16;
   constexpr std::uint32_t kMostPassesInARow = 160;
-  const std::optional<StepRecord> record = training.slowest_pipeline([&job](std::size_t rank) {
+  const std::optional<StepRecord> record = training.step_record([&job](std::size_t rank) {
     return RankOutcome{{}, {}, job.task_ends_of(rank)};
   });
   if (!record) return std::nullopt;

@@ -10,6 +10,7 @@
 #include "workload/job_kinds.hpp"
 #include "workload/model/kernels.hpp"
 #include "workload/model/model_config.hpp"
+#include "workload/schedule.hpp"
 
 namespace weft {
 namespace {

@@ -27,16 +27,17 @@ class Compare(WeftTest):
         return message
 
     def test_demo(self):
-        """An eighth of its servers, and then the whole on one platform."""
+        """A smaller model on an eighth of its servers, and then the whole on one platform."""
         demo = ROOT / "examples/demo.yaml"
         less = ["topology.servers=16", "topology.servers_per_leaf=4", "topology.spines=2",
-                "jobs.train.global_batch=64"]
+                "jobs.train.global_batch=16", "jobs.train.model=llama-3-8b", "engine=flow"]
         answer = self.weft("compare", demo, *(f"--set={change}" for change in less), "--json")
         runs = {run["name"]: run for run in json.loads(answer.stdout)["runs"]}
         self.assertEqual(len(runs), 10)
         self.assertEqual(max(runs, key=lambda name: runs[name]["slowdown"]), "tcp")
         for name in "spectrum-x", "mrc", "infiniband-ar":
             self.assertLess(runs[name]["exposed_dp_us"], runs["roce-ecmp"]["exposed_dp_us"])
+        self.assertEqual(runs["roce-ecmp"]["exposed_tp_us"], 0)  # collisions are not NVLink's fault
         whole = self.results(demo, "--set", "platform=spectrum-x")
         self.assert_between(whole["jobs"]["train"]["mfu"], 0.3, 0.5)
 

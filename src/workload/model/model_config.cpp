@@ -151,7 +151,8 @@ class ConfigReader {
   }
 
   void read_experts(const char* key, Transformer& model) const {
-    Transformer::Experts& experts = model.experts.emplace();
+    model.experts = Transformer::Experts{};
+    Transformer::Experts& experts = *model.experts;
     experts.count = count(key, 1, kMostExperts);
     experts.ffn =
         config_["moe_intermediate_size"].given() ? size("moe_intermediate_size") : model.ffn;

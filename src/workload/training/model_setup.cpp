@@ -230,8 +230,9 @@ ModelSetup read_model_setup(const Value& job, const Parallelism& shape,
   setup.shape.etp = static_cast<Rank>(job["etp"].integer());
   setup.shape.shard_groups = static_cast<Rank>(job["shard_groups"].integer());
   setup.shape.reduces_experts_apart = setup.model.experts.has_value();
-  if (const MaybeConflict found = setup.conflict())
+  if (const MaybeConflict found = setup.conflict()) {
     refuse(job[found->key].where(), "{}", found->text);
+  }
   if (setup.deep_ep) setup.shape.ep_in_server = experts_in_server(setup.shape, hosts, servers);
   return setup;
 }

@@ -1,7 +1,6 @@
 #include "workload/training/stage_tasks.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "workload/training/pipeline_schedule.hpp"
 

@@ -1,12 +1,11 @@
 #include "workload/training/step_record.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 namespace weft {
 
 StepRecord::StepRecord(const TaskPlan& plan, std::span<const std::vector<TaskLabel>> labels,
-                       std::vector<std::span<const Time>> ends)
+                       std::vector<std::vector<Time>> ends)
     : plan_(plan), labels_(labels), ends_(std::move(ends)) {
   for (Rank stage = 0; stage < ends_.size(); ++stage) {
     const TaskGraph& graph = plan.graphs[stage];
@@ -24,8 +23,8 @@ StepRecord::StepRecord(const TaskPlan& plan, std::span<const std::vector<TaskLab
 }
 
 TaskId StepRecord::last_task(Rank stage) const {
-  const auto backwards = ends_[stage] | std::views::reverse;
-  return static_cast<TaskId>(backwards.end() - std::ranges::max_element(backwards) - 1);
+  const std::span<const Time> own = ends_[stage];
+  return static_cast<TaskId>(own.rend() - std::max_element(own.rbegin(), own.rend()) - 1);
 }
 
 StepRecord::Place StepRecord::sender_of(const Place& receive) const {

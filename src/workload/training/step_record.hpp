@@ -1,5 +1,5 @@
-// Reads from the times at which one pipeline's tasks ended what each stage did, and what the step
-// waited for.
+// Reads from the times at which a step's tasks ended what each stage did, and what the step waited
+// for.
 #pragma once
 
 #include <map>
@@ -24,9 +24,9 @@ struct StepSpan {
 
 class StepRecord {
  public:
-  /// `ends` has the tasks of one rank in each stage. Those ranks send to each other.
+  /// `ends` has the tasks of each stage.
   StepRecord(const TaskPlan& plan, std::span<const std::vector<TaskLabel>> labels,
-             std::vector<std::span<const Time>> ends);
+             std::vector<std::vector<Time>> ends);
 
   Time end() const { return ends_[last_.stage][last_.task]; }
   /// Along the chain of tasks, through all stages, each of which held up the next.
@@ -48,7 +48,7 @@ class StepRecord {
 
   const TaskPlan& plan_;
   std::span<const std::vector<TaskLabel>> labels_;
-  std::vector<std::span<const Time>> ends_;
+  std::vector<std::vector<Time>> ends_;
   std::vector<std::vector<TaskId>> held_by_;  // of the tasks that each waited for, the last to end
   std::map<std::tuple<Rank, std::uint32_t, std::uint32_t>, std::vector<TaskId>>
       sends_;  // by stage, peer and tag

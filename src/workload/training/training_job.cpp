@@ -29,10 +29,16 @@ TrainingJob::TrainingJob(TaskPlan plan, std::vector<std::vector<TaskLabel>> labe
                          std::vector<std::string> warnings)
     : TaskJob(std::move(plan), std::move(hosts), settings, repetition),
       labels_(std::move(labels)),
-      model_(std::move(model)),
+      model_(model),
       warnings_(std::move(warnings)),
       stage_size_(static_cast<Rank>(this->hosts().size() / labels_.size())) {
   constexpr double kMostRecordedTasks = 250'000;
+  for (const Groups groups : {Groups::tensor, Groups::context}) {
+    const auto family = static_cast<std::size_t>(groups);
+    if (family >= this->plan().families.size()) continue;
+    const auto& members = this->plan().families[family].groups;
+    if (!members.empty()) replica_size_ *= static_cast<Rank>(members[0].size());
+  }
   // An odd number meets every place in a server.
   const double every = std::ceil(volume().tasks_run / kMostRecordedTasks);
   recorded_every_ = static_cast<Rank>(std::min<double>(every, stage_size_)) | 1U;
@@ -51,23 +57,17 @@ std::string TrainingJob::communicator_name(std::uint32_t communicator) const {
   return "";
 }
 
-std::optional<StepRecord> TrainingJob::slowest_pipeline(const Outcomes& outcome) const {
-  std::optional<StepRecord> slowest;
-  Time latest = Time(-1);
-  for (Rank first = 0; first < stage_size_; first += recorded_every_) {
-    std::vector<std::span<const Time>> ends;
-    for (Rank rank = first; rank < plan().ranks(); rank += stage_size_) {
-      if (ends.emplace_back(outcome(rank).task_ends).empty()) return std::nullopt;
-    }
-    StepRecord record(plan(), labels_, std::move(ends));
-    // Replicas end together, and the slowest of them is the one that waits least for the others.
-    StepTimes path = record.critical_path();
-    const Time lateness = record.end() * 2 - time_in(path, StepPart::dp);
-    if (lateness <= latest) continue;
-    latest = lateness;
-    slowest.emplace(std::move(record));
+std::optional<StepRecord> TrainingJob::step_record(const Outcomes& outcome) const {
+  std::vector<std::vector<Time>> latest(labels_.size());
+  for (Rank rank = 0; rank < plan().ranks(); ++rank) {
+    if (!keeps_task_ends(rank)) continue;
+    const std::span<const Time> own = outcome(rank).task_ends;
+    if (own.empty()) return std::nullopt;
+    std::vector<Time>& ends = latest[rank / stage_size_];
+    ends.resize(own.size());
+    std::ranges::transform(ends, own, ends.begin(), std::ranges::max);
   }
-  return slowest;
+  return StepRecord(plan(), labels_, std::move(latest));
 }
 
 void TrainingJob::add_parts(Time step, std::int64_t steps, const Outcomes& outcome,
@@ -85,8 +85,8 @@ void TrainingJob::add_parts(Time step, std::int64_t steps, const Outcomes& outco
                                  {"pipeline_bubble_us", in_us(bubble)},
                                  {"exposed_communication_us", in_us(exposed)}});
 
-  const std::optional<StepRecord> pipeline = slowest_pipeline(outcome);
-  StepTimes path = pipeline ? pipeline->critical_path() : StepTimes{};
+  const std::optional<StepRecord> record = step_record(outcome);
+  StepTimes path = record ? record->critical_path() : StepTimes{};
   Time on_path;
   for (const auto& figure : kExposedFigures) on_path += time_in(path, figure.first);
   // The pipeline that communication held up may not be among those that were recorded.

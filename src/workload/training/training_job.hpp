@@ -27,7 +27,7 @@ class TrainingJob final : public TaskJob {
   std::vector<std::string> warnings() const override { return warnings_; }
   std::string communicator_name(std::uint32_t communicator) const override;
   bool keeps_task_ends(Rank rank) const override {
-    return rank % stage_size_ % recorded_every_ == 0;
+    return rank % stage_size_ / replica_size_ % recorded_every_ == 0;
   }
   /// A step is the slowest rank's computing, the pipeline's bubble and the exposed communication.
   std::vector<Figure> figures(const std::vector<Time>& iterations,
@@ -37,8 +37,9 @@ class TrainingJob final : public TaskJob {
   Rank first_stage_like(HostId host) const { return first_alike_[rank_of(host) / stage_size_]; }
   /// Forwards and backwards, in each stage and step.
   std::uint32_t passes() const { return labels_[0].back().pass; }
-  /// The mean step of the pipeline that held up the others. Nothing if the job did not finish.
-  std::optional<StepRecord> slowest_pipeline(const Outcomes& outcome) const;
+  /// The mean step, in which a task ends when the last of its stage's ranks ends it. Waiting for a
+  /// peer so counts for what held up that peer. Nothing if the job did not finish.
+  std::optional<StepRecord> step_record(const Outcomes& outcome) const;
 
  private:
   void add_parts(Time step, std::int64_t steps, const Outcomes& outcome,
@@ -49,7 +50,8 @@ class TrainingJob final : public TaskJob {
   std::vector<std::string> warnings_;
   std::vector<Rank> first_alike_;  // by stage
   Rank stage_size_;
-  Rank recorded_every_ = 1;  // of the pipelines
+  Rank replica_size_ = 1;    // within a stage
+  Rank recorded_every_ = 1;  // of the replicas
 };
 
 }  // namespace weft
