@@ -71,7 +71,7 @@ def print_scaling(runs: list[PublishedRun], ratios: Ratios) -> None:
     recipes = defaultdict(list)
     for run in sorted(runs, key=lambda run: run.gpus):
         recipes[run.recipe].append(run)
-    for small, *_, large in (scales for scales in recipes.values() if len(scales) > 1):
+    for small, *_, large in (each for each in recipes.values() if each[0].gpus < each[-1].gpus):
         published = large.step_s / small.step_s
         print(f"| {small.name} | {small.gpus:,} to {large.gpus:,} | {published:.3f} "
               f"| {published * ratios[large.name] / ratios[small.name]:.3f} |")
