@@ -4,6 +4,7 @@ project(weft VERSION 0.1.0 LANGUAGES CXX)
 option(WEFT_TESTS "Build the tests" OFF)
 option(WEFT_WERROR "Treat warnings as errors" OFF)
 option(WEFT_UNITY "Compile each folder as one unit, which is faster from scratch" ON)
+option(WEFT_SIMULATOR_ONLY "Leave out what the random scenarios do not call" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -35,19 +36,27 @@ if(TARGET yaml-cpp::yaml-cpp)  # its name from 0.8
   set(YAML_LIBRARY yaml-cpp::yaml-cpp)
 endif()
 
-# Each folder is one unit of the build.
+# Each folder is one unit of the build. Much of a unit's time goes on headers and on templates that
+# other units repeat, so the folders that hold no model take their subfolders in.
+set(whole_folders "diagnosis|import|report|studies|telemetry")
+# No packet or flow passes through these, and lighter optimisation halves the time to build them.
+set(cold_folders "${whole_folders}|scenario|settings|weft|workload/traces")
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/(cli|packet/mpi)/[^/]+$")
+if(WEFT_SIMULATOR_ONLY)
+  list(FILTER sources EXCLUDE REGEX "/src/(import|studies|weft)/[a-z_/0-9]+\\.cpp$")
+endif()
 foreach(source IN LISTS sources)
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${source})
   get_filename_component(folder ${folder} DIRECTORY)
+  string(REGEX REPLACE "^(${whole_folders})/.*" "\\1" folder ${folder})
   string(MAKE_C_IDENTIFIER ${folder} group)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  # No packet passes through these, and lighter optimisation halves the time to build them.
-  if(folder MATCHES "^(import|report|scenario|settings|studies|weft|workload/traces|telemetry/(counters|nccl_tests|prometheus))")
-    set_source_files_properties(
-      ${PROJECT_BINARY_DIR}/CMakeFiles/weft_lib.dir/Unity/unity_${group}_cxx.cxx
-      PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+  set(unit ${PROJECT_BINARY_DIR}/CMakeFiles/weft_lib.dir/Unity/unity_${group}_cxx.cxx)
+  if(folder MATCHES "^(${cold_folders})$")
+    set_source_files_properties(${unit} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+  elseif(NOT folder MATCHES "^(core|flow|packet)" OR folder MATCHES "^packet/(frames|live|observers)")
+    set_source_files_properties(${unit} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
   endif()
 endforeach()
 

@@ -55,6 +55,7 @@ sanitize-address sanitize-thread: sanitize-%:
 sanitize-quick:
 	@scripts/setup build test
 	@cmake -S . -B $(BUILD)/quick -DWEFT_TESTS=ON -DCMAKE_BUILD_TYPE=None --log-level=WARNING \
+	  -DWEFT_SIMULATOR_ONLY=ON \
 	  -DCMAKE_CXX_FLAGS="-fsanitize=address,undefined -fno-sanitize-recover=all" >/dev/null
 	@cmake --build $(BUILD)/quick --target random_scenarios -j $(JOBS)
 	@$(BUILD)/quick/tests/random_scenarios 0 40 $(BUILD)/quick/random

@@ -8,14 +8,14 @@ foreach(suite unit network)
   add_executable(${suite}_tests ${suite_sources})
   set_target_properties(${suite}_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
   target_include_directories(${suite}_tests PRIVATE .)
-  target_compile_options(${suite}_tests PRIVATE -O1)  # the time goes in the library
+  target_compile_options(${suite}_tests PRIVATE -O0)  # the time goes in the library
   target_link_libraries(${suite}_tests PRIVATE weft_lib GTest::gmock GTest::gtest_main)
   gtest_discover_tests(${suite}_tests PROPERTIES TIMEOUT 300)
 endforeach()
 
 find_library(SIMGRID_LIBRARY simgrid REQUIRED)
 add_executable(simgrid_tests simgrid/solver_test.cpp)
-target_compile_options(simgrid_tests PRIVATE -O1)
+target_compile_options(simgrid_tests PRIVATE -O0)
 target_link_libraries(simgrid_tests PRIVATE weft_lib GTest::gtest_main ${SIMGRID_LIBRARY})
 add_test(NAME simgrid.solver COMMAND simgrid_tests)
 
