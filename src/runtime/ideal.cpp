@@ -38,7 +38,10 @@ Time EmptyFabric::connection(HostId from, HostId to, Bytes size, std::int64_t bu
 /// The last packet needs its whole path after the others have left, and so does the last full one.
 Time EmptyFabric::one_way(HostId from, HostId to, Bytes size) const {
   if (over_nvlink(from, to)) return servers().nvlink_delay + nvlink_occupancy(size);
-  if (datagrams_) return std::max(occupancy(from, size), 1_ps);
+  if (datagrams_) {  // a slow bus leaves its gap after a packet, so the last one does not wait
+    const Time spared = scenario_.graph.bus_share(nic_of(from)) < 1 ? overlap(from) : Time{};
+    return std::max(occupancy(from, size) - spared, 1_ps);
+  }
   const PathCost path = *costs_.between(nic_of(from), nic_of(to));
   const auto ending_with = [&](Bytes wire_bytes, Bytes last_frame) {
     const auto queued = [&](HostId host) {

@@ -69,8 +69,9 @@ bool JobRank::begin_collective(const CollectiveCall& call, const Procedure& proc
   if (host_.endpoint().carry_collective(*this, call, procedure)) return true;
   const std::vector<Time>* times =
       nvlink_times_ == nullptr ? nullptr : nvlink_times_->find(procedure);
-  if (times != nullptr)
+  if (times != nullptr) {
     server_->meet_peers(procedure, call.rank, (*times)[call.rank], call.repeats);
+  }
   return times != nullptr;
 }
 

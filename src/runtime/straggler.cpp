@@ -79,7 +79,7 @@ std::pair<NodeId, PortId> worst_link(const Scenario& scenario, const FlowRecord&
     const Graph::End& end = graph.ports(node)[port];
     const PortResult& own = ports[port_index(graph, node, port)];
     const PortResult& far = ports[port_index(graph, end.peer, end.peer_port)];
-    const std::pair load(far.faults.lost_packets + std::int64_t{faulty.contains(end.link)},
+    const std::pair load(far.faults.lost_packets + (faulty.contains(end.link) ? 1 : 0),
                          wire_time(own.counters.tx_bytes, graph.cable(end).rate) +
                              own.faults.slowed +
                              (graph.is_host(end.peer) ? own.counters.paused_time : Time{}));

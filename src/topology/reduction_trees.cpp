@@ -33,8 +33,9 @@ std::vector<Hop> way_to_tree(const Graph& graph, const Routes& routes, NodeId le
     }
   }
   std::vector<Hop> way;
-  for (NodeId node = queue.front(); node != leaf; node = way.back().first)
+  for (NodeId node = queue.front(); node != leaf; node = way.back().first) {
     way.push_back(reached_by.at(node));
+  }
   return way;
 }
 

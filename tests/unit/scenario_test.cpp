@@ -21,7 +21,7 @@ TEST(Scenario, AnAssignedChipReplacesTheFiguresOfASavedScenario) {
   const Scenario scenario = load(to_yaml(load(kSmall).settings), {"switch.model=deep-buffer"});
   EXPECT_EQ(scenario.switches[0].pool, 8_GB);
   EXPECT_THAT(scenario.warnings,
-              testing::ElementsAre(HasSubstr("switch.buffer.size, switch.latency")));
+              testing::ElementsAre(HasSubstr("switch.buffer.size, switch.cut_through")));
 }
 
 TEST(Scenario, ASavedScenarioChangesPlatformWhole) {

@@ -34,8 +34,9 @@ Nic::Nic(HostId host, std::span<const PortSetup> ports, double bus_share, std::s
   ports_.reserve(ports.size());
   for (const PortSetup& port : ports) {
     Egress& egress = ports_.emplace_back(port, lanes);
-    if (impaired_)
+    if (impaired_) {
       egress.slow_host.reset(new SlowHost{HostBus(port.rate, bus_share, port.paused_by_pfc)});
+    }
   }
 }
 

@@ -13,8 +13,9 @@ namespace weft {
   if (packet.end_to_end()) {
     if (Aggregator::is_reduced(packet)) {
       // It leaves the link's buffer at once, so that a late rank holds up no other traffic.
-      if (packet.has(Packet::kCredited))
+      if (packet.has(Packet::kCredited)) {
         ingress.link.return_credit(context_, now_, packet.lane, packet.size());
+      }
       aggregator_->take(packet, leads_to_host(packet.port));
       return false;
     }

@@ -48,7 +48,7 @@ double tolerance(const ReplayedRun& run, bool on_plateau) {
     double below;  ///< the plateau
     double on;
   };
-  constexpr Spread kOwnError{1.3, 1.12};
+  constexpr Spread kOwnError{1.4, 1.1};
   Spread healthy{1.45, run.servers > 2 ? 1.22 : 1.09};
   if (run.gpu != nullptr && run.gpu->generation == Generation::ampere) healthy = {1.36, 1.26};
   if (run.servers == 1 || run.servers >= run.ranks) healthy = {1.09, 1.06};

@@ -46,11 +46,13 @@ class Headed final : public Schedule {
       for (std::uint32_t depth = 1; gathers() && depth < layout_.gpus_in(server); ++depth) {
         all.push_back(traffic(layout_.at_depth(server, depth, channel), channel, 2 * round + 1));
       }
-      if (const std::optional<Rank> up = parent(rank, channel))
+      if (const std::optional<Rank> up = parent(rank, channel)) {
         all.push_back(traffic(*up, channel, round));
+      }
       for (std::uint32_t slot = 0; slot < kChildren; ++slot) {
-        if (const std::optional<Rank> down = child(rank, channel, slot))
+        if (const std::optional<Rank> down = child(rank, channel, slot)) {
           all.push_back(traffic(*down, channel, round));
+        }
       }
     }
     return all;
@@ -100,8 +102,9 @@ class Headed final : public Schedule {
 
   /// A head whose sum the switches make sends to itself.
   std::optional<Rank> parent(Rank rank, std::uint32_t channel) const {
-    if (across_ != Across::tree)
+    if (across_ != Across::tree) {
       return across_ == Across::switches ? std::optional(rank) : std::nullopt;
+    }
     const std::optional<Rank> server = layout_.tree_node(layout_.server_of(rank), channel).parent;
     return server ? std::optional(head(*server, channel)) : std::nullopt;
   }

@@ -26,8 +26,9 @@ Layout::Layout(std::vector<HostId> hosts, const Servers& servers)
     most_gpus_ = std::max(most_gpus_, gpus_in(server));
     std::uint32_t nics = 1;
     for (std::uint32_t index = first_[server] + 1; index < first_[server + 1]; ++index) {
-      if (servers.nic_of(hosts_[order_[index]]) != servers.nic_of(hosts_[order_[index - 1]]))
+      if (servers.nic_of(hosts_[order_[index]]) != servers.nic_of(hosts_[order_[index - 1]])) {
         ++nics;
+      }
     }
     least_nics_ = std::min(least_nics_, nics);
   }

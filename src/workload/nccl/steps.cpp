@@ -313,8 +313,9 @@ class Pat final : public Channelled {
   std::vector<ConnectionTraffic> connections(Rank rank) const override {
     std::vector<ConnectionTraffic> all;
     for (std::uint32_t channel = 0; channel < cut().channels; ++channel) {
-      for (std::uint32_t round = 0; round < rounds_; ++round)
+      for (std::uint32_t round = 0; round < rounds_; ++round) {
         all.push_back(traffic(peer(rank, round, true), channel, pieces(round)));
+      }
     }
     return all;
   }

@@ -133,8 +133,9 @@ double Tuner::estimate_in_switches(Algorithm algorithm) const {
 }
 
 double Tuner::estimate(Algorithm algorithm, Protocol protocol) const {
-  if (algorithm >= Algorithm::nvls && algorithm != Algorithm::pat)
+  if (algorithm >= Algorithm::nvls && algorithm != Algorithm::pat) {
     return estimate_in_switches(algorithm);
+  }
   const Latencies& latency = facts_of(protocol).of(algorithm);
   const bool is_tree = algorithm == Algorithm::tree;
   const bool both_ways = spec_.operation == Operation::all_reduce;
