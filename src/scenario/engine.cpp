@@ -4,14 +4,17 @@
 
 #include "core/limits.hpp"
 #include "core/spelling.hpp"
+#include "scenario/job_load.hpp"
 #include "scenario/scenario.hpp"
 #include "settings/quantity_text.hpp"
+#include "workload/nccl/procedure.hpp"
 
 namespace weft {
 namespace {
 
 /// Minutes on one core.
 constexpr double kMostPacketsByDefault = 100e6;
+constexpr double kMostNvlinkMessagesByDefault = 5e6;
 
 double connections_of(const Scenario& scenario) {
   double connections = 0;
@@ -19,6 +22,21 @@ double connections_of(const Scenario& scenario) {
     connections += job.workload->volume().connections * job.queue_pairs;
   }
   return connections;
+}
+
+/// A collective across racks has few packets for its many messages on NVLink. A job with one that
+/// stays on NVLink is not counted, as that is computed whole.
+bool has_many_nvlink_messages(const Scenario& scenario) {
+  if (scenario.graph.servers().domain == 1) return false;
+  double messages = 0;
+  for (const JobLoad& load : job_loads(scenario)) {
+    bool all_cross_servers = true;
+    load.job->workload->for_each_procedure([&](const Procedure& procedure) {
+      all_cross_servers = all_cross_servers && procedure.layout().servers() > 1;
+    });
+    if (all_cross_servers) messages += load.nvlink_messages;
+  }
+  return messages > kMostNvlinkMessagesByDefault;
 }
 
 void check_packets_possible(const Scenario& scenario, const std::string& reason) {
@@ -85,9 +103,11 @@ EngineKind choose_engine(const Scenario& scenario) {
     check_packets_possible(scenario, need);
     return EngineKind::packet;
   }
-  const bool is_large =
-      scenario.packets > kMostPacketsByDefault || connections_of(scenario) > limits::kFlows;
-  return asked == "flow" || is_large ? EngineKind::flow : EngineKind::packet;
+  if (asked == "flow") return EngineKind::flow;
+  const bool is_large = scenario.packets > kMostPacketsByDefault ||
+                        connections_of(scenario) > limits::kFlows ||
+                        has_many_nvlink_messages(scenario);
+  return is_large ? EngineKind::flow : EngineKind::packet;
 }
 
 void require_packets(Scenario& scenario, const std::string& reason) {

@@ -59,6 +59,10 @@ class Hardware(WeftTest):
         self.job(rail(2, "gb200", nvlink=dict(domain=4)), all_reduce("8MiB"))
         self.assertTrue(all(self.sent_by_hosts()))
 
+    def test_many_racks_run_as_flows_though_their_packets_are_few(self):
+        path = self.scenario(rail(180, "gb200", spines=32, parallel=6), all_reduce("4GiB"))
+        self.assertEqual(self.results(path)["engine"]["kind"], "flow")
+
     def test_pcie_bounds_a_faster_link(self):
         flow = dict(kind="flows", flows=[dict(src=0, dst=1, size=16 * MIB)])
         for engine in ENGINES:

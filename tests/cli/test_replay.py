@@ -59,11 +59,17 @@ class Replay(WeftTest):
         self.assertEqual(self.verdicts(header() + rows + FOOTER), ["healthy"])
 
     def test_the_gpu_comes_from_the_log_unless_the_fabric_names_it(self):
-        """An A100's PCIe carries about half of 400G."""
-        log = header(gpu="NVIDIA A100-SXM4-80GB") + row(1024 * MiB, 25) + FOOTER
+        log = header("aaaa", "all_gather_perf", "NVIDIA H800") + row(2**32, 160, 0.75) + FOOTER
         self.assertEqual(self.verdicts(log), ["healthy"])
-        named = STAR.replace("hosts: 4", "hosts: 4, gpu: h100, gpus_per_server: 1")
+        named = STAR.replace("hosts: 4", "hosts: 4, gpu: h100, gpus_per_server: 4")
         self.assertEqual(self.verdicts(log, fabric=named), ["short"])
+
+    def test_a_gpus_pcie_is_named_as_a_ceiling_and_excuses_nothing(self):
+        """An A100's carries about half of 400G."""
+        log = header(gpu="NVIDIA A100-SXM4-80GB") + row(1024 * MiB, 25) + FOOTER
+        run, = self.replay(log)["runs"]
+        self.assertEqual(run["verdict"], "short")
+        self.assertIn("the usual PCIe of the a100", run["ceilings"])
 
     def test_a_server_of_unknown_gpus_is_not_called_short(self):
         log = header("aaaa", gpu="NVIDIA A100-PCIE-40GB") + row(1024 * MiB, 20) + FOOTER

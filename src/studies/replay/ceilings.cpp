@@ -40,6 +40,11 @@ void Replay::find_ceilings(Batch& batch, ReplayedRun& run, const Setup& setup) c
   const std::size_t in_server = run.ranks / std::max<std::size_t>(run.servers, 1);
   std::vector<Ceiling> ceilings;
   if (run.servers > 1) ceilings = nic_ceilings(graph, setup.placement.hosts[0], in_server);
+  if (run.servers > 1 && run.gpu != nullptr &&
+      run.gpu->pcie < graph.host_rate(setup.placement.hosts[0])) {
+    ceilings.push_back({fmt::format("the usual PCIe of the {}", run.gpu->name),
+                        {{"topology.pcie", run.gpu->pcie}}});
+  }
   for (Ceiling& ceiling : ceilings) ceiling.changes = usual + ceiling.changes;
   if (run.gpu != nullptr && costs_of(graph.servers()).nvls.share > 0 &&
       run.logged.collective == "allreduce") {

@@ -99,6 +99,7 @@ class RankPlacer {
                                 !logged_.empty() && logged_.size() < run_.ranks.size();
     if (is_rewired_ || trays_ == Trays::apart || !shares_nvlink_as_logged()) regroup();
     if (placement_.changes.empty()) name_the_gpu();
+    widen_the_bus();
     return std::move(placement_);
   }
 
@@ -139,6 +140,16 @@ class RankPlacer {
                           {"topology.gpus_per_server", gpus},
                           {"topology.nvlink.domain", domain}};
     note_gpu(gpus, domain);
+  }
+
+  /// A GPU's usual PCIe would excuse a cluster that does not fill the links it was given.
+  void widen_the_bus() {
+    if (gpu_ == nullptr || fabric_.servers().gpu != nullptr || stated_["pcie"].given()) return;
+    Rate fastest = gpu_->pcie;
+    for (HostId host = 0; host < fabric_.hosts(); ++host) {
+      fastest = std::max(fastest, fabric_.total_rate(host));
+    }
+    if (fastest > gpu_->pcie) placement_.changes.emplace_back("topology.pcie", fastest);
   }
 
   void place_on(std::vector<HostId> hosts, const Where& where) {

@@ -99,7 +99,9 @@ bool reaches_plateau(const ReplayedRun& run, const ReplayedRow& largest) {
   constexpr Bytes kLeastSize = 250_MiB;
   double before = 0;
   for (const ReplayedRow& row : run.rows) {
-    if (size_of(row) < size_of(largest)) before = std::max(before, row.measured.busbw_gbytes);
+    const bool is_just_before =
+        size_of(row) < size_of(largest) && size_of(row) * 4 >= size_of(largest);
+    if (is_just_before) before = std::max(before, row.measured.busbw_gbytes);
   }
   const bool rises = before > 0 && largest.measured.busbw_gbytes > (1 + kLevel) * before;
   return size_of(largest) >= kLeastSize && !rises;

@@ -63,6 +63,9 @@ class LoadControl final : public CongestionControl {
         rtt_(path.fabric.longest_rtt),
         full_(bytes_in(rtt_ + settings.target_delay, path.line_rate)) {
     set_window(full_);
+    // On a slow link, the packets that wait for one ACK take longer than the target delay.
+    constexpr std::int64_t kFramesAwaitingAnAck = 20;
+    full_ = std::max(full_, bytes_in(rtt_, path.line_rate) + path.frame * kFramesAwaitingAnAck);
     set_probe_gap(rtt_);
   }
 
