@@ -238,8 +238,9 @@ Regime Activities::regime_of(Id id) const {
   using enum Regime::Exposure;
   const Moving& moving = all_[id];
   const Footprint& footprint = *moving.footprint;
-  Regime regime{moving.activity->job(), congested, footprint.is_impaired,
-                moving.activity->is_step(), moving.activity->shape()};
+  Regime regime{moving.activity->job(),   congested,
+                footprint.is_impaired,    moving.activity->is_step(),
+                moving.activity->shape(), moving.activity->is_ring()};
   constexpr double kHardlyHeld = 0.9;
   if (moving.is_congested &&
       (footprint.is_by_chance || solver_.rate(id) < footprint.limit * kHardlyHeld)) {

@@ -42,6 +42,7 @@ class Activity {
   virtual std::shared_ptr<const Footprint> find_footprint() = 0;
   /// The same for activities that packets would treat alike, where they meet the same contention.
   virtual std::uint64_t shape() const = 0;
+  virtual bool is_ring() const { return false; }
   virtual bool is_step() const { return false; }
   /// With so much of the present footprint still to move.
   virtual Piece piece(double left) const = 0;

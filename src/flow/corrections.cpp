@@ -14,6 +14,8 @@ constexpr double kSlowSettlingDoubt = 0.1;
 constexpr double kChanceDoubt = 0.12;
 constexpr double kDoubtOfExcess = 0.3;
 constexpr double kStepDoubt = 0.3;
+/// A ring goes at the pace of whichever hop is slowest at the moment.
+constexpr double kLeastRingDoubt = 0.08;
 
 double doubt_without_sample(const Job& job, Exposure exposure) {
   if (exposure == Exposure::clear) return 0.04;
@@ -84,7 +86,8 @@ std::pair<double, Time> Corrections::doubt_of(JobId job, Time now) const {
     const Time time = entry->second.time_in_use(now);
     // The steps of such a collective wait for their slowest message, again and again.
     const bool compounds = entry->first.is_step && entry->first.exposure != Exposure::clear;
-    weighted += (entry->second.doubt + (compounds ? kStepDoubt : 0)) * time.real();
+    const double least = entry->first.is_ring ? kLeastRingDoubt : 0;
+    weighted += (std::max(entry->second.doubt, least) + (compounds ? kStepDoubt : 0)) * time.real();
     total += time;
   }
   return {total == Time{} ? 0 : weighted / total.real(), total};

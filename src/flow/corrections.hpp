@@ -22,6 +22,7 @@ struct Regime {
   bool is_impaired = false;
   bool is_step = false;  ///< a message of a collective that is not carried whole
   std::uint64_t shape = 0;
+  bool is_ring = false;
 
   // NOLINTNEXTLINE(readability-implicit-bool-conversion): the compiler writes those conversions
   auto operator<=>(const Regime&) const = default;

@@ -118,6 +118,7 @@ class FlowHosts::Communicator final : public Activity {
     return plan_->footprint;
   }
 
+  bool is_ring() const override { return procedure_->is_ring(); }
   std::uint64_t shape() const override {
     const CollectiveSpec& spec = procedure_->spec();
     const auto kind = procedure_->is_ring() ? 0 : 1 + static_cast<std::uint64_t>(spec.operation);
