@@ -10,7 +10,7 @@ from engine_cases import FAMILIES, Json, draw_scenario
 from measure import measure
 
 # The engine's constants were fitted on the seeds below this one.
-FIRST_FRESH_SEED = 2000
+FIRST_FRESH_SEED = 3000
 
 
 def run(weft: Path, scenario: Json, engine: str) -> tuple[Json, float]:

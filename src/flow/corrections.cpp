@@ -16,6 +16,18 @@ constexpr double kDoubtOfExcess = 0.3;
 constexpr double kStepDoubt = 0.3;
 /// A ring goes at the pace of whichever hop is slowest at the moment.
 constexpr double kLeastRingDoubt = 0.08;
+/// A kernel's TCP starts slowly, and few of its packets fit in a sample's time.
+constexpr double kLeastTcpDoubt = 0.15;
+/// Many kinds of activity share a job's samples, which are then too short for a control to settle.
+constexpr double kLeastMixedDoubt = 0.3;
+
+double least_doubt(const Job& job, const Regime& regime) {
+  const bool is_mixed = job.workload->volume().tasks > 1;
+  if (is_mixed && regime.exposure != Exposure::clear && settles_slowly(job))
+    return kLeastMixedDoubt;
+  if (job.nics[0]->transport.kernel_latency > Time{}) return kLeastTcpDoubt;
+  return regime.is_ring ? kLeastRingDoubt : 0;
+}
 
 double doubt_without_sample(const Job& job, Exposure exposure) {
   if (exposure == Exposure::clear) return 0.04;
@@ -86,7 +98,7 @@ std::pair<double, Time> Corrections::doubt_of(JobId job, Time now) const {
     const Time time = entry->second.time_in_use(now);
     // The steps of such a collective wait for their slowest message, again and again.
     const bool compounds = entry->first.is_step && entry->first.exposure != Exposure::clear;
-    const double least = entry->first.is_ring ? kLeastRingDoubt : 0;
+    const double least = least_doubt(scenario_.jobs[job], entry->first);
     weighted += (std::max(entry->second.doubt, least) + (compounds ? kStepDoubt : 0)) * time.real();
     total += time;
   }
