@@ -86,8 +86,8 @@ class Lab(WeftTest):
         self.assertGreater(measured["link_recovery_us"], 0.9 * measured["link_delay_us"])
 
     def test_traffic_that_stalls_fails_with_its_reason(self):
-        test = self.lab("failures", "--set", "nic.retries=0", "--set", "switch.convergence=1min",
-                        exits=(1,))["failures"]
+        test = self.lab("failures", "--set", "platform=roce-ecmp", "--set", "nic.retries=0",
+                        "--set", "switch.convergence=1min", exits=(1,))["failures"]
         self.assertIn("did not finish with a link down", test["reason"])
 
     def test_what_cannot_apply_is_skipped(self):
