@@ -28,14 +28,13 @@ std::uint8_t lossless_lanes(const Scenario& scenario, const SwitchConfig& config
 
 }  // namespace
 
-std::vector<PortSetup> port_setups(const Scenario& scenario, NodeId node) {
+std::vector<PortTerms> port_terms(const Scenario& scenario, NodeId node) {
   const Graph& graph = scenario.graph;
   const Rate cuts_from = cut_through_rate(scenario, node);
-  std::vector<PortSetup> ports;
+  std::vector<PortTerms> ports;
   for (const Graph::End& end : graph.ports(node)) {
     const Cable& cable = graph.cable(end);
-    ports.push_back({end.peer, end.peer_port, cable.rate, cable.delay,
-                     pipeline_delay(scenario, node, end.peer),
+    ports.push_back({cable.rate, cable.delay, pipeline_delay(scenario, node, end.peer),
                      pipeline_delay(scenario, end.peer, node)});
     ports.back().cut_through_out = cable.rate >= cut_through_rate(scenario, end.peer);
     ports.back().cut_through_in = cable.rate >= cuts_from;

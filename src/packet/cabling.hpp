@@ -6,8 +6,8 @@
 
 namespace weft {
 
-/// A node's ports. A switch's pipeline comes before its queues, and a NIC has one each way, so
-/// all of them can be added to the time on the cable.
-std::vector<PortSetup> port_setups(const Scenario& scenario, NodeId node);
+/// For each of a node's ports. A switch's pipeline comes before its queues, and a NIC has one each
+/// way, so all of them can be added to the time on the cable.
+std::vector<PortTerms> port_terms(const Scenario& scenario, NodeId node);
 
 }  // namespace weft

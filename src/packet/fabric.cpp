@@ -7,12 +7,6 @@
 namespace weft {
 namespace {
 
-std::vector<PortSetup> bound_ports(const Scenario& scenario, NodeId node, const Context& context) {
-  std::vector<PortSetup> ports = port_setups(scenario, node);
-  for (PortSetup& port : ports) port.peer_inbox = context.inbox_of(port.peer);
-  return ports;
-}
-
 /// A switch that has routed around an outage and one that never does can pass a packet to and fro.
 bool routes_may_loop(const Scenario& scenario) {
   const auto& switches = scenario.switches.variants;
@@ -51,7 +45,7 @@ Fabric::Fabric(const Scenario& scenario, const Connections& directory,
     if (binding.context == nullptr) continue;
     places_[host] = static_cast<std::uint32_t>(hosts_.size());
     ports_ += graph.ports(host).size();
-    nodes_[host] = &hosts_.emplace_back(host, graph, bound_ports(scenario, host, *binding.context),
+    nodes_[host] = &hosts_.emplace_back(host, graph, set_up_ports(scenario, host, *binding.context),
                                         scenario.lanes(), lane_of_priority, directory,
                                         *binding.stats, *binding.context);
   }
@@ -65,7 +59,7 @@ Fabric::Fabric(const Scenario& scenario, const Connections& directory,
                       config,
                       {},
                       scenario.lanes_per_class,
-                      bound_ports(scenario, node, *context),
+                      set_up_ports(scenario, node, *context),
                       scenario.routes,
                       directory.hooks(),
                       directory.fabric(),
@@ -91,6 +85,17 @@ Fabric::Fabric(const Scenario& scenario, const Connections& directory,
       host(members[rank]).runtime().add_rank(static_cast<JobId>(id), job, rank, &nvlink_times_);
     }
   }
+}
+
+std::vector<PortSetup> Fabric::set_up_ports(const Scenario& scenario, NodeId node,
+                                            const Context& context) {
+  const std::vector<PortTerms> terms = port_terms(scenario, node);
+  std::vector<PortSetup> ports;
+  for (const Graph::End& end : scenario.graph.ports(node)) {
+    ports.push_back({end.peer, end.peer_port, context.inbox_of(end.peer),
+                     &*port_terms_.insert(terms[ports.size()]).first});
+  }
+  return ports;
 }
 
 void Fabric::observe(NodeId id, Observer& observer) {

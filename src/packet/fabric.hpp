@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <set>
 
 #include "packet/connections.hpp"
 #include "packet/host_node.hpp"
@@ -50,7 +51,11 @@ class Fabric {
   void observe(NodeId id, Observer& observer);
 
  private:
+  std::vector<PortSetup> set_up_ports(const Scenario& scenario, NodeId node,
+                                      const Context& context);
+
   NvlinkTimes nvlink_times_;
+  std::set<PortTerms> port_terms_;
   std::deque<HostNode> hosts_;
   std::deque<Switch> switches_;
   std::vector<Node*> nodes_;

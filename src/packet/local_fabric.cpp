@@ -54,7 +54,7 @@ void LocalFabric::steer(Time now, HostId host, const Avoidance& avoidance) {
 
 LocalFabric::PortLoad LocalFabric::port_load(NodeId node, PortId port) const {
   const Port& link = fabric_.port(node, port);
-  return {link.counters.tx_bytes, link.rate()};
+  return {link.sent(), link.rate()};
 }
 
 std::vector<LocalFabric::ConnectionLoad> LocalFabric::connection_loads(HostId host) const {
@@ -79,7 +79,7 @@ void LocalFabric::watch(const RunOptions& options, const std::function<NodeBindi
     for (const NodeId node : {graph.links()[link].a, graph.links()[link].b}) {
       if (!fabric_.has(node)) continue;
       const PortId port = graph.port_of(node, link);
-      fabric_.observe(node, taps_.emplace_back(node, port, fabric_.port(node, port).setup(),
+      fabric_.observe(node, taps_.emplace_back(node, port, fabric_.port(node, port),
                                                scenario_.zoom ? scenario_.zoom->at : Time{},
                                                options.frames_captured, *bind(node).context));
     }
@@ -92,8 +92,16 @@ void LocalFabric::sample(Time now, const InFlightLister& for_each_in_flight) {
       now, [&] { record_counters(scenario_, fabric_, now, for_each_in_flight, *recorder_); });
 }
 
-Readings LocalFabric::read(Time now, const InFlightLister& for_each_in_flight) {
+InTransit LocalFabric::read_links(Time now, const InFlightLister& for_each_in_flight) {
+  sample(now, for_each_in_flight);
+  InTransit on_links;
+  for_each_in_flight([&](NodeId, const Packet& packet) { on_links.add_in_flight(packet); });
+  return on_links;
+}
+
+Readings LocalFabric::read(Time now, const InTransit& on_links) {
   Readings readings;
+  readings.in_transit = on_links;
   const Graph& graph = scenario_.graph;
   readings.ports.reserve(fabric_.ports());
   for (NodeId node = 0; node < graph.nodes(); ++node) {
@@ -112,8 +120,6 @@ Readings LocalFabric::read(Time now, const InFlightLister& for_each_in_flight) {
     host.nic().append_repairs(readings.repairs);
   }
   for (const Switch& node : fabric_.switches()) readings.in_transit.queued += node.audit();
-  for_each_in_flight(
-      [&](NodeId, const Packet& packet) { readings.in_transit.add_in_flight(packet); });
   readings.jobs = read_jobs(scenario_, now, [this](HostId host) {
     return holds(host) ? &fabric_.host(host).runtime() : nullptr;
   });
@@ -121,7 +127,6 @@ Readings LocalFabric::read(Time now, const InFlightLister& for_each_in_flight) {
   readings.probes.resize(scenario_.probes.size());
   for (auto& [index, probe] : probes_) readings.probes[index] = probe.take();
   for (LinkTap& tap : taps_) std::ranges::move(tap.take(), std::back_inserter(readings.capture));
-  sample(now, for_each_in_flight);
   if (recorder_) readings.recordings.push_back(recorder_->take());
   return readings;
 }

@@ -54,8 +54,10 @@ class LocalFabric final : public ControlledFabric {
   /// kNever without telemetry.
   Time next_sample() const { return recorder_ ? recorder_->next_sample() : kNever; }
   void sample(Time now, const InFlightLister& for_each_in_flight);
-  /// Once, when the run has stopped.
-  Readings read(Time now, const InFlightLister& for_each_in_flight);
+  /// These two are called once and in turn, when the run has stopped. The first takes the last
+  /// sample.
+  InTransit read_links(Time now, const InFlightLister& for_each_in_flight);
+  Readings read(Time now, const InTransit& on_links);
 
  private:
   void watch(const RunOptions& options, const std::function<NodeBinding(NodeId)>& bind);

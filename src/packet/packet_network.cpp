@@ -163,12 +163,14 @@ class PacketNetwork final : public Network {
 
   /// None but in the first process.
   std::vector<Readings> gather_readings() {
+    const InTransit on_links = local_.read_links(now(), in_flight_);
+    engine_.shut_down();  // which makes room for the results
     std::vector<Readings> parts;
     std::vector<std::string> mail(layout_.processes);
     if (layout_.rank == 0) {
-      parts.push_back(local_.read(engine_.now(), in_flight_));
+      parts.push_back(local_.read(now(), on_links));
     } else {
-      mail[0] = readings_to_bytes(local_.read(engine_.now(), in_flight_));
+      mail[0] = readings_to_bytes(local_.read(now(), on_links));
     }
     if (options_.processes == nullptr) return parts;
     for (std::string& bytes : options_.processes->exchange(std::move(mail))) {

@@ -5,6 +5,7 @@
 #include <limits>
 #include <map>
 #include <numeric>
+#include <unordered_map>
 
 #include "core/error.hpp"
 #include "core/limits.hpp"
@@ -187,15 +188,35 @@ Routes::Routes(const Graph& graph) : Routes(graph, healthy_capacity(graph)) {}
 
 Routes::Routes(const Graph& graph, const std::vector<Rate>& capacity) {
   Builder(*this, graph, capacity).build();
+  share_equal_rows();
+}
+
+/// The cores of a fabric have one table between them, and so have the spines of a pod.
+void Routes::share_equal_rows() {
+  std::unordered_map<std::string_view, std::uint32_t> known;
+  std::vector<std::span<const SetId>> rows;
+  for (std::size_t index = 0; index < sets_.size(); ++index) {
+    const std::span row(table_.data() + index * edges_, edges_);
+    const std::string_view bytes(reinterpret_cast<const char*>(row.data()), row.size_bytes());
+    const auto [entry, added] = known.try_emplace(bytes, rows.size());
+    if (added) rows.emplace_back(row);
+    row_of_.push_back(entry->second);
+  }
+  std::vector<SetId> table;
+  table.reserve(rows.size() * edges_);
+  for (const std::span<const SetId> row : rows) table.insert(table.end(), row.begin(), row.end());
+  table_ = std::move(table);
 }
 
 Routes::Routes(const Graph& graph, const PortTables& tables)
     : edge_of_host_(graph.hosts()),
       edges_(graph.hosts()),
+      row_of_(graph.switches()),
       layers_(tables.layers),
       layer_of_(tables.layer_of) {
   constexpr SetId kFirstPort = 2;
   std::iota(edge_of_host_.begin(), edge_of_host_.end(), 0);
+  std::iota(row_of_.begin(), row_of_.end(), 0);
   table_.reserve(tables.ports.size());
   for (const PortId port : tables.ports) {
     table_.push_back(port == PortTables::kNoPort ? kNoRoute

@@ -118,6 +118,7 @@ class Calendar final : InboxEnds<Message>::Owner {
   template <class Step, class Foresee>
   void run(Time until, Step step, Foresee foresee) {
     agenda_.take(near_[slot(current_)]);
+    near_[slot(current_ + 1)].take_room_of(near_[slot(current_)]);
     const std::size_t turns = agenda_.turns();
     for (std::size_t turn = 0; turn < turns; ++turn) {
       if (turns > kNodesInCache && turn + 3 < turns) {

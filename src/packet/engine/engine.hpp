@@ -119,6 +119,9 @@ class Engine {
     }
   }
 
+  /// Frees the messages and their memory. Nothing can be run or sent afterwards.
+  void shut_down() { partitions_.clear(); }
+
   /// Nothing happens before this time. kNever if nothing is left to happen.
   Time idle_until() const {
     const Window next = next_window();

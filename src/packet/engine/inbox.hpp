@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <memory>
 #include <span>
 #include <vector>
 
@@ -29,19 +28,21 @@ class ChunkPool {
   void release(Message* chunk) { free_.push_back(chunk); }
 
  private:
-  static constexpr std::size_t kChunksPerBlock = 128;
-  struct alignas(InboxEnds<Message>::kChunkBytes) Block {
-    std::array<Message, kChunkSize * kChunksPerBlock> messages;
+  struct alignas(InboxEnds<Message>::kChunkBytes) Chunk {
+    std::array<Message, kChunkSize> messages;
   };
 
+  /// The allocator gives large blocks back to the system as soon as they are freed.
   [[gnu::noinline]] void add_block() {
-    Block& block = *blocks_.emplace_back(std::make_unique<Block>());
-    for (std::size_t chunk = kChunksPerBlock; chunk-- > 0;) {
-      free_.push_back(&block.messages[chunk * kChunkSize]);
+    constexpr std::size_t kSmall = 128;
+    constexpr std::size_t kLarge = 8192;
+    std::vector<Chunk>& block = blocks_.emplace_back(blocks_.size() < kSmall ? kSmall : kLarge);
+    for (std::size_t chunk = block.size(); chunk-- > 0;) {
+      free_.push_back(block[chunk].messages.data());
     }
   }
 
-  std::vector<std::unique_ptr<Block>> blocks_;
+  std::vector<std::vector<Chunk>> blocks_;
   std::vector<Message*> free_;
 };
 
@@ -93,6 +94,13 @@ class Inboxes {
   void clear() {
     forget(chunks_);
     woken_.clear();
+  }
+  /// Takes the room of a list that has been cleared, so that only one window's list is ever large.
+  void take_room_of(Inboxes& cleared) {
+    if (chunks_.capacity() >= cleared.chunks_.capacity()) return;
+    cleared.chunks_.assign(chunks_.begin(), chunks_.end());
+    chunks_.clear();
+    chunks_.swap(cleared.chunks_);
   }
   void clear_leaving() { forget(leaving_); }
 

@@ -14,6 +14,8 @@ struct CreditTerms {
   std::int32_t peer_buffer = 0;
   std::int16_t largest_frame = 0;
   std::uint8_t lanes = 0;
+
+  auto operator<=>(const CreditTerms&) const = default;
 };
 
 /// One port's credits in both directions. Functions that give a mask give the lanes that are

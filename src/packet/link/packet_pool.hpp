@@ -66,6 +66,8 @@ class PacketPool {
  private:
   [[gnu::noinline]] void grow() {
     free_ = static_cast<std::uint32_t>(std::max<std::size_t>(next_.size(), 1));
+    // Doubling would leave a third of a large fabric's queue memory unused.
+    if (free_ >= packets_.capacity()) packets_.reserve(free_ + 1 + free_ / 4);
     packets_.resize(free_ + 1);
     next_.resize(free_ + 1);
   }

@@ -12,20 +12,26 @@
 
 namespace weft {
 
-/// One end of a cable.
-struct PortSetup {
-  NodeId peer = 0;
-  PortId peer_port = 0;
+/// What holds for one end of a cable, and for many others like it.
+struct PortTerms {
   Rate rate;
   Time delay;
   Time pipeline_out;  ///< what packets that leave here spend in the two ends' pipelines
   Time pipeline_in;
-  std::uint32_t peer_inbox = 0;  ///< in its node's Context
   CreditTerms credits = {};
   std::uint8_t paused_by_pfc = 0;  ///< at a host: the lanes in which the switch obeys its pauses
   // Whether packets that leave here, and those that arrive, are forwarded once their header is in.
   bool cut_through_out = false;
   bool cut_through_in = false;
+
+  auto operator<=>(const PortTerms&) const = default;
+};
+
+struct PortSetup {
+  NodeId peer = 0;
+  PortId peer_port = 0;
+  std::uint32_t peer_inbox = 0;      ///< in its node's Context
+  const PortTerms* terms = nullptr;  ///< they must outlive the port
 };
 
 /// One end of a link: it serialises frames, obeys pauses or credits, and suffers faults.
@@ -39,7 +45,10 @@ class Port {
   Time free_at() const { return free_at_; }
   bool up() const { return (open_ & kUp) != 0; }
   Rate rate() const { return rate_; }
-  const PortSetup& setup() const { return setup_; }
+  const PortTerms& terms() const { return *terms_; }
+  NodeId peer() const { return peer_; }
+  PortId peer_port() const { return peer_port_; }
+  Bytes sent() const { return sent_; }
   unsigned paused_lanes() const { return ~unsigned{open_} & kAllLanes; }
   /// `lanes` without the paused ones. Bits above the lanes' pass, but for the top one.
   unsigned not_paused(unsigned lanes) const { return lanes & open_; }
@@ -53,8 +62,8 @@ class Port {
     if (cuts_through_) [[unlikely]] {
       at -= time_of(size - std::min(size, kCutThroughHeader));
     }
-    counters.tx_bytes += size;
-    ++counters.tx_packets;
+    sent_ += size;
+    ++packets_sent_;
     Packet* const copy = context.inbox_ends().try_append(peer_inbox_, at);
     if (copy == nullptr) {
       [[unlikely]] return context.send(peer_, peer_port_, at, packet);
@@ -85,18 +94,28 @@ class Port {
   /// lost it.
   bool admit(Context& context, const Packet& packet);
 
+  /// For counting what is rare: marks, drops, pauses and the like.
+  PortCounters& events() { return history().events; }
+  void note_queue(Bytes queued) { peak_queue_ = std::max(peak_queue_, queued); }
   /// The counters, with a pause that still holds counted up to `now`.
   PortCounters read(Time now) const;
   FaultCounters fault_counters() const;
   /// Its host has kept it waiting, after a fault.
-  void count_slowdown(Time wait) { impairment_->counters.slowed += wait; }
+  void count_slowdown(Time wait) { impairment().counters.slowed += wait; }
   /// The longest queue since the last call. `queued` is the present one.
   Bytes take_watermark(Bytes queued) {
-    earlier_peak_ = std::max(earlier_peak_, counters.peak_queue);
-    return std::exchange(counters.peak_queue, queued);
+    if (peak_queue_ > 0_B) events().peak_queue = std::max(events().peak_queue, peak_queue_);
+    return std::exchange(peak_queue_, queued);
   }
 
  private:
+  /// What a port lacks until something other than plain traffic happens to it.
+  struct History {
+    PortCounters events;
+    Time paused_since;
+    std::unique_ptr<Impairment> impairment;
+  };
+
   static constexpr int kFractionBits = 20;
   static constexpr std::uint16_t kAllLanes = (1U << kPriorities) - 1;
   static constexpr std::uint16_t kUp = 0x8000;
@@ -113,8 +132,11 @@ class Port {
   bool missed_outage(const Packet& packet) const;
   void set_rate(Rate rate);
   void set_paused(Time now, unsigned lanes);
+  History& history() { return history_ ? *history_ : begin_history(); }
+  History& begin_history();
+  Impairment& impairment() const { return *history_->impairment; }
 
-  // What every packet touches comes first, to share a cache line.
+  // With a switch's queue it fills two cache lines.
   Time free_at_;
   Time transit_;
   std::int64_t byte_time_ = 0;  // picoseconds a byte in fixed point, to save a division
@@ -123,16 +145,13 @@ class Port {
   std::uint16_t open_ = kAllOpen;  // less the paused lanes, and kUp while it is down
   NodeId peer_;
   bool cuts_through_ = false;
-
- public:
-  PortCounters counters;
-
- private:
+  bool is_impaired_ = false;  // a fault has touched it
+  Bytes sent_;
+  std::int64_t packets_sent_ = 0;
+  Bytes peak_queue_;  // since the last watermark
   Rate rate_;
-  PortSetup setup_;
-  Time paused_since_;
-  Bytes earlier_peak_;
-  std::unique_ptr<Impairment> impairment_;
+  const PortTerms* terms_;
+  std::unique_ptr<History> history_;
   std::unique_ptr<Credits> credits_;
 };
 

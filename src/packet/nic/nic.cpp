@@ -35,7 +35,8 @@ Nic::Nic(HostId host, std::span<const PortSetup> ports, double bus_share, std::s
   for (const PortSetup& port : ports) {
     Egress& egress = ports_.emplace_back(port, lanes);
     if (impaired_) {
-      egress.slow_host.reset(new SlowHost{HostBus(port.rate, bus_share, port.paused_by_pfc)});
+      egress.slow_host.reset(
+          new SlowHost{HostBus(port.terms->rate, bus_share, port.terms->paused_by_pfc)});
     }
   }
 }

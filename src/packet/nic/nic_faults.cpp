@@ -7,7 +7,7 @@
 namespace weft {
 
 [[gnu::noinline]] void Nic::lose_to_fault(const Packet& packet, PortId port) {
-  ++ports_[port].link.counters.drops;
+  ++ports_[port].link.events().drops;
   context_.count_loss(packet, now_, host_, port);
   if (packet.has(Packet::kTraced)) {
     context_.trace(packet, {now_, TraceEvent::What::dropped, host_, port});
@@ -22,8 +22,8 @@ void Nic::set_condition(Time now, PortId port, const PortCondition& condition) {
   const bool was_up = egress.link.up();
   egress.link.set_condition(context_, now, condition);
   if (!egress.slow_host && (condition.feed < 1 || condition.intake < 1)) {
-    const PortSetup& setup = egress.link.setup();
-    egress.slow_host.reset(new SlowHost{HostBus(setup.rate, 1, setup.paused_by_pfc)});
+    const PortTerms& terms = egress.link.terms();
+    egress.slow_host.reset(new SlowHost{HostBus(terms.rate, 1, terms.paused_by_pfc)});
   }
   if (egress.slow_host) {
     egress.slow_host->bus.impair(now, condition.feed, condition.intake);
@@ -79,7 +79,7 @@ void Nic::open_paths(Outbound& outbound) {
 void Nic::hold_back(const Packet& packet) {
   Egress& egress = ports_[packet.port];
   if (!egress.slow_host->bus.push(now_, packet)) {
-    ++egress.link.counters.rx_discards;
+    ++egress.link.events().rx_discards;
     return lose_to_fault(packet, packet.port);
   }
   mind_intake(packet.port);
@@ -101,7 +101,7 @@ void Nic::mind_intake(PortId port) {
   arm(slow.timer, {slow.bus.next(), Timer::For::intake, static_cast<std::uint8_t>(port)});
   const unsigned lanes = slow.bus.pausing();
   if (lanes == slow.pausing || !link.up()) return;
-  link.counters.pfc_pauses += std::popcount(lanes & ~std::exchange(slow.pausing, lanes));
+  link.events().pfc_pauses += std::popcount(lanes & ~std::exchange(slow.pausing, lanes));
   Packet frame;
   frame.kind = PacketKind::pause;
   frame.signal = lanes;

@@ -71,10 +71,10 @@ void LinkTap::on_arrival(const Packet& packet) {
   CapturedFrame& frame = frames_.emplace_back();
   frame.packet = packet;
   frame.packet.extension = 0;
-  if (packet.end_to_end()) frame.packet.at -= setup_.pipeline_in;
+  if (packet.end_to_end()) frame.packet.at -= link_.terms().pipeline_in;
   if (const Extension* extension = context_.extension_of(packet)) frame.extension = *extension;
-  frame.from = setup_.peer;
-  frame.from_port = setup_.peer_port;
+  frame.from = link_.peer();
+  frame.from_port = link_.peer_port();
   frame.to = node_;
 }
 

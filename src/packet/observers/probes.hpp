@@ -56,9 +56,8 @@ struct CapturedFrame {
 /// Records the frames that reach one end of a link.
 class LinkTap final : public Observer {
  public:
-  LinkTap(NodeId node, PortId port, const PortSetup& setup, Time from, std::size_t most,
-          Context& context)
-      : node_(node), port_(port), setup_(setup), from_(from), most_(most), context_(context) {}
+  LinkTap(NodeId node, PortId port, const Port& link, Time from, std::size_t most, Context& context)
+      : node_(node), port_(port), link_(link), from_(from), most_(most), context_(context) {}
 
   void on_arrival(const Packet& packet) override;
 
@@ -67,7 +66,7 @@ class LinkTap final : public Observer {
  private:
   NodeId node_;
   PortId port_;
-  PortSetup setup_;
+  const Port& link_;
   Time from_;
   std::size_t most_;
   Context& context_;

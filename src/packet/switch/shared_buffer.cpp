@@ -34,8 +34,8 @@ SharedBuffer::SharedBuffer(const SwitchConfig& config, std::span<const ClassConf
   accounts_.reserve(ports.size() * lanes.size());
   for (const PortSetup& port : ports) {
     for (const ClassConfig* lane : lanes) {
-      accounts_.emplace_back().headroom_limit = lane->headroom.value_or(
-          pfc_headroom(port.rate, port.delay, port.pipeline_in, largest_frame));
+      accounts_.emplace_back().headroom_limit = lane->headroom.value_or(pfc_headroom(
+          port.terms->rate, port.terms->delay, port.terms->pipeline_in, largest_frame));
     }
   }
 }

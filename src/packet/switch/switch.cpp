@@ -25,11 +25,11 @@ Switch::Switch(const SwitchSetup& setup, Context& context)
   for (const PortSetup& port : setup.ports) {
     const Bytes frame = setup.largest_frame;
     const std::int64_t product =
-        divide_up(bytes_in(setup.fabric.longest_rtt, port.rate).count(), frame.count());
+        divide_up(bytes_in(setup.fabric.longest_rtt, port.terms->rate).count(), frame.count());
     for (const ClassConfig* lane : setup.lanes) {
       LaneQueue& queue = queues_.emplace_back();
       if (lane->ecn.marks_last_hop || port.peer >= hosts_) {
-        queue.ecn = lane->ecn.at(port.rate, product, frame);
+        queue.ecn = lane->ecn.at(port.terms->rate, product, frame);
       }
       if (config_.trimming && !lane->lossless) {
         queue.gate = config_.trimming->threshold.value_or(frame * product);
@@ -102,7 +102,7 @@ void Switch::prefetch() const {
   if (last_arrivals_ <= ports_.size() || table_is_stale_) return;
   table_.prefetch(last_arrivals_);
   departures_.prefetch();
-  for (const Egress& egress : ports_) prefetch_bytes(&egress, 128);
+  prefetch_all(ports_);
   buffer_.prefetch();
   if (pool_.capacity() <= last_arrivals_) {
     prefetch_all(queues_);
@@ -162,7 +162,7 @@ void Switch::enqueue(Packet& packet, Egress& egress) {
   }
   queue.bytes += size;
   egress.queued += size;
-  egress.link.counters.peak_queue = std::max(egress.link.counters.peak_queue, egress.queued);
+  egress.link.note_queue(egress.queued);
   egress.waiting |= static_cast<std::uint16_t>(1U << lane);
   pool_.push(queue.packets, packet);
   schedule(egress);
@@ -232,7 +232,7 @@ void Switch::mark(Packet& packet, const LaneQueue& queue, Egress& egress) {
     return;
   }
   packet.set(Packet::kMarked);
-  ++egress.link.counters.ecn_marks;
+  ++egress.link.events().ecn_marks;
 }
 
 void Switch::read_queues(std::span<const PortId> ports, std::span<Bytes> queues) const {

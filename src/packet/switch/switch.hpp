@@ -80,7 +80,6 @@ class Switch final : public Node, private SwitchView {
     Bytes gate = Bytes::max();  ///< past it packets are trimmed; 0 while the watchdog drops them
     EcnProfile ecn;
   };
-  /// What every packet touches lies in its first two cache lines.
   struct alignas(64) Egress {
     explicit Egress(const PortSetup& setup) : link(setup) {}
 
@@ -95,6 +94,7 @@ class Switch final : public Node, private SwitchView {
 
     unsigned ready() const { return link.not_paused(waiting); }
   };
+  static_assert(sizeof(Egress) <= 128, "a port should cost a packet two cache lines at most");
 
   NodeId id() const override { return id_; }
   Time now() const override { return now_; }
@@ -107,8 +107,8 @@ class Switch final : public Node, private SwitchView {
   }
   bool busy(PortId port) const override { return ports_[port].link.free_at() > now_; }
   bool blocked(PortId port) const override { return ports_[port].link.paused_lanes() != 0; }
-  bool leads_to_host(PortId port) const override { return ports_[port].link.setup().peer < hosts_; }
-  Bytes sent(PortId port) const override { return ports_[port].link.counters.tx_bytes; }
+  bool leads_to_host(PortId port) const override { return ports_[port].link.peer() < hosts_; }
+  Bytes sent(PortId port) const override { return ports_[port].link.sent(); }
   std::uint32_t edge_of(HostId host) const override { return healthy_table().edge_of(host); }
   const NextHops& healthy_hops(HostId host) const override { return healthy_table().find(host); }
   std::vector<std::byte>* header(const Packet& packet) override;

@@ -87,7 +87,7 @@ void Switch::set_storm(PortId port, Lane lane, bool storming) {
   Egress& egress = ports_[port];
   egress.lanes[lane].gate = storming ? 0_B : Bytes::max();
   if (!storming) return;
-  ++egress.link.counters.pfc_storms;
+  ++egress.link.events().pfc_storms;
   while ((egress.waiting >> lane & 1U) != 0) drop(dequeue(egress, lane), port);
   slots_.enter(AlgorithmSlots::kWatchdog);
 }
@@ -128,14 +128,14 @@ void Switch::return_credit(const Packet& packet) {
 /// Trims a packet that there is no room for, where that is possible, or else drops it.
 [[gnu::noinline]] void Switch::overflow(Packet& packet, PortId out) {
   if (buffer_.lossless(packet.lane)) {
-    ++ports_[packet.port].link.counters.rx_discards;
-    ++ports_[packet.port].link.counters.headroom_drops;
+    ++ports_[packet.port].link.events().rx_discards;
+    ++ports_[packet.port].link.events().headroom_drops;
     return drop(packet, packet.port);
   }
   if (!config_.trimming || !packet.has(Packet::kTrimmable) || packet.kind != PacketKind::data) {
     return drop(packet, out);
   }
-  ++ports_[out].link.counters.trims;
+  ++ports_[out].link.events().trims;
   if (packet.has(Packet::kTraced)) {
     context_.trace(packet, {now_, TraceEvent::What::trimmed, id_, out, ports_[out].queued});
   }
@@ -161,7 +161,7 @@ void Switch::return_credit(const Packet& packet) {
     const bool was_marked = packet.has(Packet::kMarked);
     slots_.enter(AlgorithmSlots::kFirstHook + packet.hook);
     hooks_[packet.hook]->on_depart(packet, port, *this);
-    if (packet.has(Packet::kMarked) && !was_marked) ++link.counters.ecn_marks;
+    if (packet.has(Packet::kMarked) && !was_marked) ++link.events().ecn_marks;
   }
 }
 
@@ -203,12 +203,12 @@ void Switch::tell(PortId port, Note note) {
   Egress& egress = ports_[port];
   egress.pausing ^= static_cast<std::uint8_t>(1U << lane);
   egress.waiting |= kPauseWaits;
-  if (paused) ++egress.link.counters.pfc_pauses;
+  if (paused) ++egress.link.events().pfc_pauses;
   schedule(egress);
 }
 
 [[gnu::noinline]] void Switch::drop(const Packet& packet, PortId port) {
-  ++ports_[port].link.counters.drops;
+  ++ports_[port].link.events().drops;
   if (packet.has(Packet::kCredited)) return_credit(packet);
   if (packet.has(Packet::kTraced)) {
     context_.trace(packet, {now_, TraceEvent::What::dropped, id_, port, ports_[port].queued});
@@ -222,7 +222,7 @@ void Switch::tell(PortId port, Note note) {
 }
 
 [[gnu::noinline]] void Switch::lose_for_want_of_route(const Packet& packet) {
-  ++ports_[packet.port].link.counters.rx_discards;
+  ++ports_[packet.port].link.events().rx_discards;
   lose_to_fault(packet, packet.port);
 }
 
@@ -257,7 +257,7 @@ ForwardingTable Switch::make_table() const {
   std::vector<ForwardingTable::PortState> states;
   states.reserve(ports_.size());
   for (const Egress& egress : ports_) {
-    states.push_back({egress.link.setup().peer, egress.link.up() || config_.routing.is_static});
+    states.push_back({egress.link.peer(), egress.link.up() || config_.routing.is_static});
   }
   return {*routes_, id_, states, config_.routing.sees_every_packet};
 }
