@@ -1,5 +1,5 @@
 // Lists the commands, flags and scenario keys that a shell can complete.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

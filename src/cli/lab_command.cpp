@@ -1,5 +1,5 @@
 // `weft lab`: puts a fabric through the acceptance tests.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/batch_command.hpp"
 #include "cli/memory.hpp"

@@ -1,5 +1,5 @@
 // Parses the command line, runs one command, and turns what it throws into an exit code.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>

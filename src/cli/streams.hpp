@@ -1,7 +1,7 @@
 // Writes answers to stdout, and messages to stderr.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>

@@ -1,7 +1,7 @@
 // Errors in the user's input, with their place, and checks for weft's own faults.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <memory>
 #include <stdexcept>

@@ -1,7 +1,7 @@
 // Counts and lists items, for messages.
 #pragma once
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <concepts>

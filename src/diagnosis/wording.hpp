@@ -1,7 +1,7 @@
 // Puts the diagnosis's figures into words.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <string>
 #include <vector>

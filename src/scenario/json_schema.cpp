@@ -1,7 +1,7 @@
 // Turns the parameter tables into a JSON Schema.
 #include "scenario/schema.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // Turns the parameter tables and the presets into the manual's reference page.
 #include "scenario/schema.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/trim_all.hpp>

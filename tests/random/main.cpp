@@ -3,6 +3,8 @@
 // Checks each scenario in a process of its own, so that a crash or a hang is one more finding. The
 // files of one that fails, or of the only one, stay in FOLDER/SEED. With --draw, the scenarios are
 // only written there.
+#include <fmt/ranges.h>
+
 #include <sched.h>
 #include <sys/resource.h>
 #include <sys/wait.h>

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "packet/frames/datagram.hpp"
 #include "packet/nic/transport/sack.hpp"
 #include "support.hpp"

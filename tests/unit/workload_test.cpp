@@ -1,4 +1,6 @@
 // Schedules, bounds, matching and training's tasks, with no network under them.
+#include <fmt/ranges.h>
+
 #include <deque>
 #include <numeric>
 

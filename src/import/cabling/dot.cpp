@@ -2,7 +2,6 @@
 #include <cgraph.h>
 
 #include <algorithm>
-#include <cstdio>
 #include <memory>
 
 #include "core/spelling.hpp"
@@ -85,19 +84,32 @@ void add_graph(Agraph_t* graph, const Where& source, DotGraphs& graphs, Draft& d
   }
 }
 
+/// Gives Graphviz the text as far as the next brace, as some versions forget what they have read
+/// beyond the end of a graph.
+int read_to_brace(void* unread, char* buffer, int room) {
+  std::string_view& rest = *static_cast<std::string_view*>(unread);
+  const std::size_t size = std::min(rest.find('}'), static_cast<std::size_t>(room - 1)) + 1;
+  const std::size_t copied = rest.copy(buffer, size);
+  rest.remove_prefix(copied);
+  return static_cast<int>(copied);
+}
+
 /// Reads the graphs that follow each other at the start of the text, and gives the lines after
 /// them.
-std::string add_graphs(std::string text, const Where& source, DotGraphs& graphs, Draft& draft) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream(
-      fmemopen(text.data(), text.size(), "r"), std::fclose);
-  if (!stream) throw std::bad_alloc();
-  agreadline(1);
-  // All are parsed before any can be refused, as Graphviz keeps what it has read ahead.
+std::string add_graphs(const std::string& text, const Where& source, DotGraphs& graphs,
+                       Draft& draft) {
+  const std::string numbered = "\n#line 1\n" + text;  // some versions count on from the last text
+  std::string_view unread = numbered;
+  Agiodisc_t input = AgIoDisc;
+  input.afread = read_to_brace;
+  Agdisc_t methods = AgDefaultDisc;
+  methods.io = &input;
+  // All are parsed before any can be refused, as some versions keep what they have read ahead.
   std::vector<std::unique_ptr<Agraph_t, decltype(&agclose)>> parsed;
   std::size_t end = 0;
-  while (Agraph_t* graph = agread(stream.get(), nullptr)) {
+  while (Agraph_t* graph = agread(&unread, &methods)) {
     parsed.emplace_back(graph, agclose);
-    end = static_cast<std::size_t>(std::ftell(stream.get()));
+    end = text.size() - unread.size();
   }
   if (parsed.empty()) refuse_dot(source, text);
   for (const auto& graph : parsed) add_graph(graph.get(), source, graphs, draft);

@@ -1,5 +1,7 @@
 // Reads the switches' forwarding tables from `dump_fts` or `ibroute`, and puts them in weft's
 // terms.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "core/spelling.hpp"

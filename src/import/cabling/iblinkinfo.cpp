@@ -1,4 +1,6 @@
 // Reads the cabling of an InfiniBand fabric from what `iblinkinfo` prints, with or without --line.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cmath>
 

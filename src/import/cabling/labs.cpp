@@ -1,4 +1,6 @@
 // Reads cabling from the topology files of NVIDIA Air and containerlab.
+#include <fmt/ranges.h>
+
 #include <set>
 
 #include "core/spelling.hpp"

@@ -1,6 +1,6 @@
 #include "import/megatron/megatron.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "import/switch_config/nvue_statements.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

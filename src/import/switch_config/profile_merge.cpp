@@ -1,4 +1,6 @@
 // Merges the configuration files of each switch into one profile.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "core/spelling.hpp"

@@ -1,4 +1,6 @@
 // Turns the switches' profiles into a scenario's `switch` and its overrides.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "core/spelling.hpp"

@@ -23,7 +23,7 @@ bool takes_down(const Fault& fault, const std::vector<LinkId>& links) {
 
 Time longest_flight(const Scenario& scenario, NodeId node) {
   Time longest;
-  for (const PortSetup& port : port_setups(scenario, node)) {
+  for (const PortTerms& port : port_terms(scenario, node)) {
     longest = std::max(longest, flight_time(scenario, port));
   }
   return longest + 1_ps;
@@ -31,7 +31,7 @@ Time longest_flight(const Scenario& scenario, NodeId node) {
 
 }  // namespace
 
-Time flight_time(const Scenario& scenario, const PortSetup& port) {
+Time flight_time(const Scenario& scenario, const PortTerms& port) {
   return wire_time(scenario.largest_frame, port.rate) + port.delay + port.pipeline_in;
 }
 

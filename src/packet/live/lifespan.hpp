@@ -14,7 +14,7 @@ struct Lifespan {
 };
 
 /// Of a full frame towards this port, with the pipelines.
-Time flight_time(const Scenario& scenario, const PortSetup& port);
+Time flight_time(const Scenario& scenario, const PortTerms& port);
 
 /// A process outlives the failure of its switch by one flight on its links, to count the packets
 /// that are lost on them.

@@ -136,9 +136,10 @@ Readings LiveNode::checkpoint() {
 }
 
 Readings LiveNode::read() {
-  Readings readings = local_.read(now_, [this](const InFlightVisitor& visit) {
+  const InTransit in_transit = local_.read_links(now_, [this](const InFlightVisitor& visit) {
     for (const Packet& packet : on_links()) visit(*node_, packet);
   });
+  Readings readings = local_.read(now_, in_transit);
   if (!recorder_) return readings;
   sample();
   readings.recordings.push_back(with_receipts(recorder_->take()));

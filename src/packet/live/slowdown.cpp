@@ -56,7 +56,7 @@ double datagrams_per_second(const Scenario& scenario) {
 Time shortest_flight(const Scenario& scenario) {
   Time shortest = kNever;
   for (NodeId node = 0; node < scenario.graph.nodes(); ++node) {
-    for (const PortSetup& port : port_setups(scenario, node)) {
+    for (const PortTerms& port : port_terms(scenario, node)) {
       shortest = std::min(shortest, flight_time(scenario, port));
     }
   }

@@ -1,6 +1,6 @@
 #include "studies/compare/sweep.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "studies/lab/lab_report.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

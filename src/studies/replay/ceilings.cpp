@@ -1,4 +1,6 @@
 // Names the known limits that explain a replayed run's shortfall, by simulating each.
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 #include "studies/replay/replay.hpp"

@@ -1,5 +1,7 @@
 #include "studies/replay/replay.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
 #include <numeric>

@@ -1,5 +1,7 @@
 #include "studies/replay/replay_report.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
 

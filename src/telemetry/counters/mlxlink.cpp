@@ -1,5 +1,5 @@
 // `mlxlink`, as text or as JSON, best with --show_counters and --rx_fec_histogram --show_histogram.
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "telemetry/counters/snapshots.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,5 +1,7 @@
 // The tables of SONiC's `show interfaces counters`, with `errors`, `fec-stats` and `fec-histogram`,
 // and of `show pfc counters`. Each column is known by its heading.
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "core/spelling.hpp"

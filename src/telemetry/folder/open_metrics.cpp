@@ -1,6 +1,6 @@
 #include "telemetry/folder/open_metrics.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "telemetry/nccl_tests/nccl_log.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

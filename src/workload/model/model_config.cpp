@@ -1,6 +1,6 @@
 #include "workload/model/model_config.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <algorithm>
 #include <array>
 #include <filesystem>

@@ -1,6 +1,6 @@
 #include "workload/training/gpu_memory.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>
