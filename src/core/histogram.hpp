@@ -13,7 +13,7 @@ class Histogram {
  public:
   void add(std::int64_t value) {
     const auto word = static_cast<std::uint64_t>(value);
-    const auto shift = static_cast<std::size_t>(std::bit_width(word >> (kBits + 1)));
+    const auto shift = static_cast<std::size_t>(std::bit_width(word >> kBits | 1) - 1);
     const std::size_t bucket = (shift << kBits) + (word >> shift);
     if (bucket >= counts_.size()) counts_.resize(bucket + 1);
     ++counts_[bucket];

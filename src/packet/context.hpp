@@ -7,6 +7,7 @@
 #include "core/random.hpp"
 #include "packet/engine/inbox_ends.hpp"
 #include "packet/engine/store.hpp"
+#include "packet/link/packet_pool.hpp"
 #include "results/trace.hpp"
 #include "wire/packet.hpp"
 
@@ -29,6 +30,9 @@ class Context {
   /// Where it has room, writing a packet there is the same as `send`.
   const InboxEnds<Packet>& inbox_ends() const { return *inbox_ends_; }
 
+  /// The memory behind the queues of its nodes.
+  PacketPool& pool() { return pool_; }
+
   /// Null if the packet has none.
   Extension* extension_of(const Packet& packet) {
     return packet.extension == 0 ? nullptr : &extensions()[packet.extension];
@@ -42,6 +46,9 @@ class Context {
  protected:
   static constexpr InboxEnds<Packet> kNoInboxes{};
   const InboxEnds<Packet>* inbox_ends_ = &kNoInboxes;
+
+ private:
+  PacketPool pool_;
 };
 
 /// A switch or a host.

@@ -189,6 +189,7 @@ Routes::Routes(const Graph& graph) : Routes(graph, healthy_capacity(graph)) {}
 Routes::Routes(const Graph& graph, const std::vector<Rate>& capacity) {
   Builder(*this, graph, capacity).build();
   share_equal_rows();
+  for (std::vector<HopSet>& sets : sets_) sets.shrink_to_fit();
 }
 
 /// The cores of a fabric have one table between them, and so have the spines of a pod.

@@ -24,7 +24,7 @@ class Agenda {
       bound += std::exchange(marks_[nodes_[turn]], bound) / kPerChunk;
       bounds_[turn + 1] = bound;
     }
-    if (chunks_.size() < bound) chunks_.resize(bound);
+    if (chunks_.size() < bound) chunks_ = std::vector<std::span<Message>>(bound + bound / 8);
     for (const auto& chunk : inboxes.chunks()) {
       chunks_[marks_[chunk.node]++] = inboxes.messages(chunk);
     }

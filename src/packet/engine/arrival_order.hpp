@@ -26,9 +26,9 @@ class TieBreaker {
 
   template <class Message>
   std::uint64_t rank(const Message& message) const {
-    const std::uint64_t hash =
-        (static_cast<std::uint64_t>(message.at.count()) ^ salt_) * kGoldenRatio;
-    const std::uint64_t turn = ((message.port ^ (hash >> 48)) * ((hash >> 32) | 1)) & 0xffff;
+    const auto hash = static_cast<std::uint32_t>(
+        (static_cast<std::uint64_t>(message.at.count()) ^ salt_) * kGoldenRatio >> 32);
+    const auto turn = static_cast<std::uint16_t>((message.port ^ (hash >> 16)) * (hash | 1));
     return std::uint64_t{message.precedence()} << 16 | turn;
   }
 
@@ -47,16 +47,8 @@ class ArrivalOrder {
     std::size_t size = 0;
     for (const std::span<Message> chunk : inbox) size += chunk.size();
     if (size > keys_.size()) make_room(size);
-    Message** const posted = posted_.data();
-    Message** end = posted;
-    for (const std::span<Message> chunk : inbox) {
-#pragma GCC unroll 4
-      for (Message& message : chunk) *end++ = &message;
-    }
-    // What came over a single link is in order already.
-    const auto out_of_order = [](const Message* a, const Message* b) { return a->at >= b->at; };
-    if (std::adjacent_find(posted, end, out_of_order) == end) return {posted, size};
-    return sort(size, start);
+    if (list_if_in_order(inbox)) return {sorted_.data(), size};
+    return sort(inbox, size, start);
   }
 
  private:
@@ -72,17 +64,34 @@ class ArrivalOrder {
     sorter_.reserve(2 * size);
   }
 
-  std::span<Message*> sort(std::size_t size, Time start) {
+  /// What came over a single link is in order already.
+  bool list_if_in_order(std::span<const std::span<Message>> inbox) {
+    Message** end = sorted_.data();
+    Time last{-1};
+    for (const std::span<Message> chunk : inbox) {
+      for (Message& message : chunk) {
+        if (message.at <= std::exchange(last, message.at)) return false;
+        *end++ = &message;
+      }
+    }
+    return true;
+  }
+
+  [[gnu::noinline]] std::span<Message*> sort(std::span<const std::span<Message>> inbox,
+                                             std::size_t size, Time start) {
     const TieBreaker ties = ties_;
     // Subtracting this leaves the time within the window, though both have wrapped round.
     const std::uint64_t origin = static_cast<std::uint64_t>(start.count()) << kTimeShift;
     std::int64_t* const keys = keys_.data();
-    Message* const* const posted = posted_.data();
-#pragma GCC unroll 4
-    for (std::size_t i = 0; i < size; ++i) {
-      const auto time = static_cast<std::uint64_t>(posted[i]->at.count()) << kTimeShift;
-      keys[i] =
-          static_cast<std::int64_t>(time + (ties.rank(*posted[i]) << kIndexBits) + (i - origin));
+    Message** const posted = posted_.data();
+    std::size_t count = 0;
+    for (const std::span<Message> chunk : inbox) {
+      for (Message& message : chunk) {
+        const auto time = static_cast<std::uint64_t>(message.at.count()) << kTimeShift;
+        keys[count] =
+            static_cast<std::int64_t>(time + (ties.rank(message) << kIndexBits) + (count - origin));
+        posted[count++] = &message;
+      }
     }
     sorter_.sort({keys, size});
     Message** const sorted = sorted_.data();

@@ -134,8 +134,9 @@ class Calendar final : InboxEnds<Message>::Owner {
       while (due > 0 && arrivals[due - 1]->at >= until) --due;
       for (const Message* later : arrivals.subspan(due)) post(node, later->at) = *later;
       wake(node, step(node, arrivals.first(due)));
-      for (const std::span<Message> chunk : inbox) pool_.release(chunk.data());
+      for (const std::span<Message> chunk : inbox) Inboxes<Message>::release(chunk, pool_);
     }
+    near_[slot(current_)].release_shared(pool_);
   }
 
   /// Calls `visit(node, message)`.
@@ -173,7 +174,10 @@ class Calendar final : InboxEnds<Message>::Owner {
 
   Message* extend(std::size_t windows_ahead, std::uint32_t placement) override {
     Inboxes<Message>& inboxes = near_[slot(current_ + static_cast<Window>(windows_ahead))];
-    if (placement < far_wake_.size()) return &inboxes.extend(placement, pool_);
+    if (placement < far_wake_.size()) {
+      return windows_ahead > 1 ? &inboxes.extend_thriftily(placement, pool_)
+                               : &inboxes.extend(placement, pool_);
+    }
     return placement == far_wake_.size() ? nullptr : &inboxes.extend_guest(placement, pool_);
   }
 

@@ -75,6 +75,27 @@ class Inboxes {
     return InboxEnds<Message>::has_room(ends_[node]) ? *ends_[node]++ : extend(node, pool);
   }
   Message& extend(std::uint32_t node, Pool& pool) { return begin_chunk(node, pool, chunks_); }
+  /// The same, in a window that most inboxes get only a stray message for, until it comes nearer.
+  /// A first message then takes a place in a chunk that strays share.
+  Message& extend_thriftily(std::uint32_t node, Pool& pool) {
+    if (ends_[node] != nullptr) return extend(node, pool);
+    if (!InboxEnds<Message>::has_room(next_stray_)) {
+      next_stray_ = shared_.emplace_back(pool.acquire()) + 1;  // so that none looks like a chunk
+    }
+    ends_[node] = shared_.back();  // which has no room
+    chunks_.push_back({node, 1, next_stray_});
+    return *next_stray_++;
+  }
+  /// Gives back what `messages` gave, once it has been read.
+  static void release(std::span<Message> messages, Pool& pool) {
+    if (!InboxEnds<Message>::has_room(messages.data())) pool.release(messages.data());
+  }
+  /// After the last `release` of the window.
+  void release_shared(Pool& pool) {
+    for (Message* chunk : shared_) pool.release(chunk);
+    shared_.clear();
+    next_stray_ = nullptr;
+  }
   Message& extend_guest(std::uint32_t placement, Pool& pool) {
     return begin_chunk(placement, pool, leaving_);
   }
@@ -120,6 +141,8 @@ class Inboxes {
   std::vector<Chunk> chunks_;
   std::vector<Chunk> leaving_;
   std::vector<std::uint32_t> woken_;
+  std::vector<Message*> shared_;
+  Message* next_stray_ = nullptr;
 };
 
 }  // namespace weft

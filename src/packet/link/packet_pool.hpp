@@ -1,6 +1,7 @@
-// The memory behind all of one node's queues.
+// The memory behind the queues of one thread's nodes.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "packet/engine/prefetch.hpp"
@@ -9,72 +10,105 @@
 
 namespace weft {
 
-/// Slot 0 holds no packet: an empty queue links its first packet there, which saves a branch that
-/// no processor could predict.
+/// The slot freed last is reused first, while it is still in cache.
+///
+/// A slot's link lies over its packet's `at`, which only a switch's hook reads once the packet has
+/// been queued. A hooked packet is therefore followed by a second slot, which keeps that time.
 class PacketPool {
- public:
-  struct Queue {
-    std::uint32_t head = 0;  ///< meaningless while it is empty
-    std::uint32_t tail = 0;
-
-    bool empty() const { return tail == 0; }
+  union Slot {
+    Packet packet = {};
+    Slot* next;
   };
 
-  void push(Queue& queue, const Packet& packet) {
-    if (free_ == 0) [[unlikely]] {
-      grow();
+ public:
+  struct Queue {
+    Slot* head = nullptr;  ///< meaningless while it is empty
+    Slot* tail = nullptr;
+
+    bool empty() const { return tail == nullptr; }
+    const Packet& front() const { return head->packet; }
+    void prefetch() const { prefetch_line(head); }
+
+    template <class Visit>
+    void for_each(Visit visit) const {
+      if (empty()) return;
+      for (const Slot* slot = head;; slot = slot->next) {
+        visit(slot->packet);
+        if (slot->packet.has(Packet::kHooked)) slot = slot->next;
+        if (slot == tail) return;
+      }
     }
-    std::uint32_t* const next = next_.data();
-    const std::uint32_t slot = free_;
-    free_ = next[slot];
-    next[0] = queue.head;
-    next[queue.tail] = slot;
-    queue = {next[0], slot};
-    copy_line(packets_[slot], packet);
-  }
+  };
 
-  /// The packet stays valid until the next push.
-  Packet& pop(Queue& queue) {
-    const std::uint32_t slot = queue.head;
-    queue = {std::exchange(next_[slot], std::exchange(free_, slot)),
-             queue.tail * static_cast<std::uint32_t>(queue.tail != slot)};
-    __builtin_prefetch(packets_.data() + queue.head);
-    return packets_[slot];
-  }
-
-  const Packet& front(const Queue& queue) const { return packets_[queue.head]; }
-
-  std::size_t capacity() const { return next_.size(); }
-  void prefetch() const {
-    prefetch_all(next_);
-    prefetch_all(packets_);
-  }
-  void prefetch_front(const Queue& queue) const {
-    prefetch_line(packets_.data() + queue.head);
-    prefetch_line(next_.data() + queue.head);
-  }
-
-  template <class Visit>
-  void for_each(const Queue& queue, Visit visit) const {
-    if (queue.empty()) return;
-    for (std::uint32_t slot = queue.head; slot != queue.tail; slot = next_[slot]) {
-      visit(packets_[slot]);
+  /// True if the queue was empty.
+  bool push(Queue& queue, const Packet& packet) {
+    Slot* const slot = acquire();
+    Slot* const last = std::exchange(queue.tail, slot);
+    if (packet.has(Packet::kHooked)) [[unlikely]] {
+      push_hooked(queue, packet);
+    } else {
+      copy_line(slot->packet, packet);
     }
-    visit(packets_[queue.tail]);
+    if (last == nullptr) {
+      queue.head = slot;
+      return true;
+    }
+    last->next = slot;
+    return false;
+  }
+
+  /// Calls `use(packet)` with the oldest, which has left the queue by then.
+  template <class Use>
+  void pop(Queue& queue, Use use) {
+    Slot* const slot = unlink(queue);
+    if (slot->packet.has(Packet::kHooked)) [[unlikely]] {
+      restore_time(queue, slot->packet);
+    }
+    use(slot->packet);
+    release(slot);
   }
 
  private:
-  [[gnu::noinline]] void grow() {
-    free_ = static_cast<std::uint32_t>(std::max<std::size_t>(next_.size(), 1));
-    // Doubling would leave a third of a large fabric's queue memory unused.
-    if (free_ >= packets_.capacity()) packets_.reserve(free_ + 1 + free_ / 4);
-    packets_.resize(free_ + 1);
-    next_.resize(free_ + 1);
+  static constexpr std::size_t kSlotsPerBlock = 128;
+
+  Slot* acquire() {
+    if (free_ == nullptr) [[unlikely]] {
+      add_block();
+    }
+    return std::exchange(free_, free_->next);
+  }
+  void release(Slot* slot) { slot->next = std::exchange(free_, slot); }
+
+  static Slot* unlink(Queue& queue) {
+    Slot* const slot = queue.head;
+    if (slot == queue.tail) {
+      queue.tail = nullptr;
+    } else {
+      __builtin_prefetch(queue.head = slot->next);
+    }
+    return slot;
   }
 
-  std::vector<Packet> packets_;
-  std::vector<std::uint32_t> next_;
-  std::uint32_t free_ = 0;
+  [[gnu::noinline]] void push_hooked(Queue& queue, const Packet& packet) {
+    Slot* const keeper = acquire();
+    keeper->packet = packet;
+    keeper->packet.sent_at = packet.at;
+    queue.tail->packet = packet;
+    std::exchange(queue.tail, keeper)->next = keeper;
+  }
+  [[gnu::noinline]] void restore_time(Queue& queue, Packet& packet) {
+    Slot* const keeper = unlink(queue);
+    packet.at = keeper->packet.sent_at;
+    release(keeper);
+  }
+
+  [[gnu::noinline]] void add_block() {
+    std::vector<Slot>& block = blocks_.emplace_back(kSlotsPerBlock);
+    for (std::size_t slot = block.size(); slot-- > 0;) release(&block[slot]);
+  }
+
+  Slot* free_ = nullptr;
+  std::vector<std::vector<Slot>> blocks_;
 };
 
 }  // namespace weft

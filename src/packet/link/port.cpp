@@ -17,7 +17,6 @@ Port::Port(const PortSetup& setup)
 Port::History& Port::begin_history() { return *(history_ = std::make_unique<History>()); }
 
 void Port::set_rate(Rate rate) {
-  rate_ = rate;
   cuts_through_ = terms_->cut_through_out && rate == terms_->rate;
   byte_time_ = wire_time(Bytes(1 << kFractionBits), rate).count();
 }
@@ -72,7 +71,7 @@ void Port::set_condition(Context& context, Time now, const PortCondition& condit
   impairment().counters = fault_counters();
   impairment().sent_before = sent_;
   impairment().set(condition);
-  set_rate(condition.rate);
+  set_rate(history_->rate = condition.rate);
   if (was_up && !up()) ++impairment().counters.link_downs;
   if (!up()) set_paused(now, credits_ ? credits_->forfeit() : 0);
   if (!up() || was_up) return;
@@ -122,7 +121,7 @@ FaultCounters Port::fault_counters() const {
   if (!is_impaired_) return {};
   FaultCounters reading = impairment().counters;
   const Bytes sent = sent_ - impairment().sent_before;
-  reading.slowed += wire_time(sent, rate_) - wire_time(sent, terms_->rate);
+  reading.slowed += wire_time(sent, rate()) - wire_time(sent, terms_->rate);
   return reading;
 }
 

@@ -44,7 +44,7 @@ class Port {
 
   Time free_at() const { return free_at_; }
   bool up() const { return (open_ & kUp) != 0; }
-  Rate rate() const { return rate_; }
+  Rate rate() const { return is_impaired_ ? history_->rate : terms_->rate; }
   const PortTerms& terms() const { return *terms_; }
   NodeId peer() const { return peer_; }
   PortId peer_port() const { return peer_port_; }
@@ -114,6 +114,7 @@ class Port {
     PortCounters events;
     Time paused_since;
     std::unique_ptr<Impairment> impairment;
+    Rate rate;  ///< once it is impaired
   };
 
   static constexpr int kFractionBits = 20;
@@ -149,7 +150,6 @@ class Port {
   Bytes sent_;
   std::int64_t packets_sent_ = 0;
   Bytes peak_queue_;  // since the last watermark
-  Rate rate_;
   const PortTerms* terms_;
   std::unique_ptr<History> history_;
   std::unique_ptr<Credits> credits_;

@@ -58,7 +58,7 @@ void Nic::post(std::uint32_t connection, Bytes size, std::vector<std::byte> payl
 }
 
 [[gnu::flatten]] void Nic::work_until(Time time, const Time& alarm) {
-  while (next_event_ <= std::min(time, alarm)) {
+  while (next_event_ <= time && next_event_ <= alarm) {
     now_ = next_event_;
     if (next_timer_ <= now_) [[unlikely]] {
       fire_timers();
@@ -212,14 +212,10 @@ bool Nic::is_ready(Path& path) {
 
 void Nic::list(Path& path) {
   Egress& egress = ports_[path.port];
-  join_queue(egress, path);
-  schedule(egress);
-}
-
-void Nic::join_queue(Egress& egress, Path& path) {
   const Lane lane = path.owner->lane();
   egress.lanes[lane].push(path);
   egress.waiting |= 1U << lane;
+  schedule(egress);
 }
 
 void Nic::schedule(Egress& egress) {
@@ -232,17 +228,22 @@ void Nic::schedule(Egress& egress) {
 bool Nic::serve(Egress& egress) {
   bool sent = false;
   if (!egress.replies.empty()) {
-    egress.link.transmit(context_, now_, pool_.pop(egress.replies));
+    pool_.pop(egress.replies,
+              [&](const Packet& reply) { egress.link.transmit(context_, now_, reply); });
   } else if (egress.ready() != 0) {
     egress.last_lane = next_lane(egress.ready(), egress.last_lane);
     PathQueue& queue = egress.lanes[egress.last_lane];
-    Path& path = queue.pop();
-    if (queue.empty()) egress.waiting ^= 1U << egress.last_lane;
+    Path& path = queue.front();
     sent = send_from(egress, path);
     if (sent) queue.last_served = now_;
     last_path_ = &path;
     last_outbound_ = path.owner;
-    if (!path.listed && is_ready(path)) join_queue(egress, path);
+    if (is_ready(path)) {
+      queue.rotate();
+    } else {
+      queue.pop();
+      if (queue.empty()) egress.waiting ^= 1U << egress.last_lane;
+    }
   }
   const bool has_more = egress.ready() != 0 || !egress.replies.empty();
   egress.due = has_more ? std::max(now_, egress.link.free_at()) : kNever;
@@ -254,24 +255,35 @@ bool Nic::send_from(Egress& egress, Path& path) {
   Outbound& outbound = *path.owner;
   QueuePair& queue_pair = outbound.queue_pair();
   path.control->catch_up(now_);
+  if (path.wants_probe(now_)) [[unlikely]]
+    return send_probe(egress, path);
+  if (!queue_pair.has_packet() || !outbound.may_use(path) || path.window_is_full()) return false;
   Packet packet;
-  if (path.wants_probe(now_)) [[unlikely]] {
-    if (!queue_pair.has_work() || !path.link_up) {
-      path.probe_due = false;
-      return false;
-    }
-    outbound.make_probe(now_, path, packet, context_);
-  } else {
-    if (!queue_pair.has_packet() || !outbound.may_use(path) || path.window_is_full()) return false;
-    outbound.make_data(now_, path, packet, context_);
-    const bool resent = packet.has(Packet::kResent);
-    ++(resent ? counters_.retransmits : counters_.data_packets);
-    if (packet.has(Packet::kTraced)) [[unlikely]] {
-      context_.trace(packet, {now_, resent ? TraceEvent::What::resent : TraceEvent::What::sent,
-                              host_, path.port});
-    }
-    if (Path* next = outbound.next_in_turn(); next != nullptr && next != &path) offer(*next);
+  outbound.make_data(now_, path, packet, context_);
+  const bool resent = packet.has(Packet::kResent);
+  ++(resent ? counters_.retransmits : counters_.data_packets);
+  if (packet.has(Packet::kTraced)) [[unlikely]] {
+    context_.trace(packet, {now_, resent ? TraceEvent::What::resent : TraceEvent::What::sent, host_,
+                            path.port});
   }
+  if (Path* next = outbound.next_in_turn(); next != nullptr && next != &path) offer(*next);
+  transmit(egress, path, packet);
+  return true;
+}
+
+[[gnu::noinline]] bool Nic::send_probe(Egress& egress, Path& path) {
+  if (!path.owner->queue_pair().has_work() || !path.link_up) {
+    path.probe_due = false;
+    return false;
+  }
+  Packet probe;
+  path.owner->make_probe(now_, path, probe, context_);
+  transmit(egress, path, probe);
+  return true;
+}
+
+void Nic::transmit(Egress& egress, Path& path, const Packet& packet) {
+  Outbound& outbound = *path.owner;
   ++counters_.packets_sent;
   if (packet.has(Packet::kCredited)) {
     [[unlikely]] egress.link.spend_credit(now_, packet);
@@ -284,8 +296,7 @@ bool Nic::send_from(Egress& egress, Path& path) {
   // With no ACK to wait for, a message is done when its last bit has left.
   watch(outbound, packet.has(Packet::kLast) && is_unacknowledged(outbound)
                       ? egress.link.free_at()
-                      : queue_pair.sender().deadline());
-  return true;
+                      : outbound.queue_pair().sender().deadline());
 }
 
 }  // namespace weft

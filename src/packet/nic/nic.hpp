@@ -141,6 +141,8 @@ class Nic {
     add_timer(timer);
   }
   void watch(Outbound& outbound, Time deadline) {
+    if (deadline >= outbound.timer) [[likely]]
+      return;
     arm(outbound.timer, {deadline, Timer::For::progress, 0, outbound.number()});
   }
   void watch_silence(Path& path) {
@@ -157,10 +159,11 @@ class Nic {
   bool is_ready(Path& path);
   bool await_reply(Path& path);
   void list(Path& path);
-  void join_queue(Egress& egress, Path& path);
   void schedule(Egress& egress);
   bool serve(Egress& egress);
   bool send_from(Egress& egress, Path& path);
+  bool send_probe(Egress& egress, Path& path);
+  void transmit(Egress& egress, Path& path, const Packet& packet);
 
   // Receiving, in nic_receive.cpp.
   Arrivals take_arrivals(const Time& alarm, Arrivals arrivals);
@@ -171,6 +174,9 @@ class Nic {
   void receive_request(const Packet& packet);
   void receive_reply(const Packet& reply);
   Inbound& inbound_for(const Packet& packet);
+  Inbound& find_inbound(const Packet& packet);
+  void answer_mark(const Packet& packet, Responder& responder);
+  void deliver_message(const Packet& last, Responder& responder);
   void send_reply(PortId port, const Packet& reply);
 
   // Faults, in nic_faults.cpp.
@@ -201,7 +207,7 @@ class Nic {
   const Outbound* last_outbound_ = nullptr;
   NicCounters counters_;
   tsl::robin_map<std::uint64_t, std::unique_ptr<Inbound>> inbound_;
-  PacketPool pool_;
+  PacketPool& pool_ = context_.pool();
   std::multimap<Time, Packet> in_kernel_;
   const Avoidance* avoidance_ = nullptr;
 };

@@ -31,7 +31,9 @@ void Nic::set_condition(Time now, PortId port, const PortCondition& condition) {
     mind_intake(port);
   }
   if (condition.up == was_up) return;
-  while (!egress.replies.empty()) lose_to_fault(pool_.pop(egress.replies), port);
+  while (!egress.replies.empty()) {
+    pool_.pop(egress.replies, [&](const Packet& reply) { lose_to_fault(reply, port); });
+  }
   review_paths();
   schedule(egress);
 }

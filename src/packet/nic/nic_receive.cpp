@@ -17,8 +17,12 @@ Nic::Arrivals Nic::take_arrivals(const Time& alarm, Arrivals arrivals) {
   auto next = arrivals.begin();
   for (; next != arrivals.end() && (*next)->kind < PacketKind::nvlink; ++next) {
     const Packet& packet = **next;
-    advance(packet.at, alarm);
-    if (alarm <= packet.at) break;
+    if (next_event_ <= packet.at) work_until(packet.at, alarm);
+    if (alarm <= packet.at) [[unlikely]] {
+      now_ = alarm;
+      break;
+    }
+    now_ = packet.at;
     receive(packet);
   }
   return {next, arrivals.end()};
@@ -76,28 +80,28 @@ void Nic::process(const Packet& packet) {
 
 Nic::Inbound& Nic::inbound_for(const Packet& packet) {
   const std::uint64_t key = std::uint64_t{packet.src} << 32 | packet.connection;
-  if (key == last_key_) return *last_inbound_;
+  if (key != last_key_) {
+    last_key_ = key;
+    last_inbound_ = &find_inbound(packet);
+  }
+  return *last_inbound_;
+}
+
+[[gnu::noinline]] Nic::Inbound& Nic::find_inbound(const Packet& packet) {
   std::unique_ptr<Inbound>& inbound = inbound_[pair_key(packet.src, packet.connection)];
   if (!inbound) {
     const Agreement agreement = directory_.agree({packet.src, host_, packet.job, packet.stream});
     inbound.reset(new Inbound{Responder(agreement), client_.statistics(packet.job),
                               SackTally(agreement.framing.header)});
   }
-  last_key_ = key;
-  last_inbound_ = inbound.get();
   return *inbound;
 }
 
 void Nic::receive_request(const Packet& packet) {
   Inbound& inbound = inbound_for(packet);
+  if (packet.has(Packet::kMarked)) [[unlikely]]
+    answer_mark(packet, inbound.responder);
   Packet reply;
-  if (packet.has(Packet::kMarked)) {
-    ++counters_.marks_received;
-    if (inbound.responder.notify(packet, reply)) {
-      ++counters_.cnps;
-      send_reply(packet.port, reply);
-    }
-  }
   const Reception reception = inbound.responder.receive(packet, reply, context_);
   if (packet.kind == PacketKind::data) {
     inbound.statistics.latency.add((now_ - packet.sent_at).count());
@@ -111,9 +115,20 @@ void Nic::receive_request(const Packet& packet) {
   }
   if (reception.replies) send_reply(packet.port, reply);
   for (int done = 0; done < reception.messages_completed; ++done) {
-    client_.on_message_received({packet.src, host_, packet.job, packet.stream},
-                                inbound.responder.take_message());
+    deliver_message(packet, inbound.responder);
   }
+}
+
+[[gnu::noinline]] void Nic::deliver_message(const Packet& last, Responder& responder) {
+  client_.on_message_received({last.src, host_, last.job, last.stream}, responder.take_message());
+}
+
+[[gnu::noinline]] void Nic::answer_mark(const Packet& packet, Responder& responder) {
+  ++counters_.marks_received;
+  Packet cnp;
+  if (!responder.notify(packet, cnp)) return;
+  ++counters_.cnps;
+  send_reply(packet.port, cnp);
 }
 
 void Nic::send_reply(PortId port, const Packet& reply) {
@@ -129,7 +144,7 @@ void Nic::send_reply(PortId port, const Packet& reply) {
   schedule(egress);
 }
 
-void Nic::receive_reply(const Packet& reply) {
+[[gnu::noinline, gnu::flatten]] void Nic::receive_reply(const Packet& reply) {
   Outbound& outbound = *outbound_[reply.connection];
   if (outbound.queue_pair().has_failed()) return;
   if (reply.kind != PacketKind::ack) {
@@ -151,7 +166,7 @@ void Nic::append_repairs(std::vector<Repair>& repairs) const {
 std::int64_t Nic::queued_packets() const {
   std::int64_t count = std::ssize(in_kernel_);
   for (const Egress& egress : ports_) {
-    pool_.for_each(egress.replies, [&count](const Packet&) { ++count; });
+    egress.replies.for_each([&count](const Packet&) { ++count; });
     if (egress.slow_host) count += static_cast<std::int64_t>(egress.slow_host->bus.size());
   }
   return count;

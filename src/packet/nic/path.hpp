@@ -74,6 +74,11 @@ class PathQueue {
     path.listed = false;
     return path;
   }
+  Path& front() { return *head_; }
+  /// The front goes to the back.
+  void rotate() {
+    if (head_ != tail_) push(pop());
+  }
 
   Time last_served;
 

@@ -1,5 +1,7 @@
 #include "packet/nic/queue_pair.hpp"
 
+#include "packet/engine/wide.hpp"
+
 namespace weft {
 
 namespace {
@@ -58,7 +60,7 @@ void QueuePair::take_packet(Time now, Packet& packet, Context& context) {
   const Bytes offset = framing.mtu * (psn - message.first);
   const Bytes length = std::min(framing.mtu, message.size - offset);
 
-  packet = header_;
+  copy_line(packet, header_);
   packet.psn = static_cast<std::uint32_t>(psn);
   packet.sent_at = now;
   packet.resize(std::max(length + framing.header, 1_B));

@@ -3,12 +3,13 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "packet/engine/wide.hpp"
 
 namespace weft {
 namespace {
 
 void turn_round(const Packet& packet, PacketKind kind, Bytes size, Packet& reply) {
-  reply = packet;
+  copy_line(reply, packet);
   reply.kind = kind;
   reply.src = packet.dst;
   reply.dst = packet.src;

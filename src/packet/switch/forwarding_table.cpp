@@ -37,6 +37,7 @@ ForwardingTable::ForwardingTable(const Routes& routes, NodeId node,
     if (added) hops_.push_back({next_id(), {}});
     if (ports[port].up) hops_[entry->second].ports.push_back(static_cast<PortId>(port));
   }
+  hops_.shrink_to_fit();
   has_hosts_ = !attached.empty();
   for (std::size_t size = 1; attached_.empty(); size *= 2) attached_ = by_low_bits(attached, size);
   attached_mask_ = static_cast<std::uint32_t>(attached_.size() - 1);
@@ -49,6 +50,7 @@ ForwardingTable::ForwardingTable(const Routes& routes, NodeId node,
     fans_.push_back({hops.ports.size() == 1 && !always_choose ? hops.ports[0] : open, first,
                      static_cast<std::uint32_t>(choices_.size()) - first});
   }
+  choices_.shrink_to_fit();
 }
 
 }  // namespace weft

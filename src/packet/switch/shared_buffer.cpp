@@ -11,7 +11,7 @@ SharedBuffer::SharedBuffer(const SwitchConfig& config, std::span<const ClassConf
                            std::span<const PortSetup> ports, Bytes largest_frame,
                            AlgorithmSlots& slots)
     : free_(config.pool),
-      lane_count_(lanes.size()),
+      port_count_(ports.size()),
       pool_(config.pool),
       resume_gap_(largest_frame * 2),
       fixed_(config.fixed_pause),
@@ -32,8 +32,8 @@ SharedBuffer::SharedBuffer(const SwitchConfig& config, std::span<const ClassConf
     }
   }
   accounts_.reserve(ports.size() * lanes.size());
-  for (const PortSetup& port : ports) {
-    for (const ClassConfig* lane : lanes) {
+  for (const ClassConfig* lane : lanes) {
+    for (const PortSetup& port : ports) {
       accounts_.emplace_back().headroom_limit = lane->headroom.value_or(pfc_headroom(
           port.terms->rate, port.terms->delay, port.terms->pipeline_in, largest_frame));
     }
@@ -54,7 +54,7 @@ Bytes SharedBuffer::limit(PortId port, Lane lane, Bytes arriving, SwitchView& vi
     if (fits) free_ -= packet.size();
     return {.admitted = fits};
   }
-  Account& account = account_of(packet);
+  Account& account = account_of(packet.port, packet.lane);
   if (packet.size() > free_ ||
       account.shared + packet.size() > pause_threshold(packet, packet.size(), view)) {
     return admit_to_headroom(account, packet.size());

@@ -29,26 +29,31 @@ class SharedBuffer {
   bool lossless(Lane lane) const { return lanes_[lane].lossless; }
 
   /// Admits the packet if that takes no call, no pause and no drop, as it nearly always does.
-  bool admit_quickly(const Packet& packet, Bytes egress_queue) {
-    const LaneRule& rule = lanes_[packet.lane];
+  /// `egress_queue` includes the packet, and `lane` is its own.
+  bool admit_quickly(const Packet& packet, Lane lane, Bytes egress_queue) {
+    const LaneRule& rule = lanes_[lane];
     const Bytes size = packet.size();
-    const Bytes room = std::min(Bytes(free_.count() >> rule.safe_shift), rule.safe_limit);
+    const Bytes free = free_;
+    const auto fits = [&](Bytes held) {
+      return held.count() <= free.count() >> rule.safe_shift && held <= rule.safe_limit;
+    };
     if (rule.lossless) {
-      Account& account = account_of(packet);
-      if (account.shared + size > room) return false;
+      Account& account = account_of(packet.port, lane);
+      if (!fits(account.shared + size)) [[unlikely]]
+        return false;
       account.shared += size;
-    } else if (egress_queue + size > room) {
-      return false;
+    } else if (!fits(egress_queue)) {
+      [[unlikely]] return false;
     }
-    free_ -= size;
+    free_ = free - size;
     return true;
   }
   Admission admit(const Packet& packet, PortId egress, Bytes egress_queue, SwitchView& view);
 
   /// True when the packet's ingress port and lane may resume.
-  bool release(const Packet& packet, SwitchView& view) {
-    if (lossless(packet.lane)) {
-      Account& account = account_of(packet);
+  bool release(const Packet& packet, Lane lane, SwitchView& view) {
+    if (lossless(lane)) {
+      Account& account = account_of(packet.port, lane);
       if (account.paused) [[unlikely]] {
         return release_paused(account, packet, view);
       }
@@ -59,7 +64,7 @@ class SharedBuffer {
   }
 
   void prefetch() const {
-    if (lanes_[0].lossless || lane_count_ > 1) prefetch_all(accounts_);
+    if (lanes_[0].lossless || accounts_.size() > port_count_) prefetch_all(accounts_);
   }
 
   /// In the pool and in headroom.
@@ -81,9 +86,7 @@ class SharedBuffer {
     bool paused = false;
   };
 
-  Account& account_of(const Packet& packet) {
-    return accounts_[packet.port * lane_count_ + packet.lane];
-  }
+  Account& account_of(PortId port, Lane lane) { return accounts_[lane * port_count_ + port]; }
   Bytes limit(PortId port, Lane lane, Bytes arriving, SwitchView& view);
   Bytes pause_threshold(const Packet& packet, Bytes arriving, SwitchView& view) {
     return fixed_ ? fixed_->xoff : limit(packet.port, packet.lane, arriving, view);
@@ -92,7 +95,7 @@ class SharedBuffer {
   bool release_paused(Account& account, const Packet& packet, SwitchView& view);
 
   Bytes free_;
-  std::size_t lane_count_;
+  std::size_t port_count_;
   std::vector<Account> accounts_;
   std::array<LaneRule, kPriorities> lanes_{};
   std::array<double, kPriorities> alphas_{};

@@ -104,11 +104,7 @@ void Switch::prefetch() const {
   departures_.prefetch();
   prefetch_all(ports_);
   buffer_.prefetch();
-  if (pool_.capacity() <= last_arrivals_) {
-    prefetch_all(queues_);
-    return pool_.prefetch();
-  }
-  for (const LaneQueue& queue : queues_) pool_.prefetch_front(queue.packets);
+  for (const LaneQueue& queue : queues_) queue.packets.prefetch();
 }
 
 void Switch::advance(Time time) {
@@ -154,17 +150,24 @@ void Switch::transmit(Egress& egress, Packet& packet) {
 
 void Switch::enqueue(Packet& packet, Egress& egress) {
   if (!packet.in_lane()) return enqueue_control(packet, egress);
-  const Lane lane = packet.lane;
+  // As a constant, the usual lane takes no arithmetic to find its queue, rule and account.
+  if (packet.lane == 0) [[likely]]
+    return enqueue_in(0, packet, egress);
+  enqueue_in(packet.lane, packet, egress);
+}
+
+void Switch::enqueue_in(Lane lane, Packet& packet, Egress& egress) {
   const Bytes size = packet.size();
   LaneQueue& queue = egress.lanes[lane];
-  if (queue.bytes + size > queue.gate || !buffer_.admit_quickly(packet, queue.bytes)) [[unlikely]] {
+  const Bytes bytes = queue.bytes + size;
+  if (bytes > queue.gate || !buffer_.admit_quickly(packet, lane, bytes)) [[unlikely]] {
     if (!admit_rare(packet, egress)) return;
   }
-  queue.bytes += size;
+  queue.bytes = bytes;
   egress.queued += size;
   egress.link.note_queue(egress.queued);
+  if (!pool_.push(queue.packets, packet)) return;
   egress.waiting |= static_cast<std::uint16_t>(1U << lane);
-  pool_.push(queue.packets, packet);
   schedule(egress);
 }
 
@@ -192,11 +195,11 @@ void Switch::serve(Egress& egress) {
     egress.waiting ^= kPauseWaits;
     if (egress.link.up()) egress.link.transmit_pause(context_, now_, egress.pausing);
   } else if (ready >= kControlWaits) {
-    transmit(egress, pool_.pop(egress.control));
+    pool_.pop(egress.control, [&](Packet& packet) { transmit(egress, packet); });
     if (egress.control.empty()) egress.waiting ^= kControlWaits;
   } else if (ready != 0) {
     const Lane lane = arbiter_.choose(egress.id, ready);
-    arbiter_.charge(egress.id, pool_.front(egress.lanes[lane].packets));
+    arbiter_.charge(egress.id, egress.lanes[lane].packets.front());
     send_from(egress, lane);
   }
   egress.scheduled = false;
@@ -204,24 +207,24 @@ void Switch::serve(Egress& egress) {
 }
 
 void Switch::send_from(Egress& egress, Lane lane) {
-  const LaneQueue& queue = egress.lanes[lane];
-  Packet& packet = dequeue(egress, lane);
-  if (queue.bytes > queue.ecn.min) mark(packet, queue, egress);
-  transmit(egress, packet);
+  LaneQueue& queue = egress.lanes[lane];
+  pool_.pop(queue.packets, [&](Packet& packet) {
+    release(packet, egress, lane);
+    if (queue.bytes > queue.ecn.min) [[unlikely]]
+      mark(packet, queue, egress);
+    transmit(egress, packet);
+  });
 }
 
-Packet& Switch::dequeue(Egress& egress, Lane lane) {
+void Switch::release(const Packet& packet, Egress& egress, Lane lane) {
   LaneQueue& queue = egress.lanes[lane];
-  Packet& packet = pool_.pop(queue.packets);
   const Bytes size = packet.size();
-  egress.waiting ^=
-      static_cast<std::uint16_t>(static_cast<unsigned>(queue.packets.empty()) << lane);
+  if (queue.packets.empty()) egress.waiting ^= static_cast<std::uint16_t>(1U << lane);
   queue.bytes -= size;
   egress.queued -= size;
-  if (buffer_.release(packet, *this)) {
+  if (buffer_.release(packet, lane, *this)) {
     [[unlikely]] set_pause(packet.port, lane, false);
   }
-  return packet;
 }
 
 void Switch::mark(Packet& packet, const LaneQueue& queue, Egress& egress) {

@@ -125,11 +125,12 @@ class Switch final : public Node, private SwitchView {
   void forward(Packet& packet, ForwardingTable::Way way);
   void emit(Packet& packet, Egress& egress);
   void enqueue(Packet& packet, Egress& egress);
+  void enqueue_in(Lane lane, Packet& packet, Egress& egress);
   void enqueue_control(const Packet& packet, Egress& egress);
   void schedule(Egress& egress);
   void serve(Egress& egress);
   void send_from(Egress& egress, Lane lane);
-  Packet& dequeue(Egress& egress, Lane lane);
+  void release(const Packet& packet, Egress& egress, Lane lane);
   void mark(Packet& packet, const LaneQueue& queue, Egress& egress);
   void transmit(Egress& egress, Packet& packet);
 
@@ -150,6 +151,8 @@ class Switch final : public Node, private SwitchView {
   void watch_pauses(PortId port);
   void return_credit(const Packet& packet);
   void set_storm(PortId port, Lane lane, bool storming);
+  /// Empties a queue into `lose`.
+  void flush(Egress& egress, Lane lane, void (Switch::*lose)(const Packet&, PortId));
   void rewrite(Packet& packet, PortId port);
   void set_pause(PortId port, Lane lane, bool paused);
   void drop(const Packet& packet, PortId port);
@@ -169,7 +172,7 @@ class Switch final : public Node, private SwitchView {
   PacketKind first_rare_kind_ = PacketKind::pause;  // every kind, under credits or after a fault
   std::vector<Egress> ports_;
   std::vector<LaneQueue> queues_;
-  PacketPool pool_;
+  PacketPool& pool_ = context_.pool();
   Departures<Egress> departures_;  // where a null port stands for the algorithms' next timer
   AlgorithmSlots slots_;
   std::shared_ptr<const Routes> routes_;

@@ -88,8 +88,18 @@ void Switch::set_storm(PortId port, Lane lane, bool storming) {
   egress.lanes[lane].gate = storming ? 0_B : Bytes::max();
   if (!storming) return;
   ++egress.link.events().pfc_storms;
-  while ((egress.waiting >> lane & 1U) != 0) drop(dequeue(egress, lane), port);
+  flush(egress, lane, &Switch::drop);
   slots_.enter(AlgorithmSlots::kWatchdog);
+}
+
+void Switch::flush(Egress& egress, Lane lane, void (Switch::*lose)(const Packet&, PortId)) {
+  PacketPool::Queue& packets = egress.lanes[lane].packets;
+  while (!packets.empty()) {
+    pool_.pop(packets, [&](const Packet& packet) {
+      release(packet, egress, lane);
+      (this->*lose)(packet, egress.id);
+    });
+  }
 }
 
 /// A host sends in the first lane of its class. Its leaf moves the packet to the layer that keeps
@@ -240,11 +250,11 @@ void Switch::set_condition(Time now, PortId port, const PortCondition& condition
     return schedule(egress);
   }
   for (std::size_t lane = 0; lane < lanes_; ++lane) {
-    while ((egress.waiting >> lane & 1U) != 0) {
-      lose_to_fault(dequeue(egress, static_cast<Lane>(lane)), port);
-    }
+    flush(egress, static_cast<Lane>(lane), &Switch::lose_to_fault);
   }
-  while (!egress.control.empty()) lose_to_fault(pool_.pop(egress.control), port);
+  while (!egress.control.empty()) {
+    pool_.pop(egress.control, [&](const Packet& packet) { lose_to_fault(packet, port); });
+  }
   egress.waiting = 0;
 }
 

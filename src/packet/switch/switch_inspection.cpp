@@ -10,14 +10,14 @@ std::int64_t Switch::audit() const {
   std::int64_t blocks = 0;
   Bytes bytes;
   for (const LaneQueue& queue : queues_) {
-    pool_.for_each(queue.packets, [&](const Packet& packet) {
+    queue.packets.for_each([&](const Packet& packet) {
       ++packets;
       bytes += packet.size();
       if (config_.credits && !Aggregator::is_reduced(packet)) blocks += blocks_of(packet.size());
     });
   }
   for (const Egress& egress : ports_) {
-    pool_.for_each(egress.control, [&](const Packet&) { ++packets; });
+    egress.control.for_each([&](const Packet&) { ++packets; });
     if (config_.credits) blocks -= egress.link.credits()->held();
   }
   WEFT_CHECK(bytes == buffer_.held(), "audit: node {} queues {} bytes, but its buffer counts {}",
@@ -41,8 +41,8 @@ std::vector<Switch::QueueState> Switch::queues_in_use() const {
     if (queues_[index].packets.empty()) continue;
     QueueState state{static_cast<PortId>(index / lanes_), static_cast<Lane>(index % lanes_)};
     state.blocked = (ports_[state.port].link.paused_lanes() >> state.lane & 1U) != 0;
-    pool_.for_each(queues_[index].packets,
-                   [&state](const Packet& packet) { state.fed_by.insert(packet.port); });
+    queues_[index].packets.for_each(
+        [&state](const Packet& packet) { state.fed_by.insert(packet.port); });
     states.push_back(std::move(state));
   }
   return states;

@@ -35,14 +35,9 @@ class ReorderWindow {
     }
     Reception reception{.replies = packet.has(Packet::kAckRequest), .distance = ahead};
     if (ahead >= capacity_) return reception;
-    const std::size_t index = word_index(psn);
-    Word& word = index == 0 ? front_ : later_.reach(index - 1);
-    const std::uint64_t bit = std::uint64_t{1} << (psn & (kWordBits - 1));
-    reception.placed = (word.arrived & bit) == 0;
-    word.arrived |= bit;
-    if (packet.has(Packet::kLast)) word.last |= bit;
-    if (packet.has(Packet::kAckRequest)) word.requests |= bit;
-    end_ = std::max(end_, psn + 1);
+    if ((psn ^ expected_) >= kWordBits) [[unlikely]]
+      return add_later(packet, psn, reception);
+    record(packet, psn, front_, reception);
     if (ahead == 0) close_gap(reception);
     return reception;
   }
@@ -66,11 +61,24 @@ class ReorderWindow {
     return index <= later_.size() ? later_[index - 1].arrived : 0;
   }
 
+  void record(const Packet& packet, Psn psn, Word& word, Reception& reception) {
+    const std::uint64_t bit = std::uint64_t{1} << (psn & (kWordBits - 1));
+    reception.placed = (word.arrived & bit) == 0;
+    word.arrived |= bit;
+    if (packet.has(Packet::kLast)) word.last |= bit;
+    if (packet.has(Packet::kAckRequest)) word.requests |= bit;
+    end_ = std::max(end_, psn + 1);
+  }
+  [[gnu::noinline]] Reception add_later(const Packet& packet, Psn psn, Reception reception) {
+    record(packet, psn, later_.reach(word_index(psn) - 1), reception);
+    return reception;
+  }
+
   void close_gap(Reception& reception) {
     while (true) {
       const std::uint64_t passed = front_.arrived & ~(front_.arrived + 1);
-      if ((front_.last & passed) != 0) {
-        reception.messages_completed += std::popcount(front_.last & passed);
+      for (std::uint64_t ends = front_.last & passed; ends != 0; ends &= ends - 1) {
+        ++reception.messages_completed;
       }
       reception.replies |= (front_.requests & passed) != 0;
       front_.last &= ~passed;

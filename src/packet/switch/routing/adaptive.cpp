@@ -34,11 +34,13 @@ class Adaptive final : public Router {
   }
 
   PortId choose(const Packet& packet, const NextHops& hops, SwitchView& view) override {
-    if (!packet.in_lane()) return hash_.choose(packet, hops, view);
-    if (neighbours_) [[unlikely]] {
-      return choose_with_neighbours(packet, hops, view);
+    // Nearly always it draws from a fresh sample, which takes no call.
+    if (!packet.in_lane() || !is_sprayed(packet) || hops.id >= draws_.size() ||
+        packet.at >= draws_[hops.id].until) [[unlikely]] {
+      return choose_afresh(packet, hops, view);
     }
-    return choose_for_data(packet, hops, hops.id, view);
+    const Draw& draw = draws_[hops.id];
+    return draw.best[random_.below(draw.count)];
   }
 
   void on_note(PortId port, Note note, SwitchView& view) override {
@@ -47,6 +49,7 @@ class Adaptive final : public Router {
 
   void on_routes_changed() override {
     samples_.clear();
+    draws_.clear();
     if (flowlets_) flowlets_->on_routes_changed();
   }
 
@@ -66,6 +69,24 @@ class Adaptive final : public Router {
     std::vector<Tier> tiers;
   };
 
+  /// The best ports of a sample that has one tier.
+  struct alignas(32) Draw {
+    Time until;
+    const PortId* best = nullptr;
+    std::size_t count = 0;
+  };
+
+  bool is_sprayed(const Packet& packet) const {
+    return packet.has(Packet::kSprayable) || settings_.sprays_all;
+  }
+
+  [[gnu::noinline]] PortId choose_afresh(const Packet& packet, const NextHops& hops,
+                                         SwitchView& view) {
+    if (!packet.in_lane()) return hash_.choose(packet, hops, view);
+    if (neighbours_) return choose_with_neighbours(packet, hops, view);
+    return choose_for_data(packet, hops, hops.id, view);
+  }
+
   /// What neighbours say differs by destination, where the local queues do not.
   [[gnu::noinline]] PortId choose_with_neighbours(const Packet& packet, const NextHops& hops,
                                                   SwitchView& view) {
@@ -78,7 +99,7 @@ class Adaptive final : public Router {
 
   PortId choose_for_data(const Packet& packet, const NextHops& hops, std::uint32_t key,
                          const SwitchView& view) {
-    if (!packet.has(Packet::kSprayable) && !settings_.sprays_all) {
+    if (!is_sprayed(packet)) {
       return flowlets_ ? flowlets_->choose(packet, hops, view) : hash_.choose(packet, hops, view);
     }
     if (key >= samples_.size() || view.now() >= samples_[key].stale_at) refresh(hops, key, view);
@@ -148,6 +169,9 @@ class Adaptive final : public Router {
       if (!settings_.grades.empty() && keep_below(settings_.grades[0], tier)) continue;
       keep_below(next_grade(std::ranges::min(queues)), tier);
     }
+    if (neighbours_ || sample.tiers.size() != 1) return;
+    if (key >= draws_.size()) draws_.resize(key + 1);
+    draws_[key] = {sample.stale_at, sample.tiers[0].best.data(), sample.tiers[0].best_count};
   }
 
   bool keep_below(Bytes depth, Tier& tier) const {
@@ -162,6 +186,7 @@ class Adaptive final : public Router {
   AdaptiveSettings settings_;
   FlowHash hash_;
   Random random_;
+  std::vector<Draw> draws_;
   std::vector<Sample> samples_;
   std::vector<Bytes> queues_;
   std::optional<FlowletTable> flowlets_;
