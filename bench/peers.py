@@ -66,7 +66,7 @@ def against_htsim(weft: Path, htsim: Path | None, folder: Path) -> Iterator[Row]
                            folder, runs=2)
             if peer.stdout.count("finished at") != 1024:
                 raise SystemExit(f"{case.peer} did not finish all of its flows")
-        for threads, words, goal in (1, "one thread", 40), (2, "two threads", 65):
+        for threads, words, goal in (1, "one thread", 60), (2, "two threads", 65):
             own = fastest([str(weft), "run", str(Path(__file__).resolve().with_name(case.scenario)),
                            "--quiet", "--threads", str(threads),
                            "--set", f"jobs.permutation.path={traffic}"], folder, runs=7)

@@ -9,6 +9,7 @@ from measure import Measurement, fastest, instructions, measure, median_ratio
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
 PERMUTATION = Path(__file__).resolve().with_name("permutation.yaml")
+MIB_IN_MB = 2**20 / 1e6
 Rows = Iterator[Row]
 
 
@@ -25,23 +26,22 @@ def cost(run: Measurement) -> str:
 
 def per_packet(weft: Path, folder: Path) -> Rows:
     for platform in "spectrum-x", "mrc":
-        counts = []
-        for seed in range(1, 7):  # the permutation decides how many packets queue
-            sets = f"platform={platform}", f"seed={seed}"
-            small, large = (instructions(permutation(weft, 8, size, *sets), folder)
-                            for size in ("1MiB", "3MiB"))
-            counts.append((large - small) / (128 * 512))
-        yield Row(f"Instructions for each further packet, `{platform}`",
-                  f"{min(counts):,.0f} to {max(counts):,.0f}", "3,000", max(counts) <= 3000)
+        small, large = (instructions(permutation(weft, 8, size, f"platform={platform}"), folder)
+                        for size in ("1MiB", "3MiB"))
+        count = (large - small) / (128 * 512)
+        yield Row(f"Instructions for each further packet, `{platform}`", f"{count:,.0f}", "2,000",
+                  count <= 2000)
 
 
 def flatness(weft: Path, folder: Path) -> Rows:
-    small = measure(permutation(weft, 16, "32MiB"), folder)
-    large = measure(permutation(weft, 64, "512KiB"), folder)
+    commands = permutation(weft, 16, "32MiB"), permutation(weft, 64, "512KiB")
+    pairs = [[measure(command, folder) for command in commands] for _ in range(5)]
+    pairs.sort(key=lambda pair: pair[1].cpu_s / pair[0].cpu_s)
+    small, large = pairs[len(pairs) // 2]
     ratio = large.cpu_s / small.cpu_s
     yield Row("Cost per packet at 65,536 hosts over that at 1,024",
-              f"{ratio:.2f}: {cost(large)}, against {small.wall_s:.1f} s", "2, in 2.5 GB",
-              ratio <= 2 and large.peak_mb <= 2500)
+              f"{ratio:.2f}: {cost(large)}, against {small.wall_s:.1f} s", "1.5, in 900 MiB",
+              ratio <= 1.5 and large.peak_mb <= 900 * MIB_IN_MB)
 
 
 def threads(weft: Path, folder: Path) -> Rows:
@@ -75,10 +75,11 @@ def short_links(weft: Path, folder: Path) -> Rows:
 def processes(weft: Path, folder: Path) -> Rows:
     if not shutil.which("mpiexec"):
         return
-    peaks = [measure(["mpiexec", "-n", str(n), *permutation(weft, 32, "512KiB")], folder).peak_mb
-             for n in (1, 2, 4)]
-    yield Row("Memory of the largest of 1, 2 and 4 MPI ranks, 8,192 hosts",
-              ", ".join(f"{peak:.0f}" for peak in peaks) + " MB")
+    one, four = (measure(["mpiexec", "-n", str(n), *permutation(weft, 64, "512KiB")], folder)
+                 for n in (1, 4))
+    share = four.peak_mb / one.peak_mb
+    yield Row("Memory of the largest of 4 MPI ranks over one process, 65,536 hosts",
+              f"{share:.2f}: {four.peak_mb:.0f} against {one.peak_mb:.0f} MB", "0.4", share <= 0.4)
 
 
 def ring(weft: Path, folder: Path) -> Rows:
@@ -93,10 +94,8 @@ def ring(weft: Path, folder: Path) -> Rows:
 
 
 def largest(weft: Path, folder: Path) -> Rows:
-    run = measure(permutation(weft, 100, "256KiB"), folder)
-    set_up = measure(permutation(weft, 100, "1B"), folder)
-    yield Row("250,000 hosts", f"{cost(run)}; with one packet each, {set_up.wall_s:.1f} s",
-              "8 GB", run.peak_mb < 8000)
+    run = measure(permutation(weft, 160, "256KiB"), folder)
+    yield Row("1,024,000 hosts", cost(run), "12,000 MiB", run.peak_mb <= 12_000 * MIB_IN_MB)
 
 
 def allreduce(weft: Path, folder: Path) -> Rows:

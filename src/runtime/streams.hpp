@@ -3,6 +3,8 @@
 
 #include <tsl/robin_map.h>
 
+#include <unordered_map>
+
 #include "core/fifo.hpp"
 #include "runtime/network.hpp"
 
@@ -74,8 +76,8 @@ class Streams {
   Time occupied_;
   tsl::robin_map<std::uint64_t, std::uint32_t> stream_index_;
   std::vector<Stream> streams_;
-  tsl::robin_map<std::uint64_t, Stream> local_;
-  tsl::robin_map<std::uint64_t, Parts> incoming_;
+  std::unordered_map<std::uint64_t, Stream> local_;
+  std::unordered_map<std::uint64_t, Parts> incoming_;
   std::vector<FlowRecord> records_;
 };
 

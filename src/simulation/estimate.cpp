@@ -21,7 +21,7 @@ constexpr double kPortsInCache = 6000;
 
 // Fitted to the peak memory of runs like those in tests/cli/test_scale.py.
 constexpr double kFixedBytes = 17e6;
-constexpr double kBytesPerPort = 900;
+constexpr double kBytesPerPort = 550;
 constexpr double kBytesPerHost = 1500;
 constexpr double kBytesPerSetting = 500;
 constexpr double kBytesPerJob = 80e3;
@@ -32,8 +32,8 @@ constexpr double kBytesPerPath = 300;
 constexpr double kBytesPerSprayedPath = 600;
 constexpr double kBytesPerEntropy = 12;
 constexpr double kBytesPerFlowRecord = 480;
-constexpr double kBytesPerQueuedPacket = 125;
-constexpr double kBytesPerPacketOnLink = 140;
+constexpr double kBytesPerQueuedPacket = 75;
+constexpr double kBytesPerPacketOnLink = 90;
 constexpr double kBytesPerTrackedPacket = 80;
 constexpr double kBytesPerPortSample = 120;
 constexpr double kBytesPerSavedPort = 1000;

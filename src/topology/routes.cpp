@@ -188,36 +188,43 @@ Routes::Routes(const Graph& graph) : Routes(graph, healthy_capacity(graph)) {}
 
 Routes::Routes(const Graph& graph, const std::vector<Rate>& capacity) {
   Builder(*this, graph, capacity).build();
-  share_equal_rows();
+  share_rows();
   for (std::vector<HopSet>& sets : sets_) sets.shrink_to_fit();
 }
 
-/// The cores of a fabric have one table between them, and so have the spines of a pod.
-void Routes::share_equal_rows() {
-  std::unordered_map<std::string_view, std::uint32_t> known;
-  std::vector<std::span<const SetId>> rows;
+/// The cores of a fabric have one table between them, and so have the spines of a pod. A leaf's has
+/// the same set for every edge but its own, so it is some stretch of one row of twice the length.
+void Routes::share_rows() {
+  std::unordered_map<std::string_view, std::size_t> start_of_row;
+  std::map<SetId, std::size_t> middle_of_leaves;
+  std::vector<SetId> table;
   for (std::size_t index = 0; index < sets_.size(); ++index) {
     const std::span row(table_.data() + index * edges_, edges_);
+    const auto own = std::ranges::find(row, kAttached);
+    const SetId other = own == row.end() ? kNoRoute : own == row.begin() ? row.back() : row.front();
+    if (own != row.end() && std::ranges::count(row, other) + 1 == std::ssize(row)) {
+      const auto [middle, added] = middle_of_leaves.try_emplace(other, table.size() + edges_);
+      if (added) table.resize(middle->second + edges_, other);
+      table[middle->second] = kAttached;
+      starts_.push_back(middle->second - static_cast<std::size_t>(own - row.begin()));
+      continue;
+    }
     const std::string_view bytes(reinterpret_cast<const char*>(row.data()), row.size_bytes());
-    const auto [entry, added] = known.try_emplace(bytes, rows.size());
-    if (added) rows.emplace_back(row);
-    row_of_.push_back(entry->second);
+    const auto [start, added] = start_of_row.try_emplace(bytes, table.size());
+    if (added) table.insert(table.end(), row.begin(), row.end());
+    starts_.push_back(start->second);
   }
-  std::vector<SetId> table;
-  table.reserve(rows.size() * edges_);
-  for (const std::span<const SetId> row : rows) table.insert(table.end(), row.begin(), row.end());
   table_ = std::move(table);
 }
 
 Routes::Routes(const Graph& graph, const PortTables& tables)
     : edge_of_host_(graph.hosts()),
       edges_(graph.hosts()),
-      row_of_(graph.switches()),
       layers_(tables.layers),
       layer_of_(tables.layer_of) {
   constexpr SetId kFirstPort = 2;
   std::iota(edge_of_host_.begin(), edge_of_host_.end(), 0);
-  std::iota(row_of_.begin(), row_of_.end(), 0);
+  for (std::size_t index = 0; index < graph.switches(); ++index) starts_.push_back(index * edges_);
   table_.reserve(tables.ports.size());
   for (const PortId port : tables.ports) {
     table_.push_back(port == PortTables::kNoPort ? kNoRoute

@@ -56,7 +56,7 @@ class Routes {
   std::span<const std::uint32_t> edge_of_host() const { return edge_of_host_; }
   /// A switch's set for each edge.
   std::span<const SetId> table(NodeId node) const {
-    return {table_.data() + row_of_[node - hosts()] * edges_, edges_};
+    return {table_.data() + starts_[node - hosts()], edges_};
   }
   const std::vector<HopSet>& sets(NodeId node) const { return sets_[node - hosts()]; }
 
@@ -75,12 +75,12 @@ class Routes {
   class Builder;
 
   std::size_t hosts() const { return edge_of_host_.size(); }
-  void share_equal_rows();
+  void share_rows();
 
   std::vector<std::uint32_t> edge_of_host_;
   std::size_t edges_ = 0;
   std::vector<SetId> table_;
-  std::vector<std::uint32_t> row_of_;  // each switch's, in `table_`
+  std::vector<std::size_t> starts_;  // of each switch's row, in `table_`
   std::vector<std::vector<HopSet>> sets_;
   unsigned layers_ = 1;
   std::vector<std::uint8_t> layer_of_;

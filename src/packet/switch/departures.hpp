@@ -21,7 +21,7 @@ class Departures {
 
   /// A port is listed once at most.
   explicit Departures(std::size_t ports)
-      : entries_(3 * ports + 4),
+      : entries_(2 * ports + 4),
         first_(entries_.data() + 1),
         end_(first_),
         last_(&entries_.back()) {
