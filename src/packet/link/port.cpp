@@ -67,7 +67,10 @@ void Port::send_credit(Context& context, Time now, Lane lane, std::int64_t block
 void Port::set_condition(Context& context, Time now, const PortCondition& condition) {
   const bool was_up = up();
   open_ = static_cast<std::uint16_t>(condition.up ? open_ | kUp : open_ & ~kUp);
-  if (!std::exchange(is_impaired_, true)) history().impairment = std::make_unique<Impairment>();
+  if (!std::exchange(is_impaired_, true)) {
+    history().impairment = std::make_unique<Impairment>();
+    history_->rate = terms_->rate;
+  }
   impairment().counters = fault_counters();
   impairment().sent_before = sent_;
   impairment().set(condition);
