@@ -201,8 +201,10 @@ void Routes::share_rows() {
   for (std::size_t index = 0; index < sets_.size(); ++index) {
     const std::span row(table_.data() + index * edges_, edges_);
     const auto own = std::ranges::find(row, kAttached);
-    const SetId other = own == row.end() ? kNoRoute : own == row.begin() ? row.back() : row.front();
-    if (own != row.end() && std::ranges::count(row, other) + 1 == std::ssize(row)) {
+    const SetId other = own == row.end()     ? kAttached
+                        : own == row.begin() ? row.back()
+                                             : row.front();
+    if (other != kAttached && std::ranges::count(row, other) + 1 == std::ssize(row)) {
       const auto [middle, added] = middle_of_leaves.try_emplace(other, table.size() + edges_);
       if (added) table.resize(middle->second + edges_, other);
       table[middle->second] = kAttached;

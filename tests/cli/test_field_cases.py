@@ -18,7 +18,9 @@ class Memory(WeftTest):
         scenario = dict(topology=dict(kind="star", hosts=8),
                         jobs=[dict(kind="allreduce", size=size, iterations=iterations)]) | keys
         command = [WEFT, "run", self.write("in.yaml", json.dumps(scenario)), "--quiet", *flags]
-        with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL) as child:
+        small_pages = os.environ | {"MALLOC_CONF": "thp:never"}  # huge ones come 2 MB at a time
+        with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.DEVNULL,
+                              env=small_pages) as child:
             _, status, usage = os.wait4(child.pid, 0)
         self.assertEqual(status, 0)
         return usage.ru_maxrss / 1024

@@ -25,7 +25,9 @@ Packet of_flow(std::uint32_t entropy) {
 /// How many of 4,000 packets of one flow take each port.
 std::vector<int> port_counts(Router& chooser, const NextHops& hops, FakeSwitch& view) {
   std::vector<int> counts(view.ports());
-  for (int i = 0; i < 4000; ++i) ++counts[chooser.choose(of_flow(7), hops, view)];
+  Packet packet = of_flow(7);
+  packet.at = view.time;
+  for (int i = 0; i < 4000; ++i) ++counts[chooser.choose(packet, hops, view)];
   return counts;
 }
 
