@@ -23,8 +23,9 @@ constexpr double kLeastMixedDoubt = 0.3;
 
 double least_doubt(const Job& job, const Regime& regime) {
   const bool is_mixed = job.workload->volume().tasks > 1;
-  if (is_mixed && regime.exposure != Exposure::clear && settles_slowly(job))
+  if (is_mixed && regime.exposure != Exposure::clear && settles_slowly(job)) {
     return kLeastMixedDoubt;
+  }
   if (job.nics[0]->transport.kernel_latency > Time{}) return kLeastTcpDoubt;
   return regime.is_ring ? kLeastRingDoubt : 0;
 }

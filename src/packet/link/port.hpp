@@ -24,6 +24,7 @@ struct PortTerms {
   bool cut_through_out = false;
   bool cut_through_in = false;
 
+  // NOLINTNEXTLINE(readability-implicit-bool-conversion): the compiler compares the bools
   auto operator<=>(const PortTerms&) const = default;
 };
 

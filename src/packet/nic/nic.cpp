@@ -255,8 +255,9 @@ bool Nic::send_from(Egress& egress, Path& path) {
   Outbound& outbound = *path.owner;
   QueuePair& queue_pair = outbound.queue_pair();
   path.control->catch_up(now_);
-  if (path.wants_probe(now_)) [[unlikely]]
-    return send_probe(egress, path);
+  if (path.wants_probe(now_)) {
+    [[unlikely]] return send_probe(egress, path);
+  }
   if (!queue_pair.has_packet() || !outbound.may_use(path) || path.window_is_full()) return false;
   Packet packet;
   outbound.make_data(now_, path, packet, context_);

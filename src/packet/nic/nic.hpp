@@ -141,8 +141,9 @@ class Nic {
     add_timer(timer);
   }
   void watch(Outbound& outbound, Time deadline) {
-    if (deadline >= outbound.timer) [[likely]]
-      return;
+    if (deadline >= outbound.timer) {
+      [[likely]] return;
+    }
     arm(outbound.timer, {deadline, Timer::For::progress, 0, outbound.number()});
   }
   void watch_silence(Path& path) {

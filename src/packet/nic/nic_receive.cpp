@@ -99,8 +99,9 @@ Nic::Inbound& Nic::inbound_for(const Packet& packet) {
 
 void Nic::receive_request(const Packet& packet) {
   Inbound& inbound = inbound_for(packet);
-  if (packet.has(Packet::kMarked)) [[unlikely]]
-    answer_mark(packet, inbound.responder);
+  if (packet.has(Packet::kMarked)) {
+    [[unlikely]] answer_mark(packet, inbound.responder);
+  }
   Packet reply;
   const Reception reception = inbound.responder.receive(packet, reply, context_);
   if (packet.kind == PacketKind::data) {

@@ -39,8 +39,9 @@ class SharedBuffer {
     };
     if (rule.lossless) {
       Account& account = account_of(packet.port, lane);
-      if (!fits(account.shared + size)) [[unlikely]]
-        return false;
+      if (!fits(account.shared + size)) {
+        [[unlikely]] return false;
+      }
       account.shared += size;
     } else if (!fits(egress_queue)) {
       [[unlikely]] return false;

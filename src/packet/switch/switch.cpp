@@ -151,8 +151,9 @@ void Switch::transmit(Egress& egress, Packet& packet) {
 void Switch::enqueue(Packet& packet, Egress& egress) {
   if (!packet.in_lane()) return enqueue_control(packet, egress);
   // As a constant, the usual lane takes no arithmetic to find its queue, rule and account.
-  if (packet.lane == 0) [[likely]]
-    return enqueue_in(0, packet, egress);
+  if (packet.lane == 0) {
+    [[likely]] return enqueue_in(0, packet, egress);
+  }
   enqueue_in(packet.lane, packet, egress);
 }
 
@@ -210,8 +211,9 @@ void Switch::send_from(Egress& egress, Lane lane) {
   LaneQueue& queue = egress.lanes[lane];
   pool_.pop(queue.packets, [&](Packet& packet) {
     release(packet, egress, lane);
-    if (queue.bytes > queue.ecn.min) [[unlikely]]
-      mark(packet, queue, egress);
+    if (queue.bytes > queue.ecn.min) {
+      [[unlikely]] mark(packet, queue, egress);
+    }
     transmit(egress, packet);
   });
 }

@@ -35,8 +35,9 @@ class ReorderWindow {
     }
     Reception reception{.replies = packet.has(Packet::kAckRequest), .distance = ahead};
     if (ahead >= capacity_) return reception;
-    if ((psn ^ expected_) >= kWordBits) [[unlikely]]
-      return add_later(packet, psn, reception);
+    if ((psn ^ expected_) >= kWordBits) {
+      [[unlikely]] return add_later(packet, psn, reception);
+    }
     record(packet, psn, front_, reception);
     if (ahead == 0) close_gap(reception);
     return reception;
