@@ -65,7 +65,7 @@ struct ConnectionTraffic {
   std::array<Messages, 2> messages() const {
     const std::int64_t full = size.count() / chunk.count();
     const Bytes rest = size - chunk * full;
-    return {{{chunk / slices, full * pieces * slices},
+    return {{{std::min(size, chunk) / slices, full * pieces * slices},
              {rest / slices, rest > 0_B || full == 0 ? pieces * slices : 0}}};
   }
   ConnectionTraffic first_message() const { return {peer, std::min(size, chunk) / slices}; }
