@@ -28,12 +28,16 @@ topology: {kind: fat-tree, k: 4}
 switch: {routing: {rebalance: 20us, reaction: 10us}}
 jobs: [{kind: permutation, size: 4MB}]
 """
+# Otherwise Open MPI refuses root, and more ranks than cores.
+OPEN_MPI = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+            "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe"}
 
 
 class Processes(WeftTest):
     def launch(self, ranks, *args):
         return subprocess.run(["mpiexec", "-n", str(ranks), WEFT, "run", *map(str, args)],
-                              cwd=self.folder, capture_output=True, text=True, timeout=200)
+                              cwd=self.folder, env=os.environ | OPEN_MPI, capture_output=True,
+                              text=True, timeout=200)
 
     def saved(self, name):
         folder = self.folder / name
@@ -57,9 +61,10 @@ class Processes(WeftTest):
 
     def test_bad_input_is_named_once(self):
         self.write("taken", "a file")
-        for args in ["missing.yaml"], [ROOT / "examples/incast.yaml", "--out", "taken"]:
+        for args, cause in ((["missing.yaml"], "cannot read missing.yaml"),
+                            ([ROOT / "examples/incast.yaml", "--out", "taken"], "is a file")):
             done = self.launch(2, *args)
-            self.assertEqual((done.returncode, done.stderr.count("\n")), (2, 1), done.stderr)
+            self.assertEqual((done.returncode, done.stderr.count(cause)), (2, 1), done.stderr)
 
     def under(self, **variables):
         return subprocess.run([WEFT, "run", ROOT / "examples/four-packets.yaml", "--out", "out"],
