@@ -3,11 +3,7 @@ option(WEFT_FUZZ "Build the fuzzer, which needs clang" OFF)
 set(fuzz_targets tests/fuzz/scratch.cpp tests/fuzz/targets.cpp)
 
 if(WEFT_FUZZ)
-  # No parser calls into these folders, so they are spared the slow build.
-  set(parser_sources ${sources})
-  list(FILTER parser_sources EXCLUDE REGEX
-       "/src/(diagnosis|packet/(engine|live|observers)|report|runtime|simulation|studies|weft)/[a-z_/0-9]+\\.cpp$")
-  add_executable(fuzz tests/fuzz/libfuzzer.cpp ${fuzz_targets} ${parser_sources})
+  add_executable(fuzz tests/fuzz/libfuzzer.cpp ${fuzz_targets} ${sources})
   set_target_properties(fuzz PROPERTIES UNITY_BUILD_MODE GROUP)
   set(sanitizers -fsanitize=fuzzer,address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   target_compile_options(fuzz PRIVATE -O1 -gline-tables-only ${sanitizers})
