@@ -168,8 +168,7 @@ void Activities::on_due(Id id) {
     const Retries& retries = fabric_.retries(blockage->first);
     if (now() - moving.stalled_since < retries.gives_up_after()) return run_or_stall(id, {});
     moving.activity = nullptr;  // its number is not used again
-    return observer_.on_failure(blockage->first,
-                                fmt::format("its {} retries are spent", retries.retries_spent()));
+    return observer_.on_failure(blockage->first, retries.why_given_up());
   }
   if (moving.resumes > now()) return schedule(id, moving.resumes);
   if (moving.fault) {

@@ -41,9 +41,24 @@ class FlowHosts::Connection final : public Activity {
     Footprint footprint = fabric.take_footprint(false);
     footprint.limit = flow_rate(std::min(
         empty().rate(id_.src), fabric.scenario().nic_config(owner, id_.src).transport.max_rate));
-    // Nothing tells a sender of datagrams that they are lost.
-    if (owner.datagrams && std::exchange(footprint.blockage, std::nullopt)) footprint.uses.clear();
+    if (owner.datagrams && footprint.blockage) ignore_blockage(footprint);
     return std::make_shared<const Footprint>(std::move(footprint));
+  }
+
+  /// Nothing tells a sender of datagrams that they are lost, so only its own link can stop it.
+  void ignore_blockage(Footprint& footprint) const {
+    const FlowFabric& fabric = hosts_.fabric_;
+    const Graph& graph = fabric.scenario().graph;
+    const auto is_dead = [&](Resource resource) {
+      return fabric.capacities().capacity(resource) == 0;
+    };
+    bool has_link = false;
+    for (PortId port = 0; port < graph.ports(id_.src).size(); ++port) {
+      has_link = has_link || !is_dead(port_index(graph, id_.src, port));
+    }
+    if (!has_link) return;
+    footprint.blockage.reset();
+    std::erase_if(footprint.uses, [&](const Use& use) { return is_dead(use.resource); });
   }
 
   std::uint64_t shape() const override { return size_class(waiting_.front()); }

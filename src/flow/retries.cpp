@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/limits.hpp"
+#include "settings/quantity_text.hpp"
 #include "wire/congestion_control.hpp"
 #include "wire/transport.hpp"
 
@@ -18,6 +19,11 @@ struct Unheard final : Settlement {
 
 Retries::Retries(const NicConfig& sender, const Transport& transport, Time round_trip, Rate rate)
     : round_trip_(round_trip), repair_(round_trip) {
+  if (!transport.has_acks()) {
+    gives_up_after_ = kStarvation;
+    why_given_up_ = "it could send nothing for " + to_text(kStarvation);
+    return;
+  }
   constexpr std::size_t kMostTimeouts = 100'000;
   const std::int64_t packets = sender.framing.packets(bytes_in(round_trip, rate));
   const auto timer = transport.make_sender(sender.retry_policy(transport), {round_trip, packets});
@@ -29,7 +35,7 @@ Retries::Retries(const NicConfig& sender, const Transport& transport, Time round
     const Time now = timeouts_.emplace_back(timer->deadline());
     if (timer->on_timeout(now, unheard)) continue;
     gives_up_after_ = now;
-    retries_spent_ = timer->retries_spent();
+    why_given_up_ = fmt::format("its {} retries are spent", timer->retries_spent());
     break;
   }
   if (timeouts_.empty()) return;

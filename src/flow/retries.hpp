@@ -1,6 +1,7 @@
 // When a connection that has lost packets tries again, and when it gives up.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "scenario/nic_config.hpp"
@@ -18,7 +19,7 @@ class Retries {
   Time resumes_after(Time outage) const;
   /// kNever if it never does.
   Time gives_up_after() const { return gives_up_after_; }
-  std::int64_t retries_spent() const { return retries_spent_; }
+  const std::string& why_given_up() const { return why_given_up_; }
 
  private:
   Time round_trip_;
@@ -26,7 +27,7 @@ class Retries {
   std::vector<Time> timeouts_;
   Time probe_period_ = kNever;
   Time gives_up_after_ = kNever;
-  std::int64_t retries_spent_ = 0;
+  std::string why_given_up_;
 };
 
 }  // namespace weft

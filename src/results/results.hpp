@@ -41,6 +41,7 @@ struct FlowRecord {
   std::int64_t bursts = 0;
   std::int64_t retransmits = 0;
   Time slowest_message = {};  ///< from post to ACK
+  Bytes spared = {};  ///< of `bytes`, what NVLink's switch saves by reducing and multicasting
 };
 
 struct FlowResult {

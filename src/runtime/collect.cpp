@@ -50,8 +50,9 @@ std::vector<SizeClass> slowdown_by_size(const std::vector<FlowResult>& flows) {
 }
 
 Time ideal_of(const FlowRecord& flow, const EmptyFabric& empty) {
-  if (flow.messages <= 1) return empty.completion(flow.src, flow.dst, flow.bytes);
-  return empty.connection(flow.src, flow.dst, flow.bytes, flow.bursts);
+  const Bytes carried = std::max(flow.bytes - flow.spared, 0_B);
+  if (flow.messages <= 1) return empty.completion(flow.src, flow.dst, carried);
+  return empty.connection(flow.src, flow.dst, carried, flow.bursts);
 }
 
 std::vector<FlowResult> collect_flows(const JobReadings& job, const EmptyFabric& empty) {

@@ -33,8 +33,11 @@ std::vector<const Fault*> suspects_for(const Scenario& scenario, const Notice& f
 
 std::string explain(const Scenario& scenario, const Notice& failure) {
   const Graph& graph = scenario.graph;
-  std::string reason = fmt::format("{} gave up on {}: {}", graph.name(failure.host),
-                                   graph.name(static_cast<HostId>(failure.number)), failure.reason);
+  const auto peer = static_cast<HostId>(failure.number);
+  // A connection into the switches that reduce leads back to its own host.
+  std::string reason =
+      fmt::format("{} gave up on {}: {}", graph.name(failure.host),
+                  peer == failure.host ? "its reduction tree" : graph.name(peer), failure.reason);
   const std::vector<const Fault*> suspects = suspects_for(scenario, failure);
   // The last retry may have fallen into an outage that is over by the time it is given up.
   if (!suspects.empty() && !suspects[0]->is_active(failure.at)) {

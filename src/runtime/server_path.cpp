@@ -74,7 +74,7 @@ void ServerPath::release_due() {
 void ServerPath::dispatch(NvlinkMessage parcel, HostId nic) {
   const HostId to = parcel.message.to;
   if (host_.servers().over_nvlink(host_.id(), to)) {
-    streams_.open_local(parcel.message);
+    streams_.open_local(parcel.message, parcel.on_wire);
     return send_over_nvlink(to, std::move(parcel));
   }
   if (nic == host_.id()) return feed_nic(std::move(parcel));

@@ -64,6 +64,12 @@ void Streams::open(Stream& stream, const Send& message) {
   records_[stream.record].end = kNever;
 }
 
+void Streams::open_local(const Send& message, Bytes on_wire) {
+  Stream& stream = local_[pair_key(message.to, message.stream)];
+  open(stream, message);
+  records_[stream.record].spared += std::max(message.size - on_wire, 0_B);
+}
+
 std::uint32_t Streams::close(Stream& stream) {
   const Time now = host_.now();
   const Pending message = stream.pending.pop_front();

@@ -28,9 +28,7 @@ class Streams {
   std::uint32_t stream_of(const ConnectionId& id) const { return id.stream / queue_pairs_; }
 
   /// These two keep the records of a message that takes NVLink instead.
-  void open_local(const Send& message) {
-    open(local_[pair_key(message.to, message.stream)], message);
-  }
+  void open_local(const Send& message, Bytes on_wire);
   void close_local(HostId to, std::uint32_t stream) { close(local_[pair_key(to, stream)]); }
 
   /// A rank is occupied while it has a task: a computation, or a message that is not acknowledged.

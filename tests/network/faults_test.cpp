@@ -155,6 +155,36 @@ TEST(Faults, DdpLeavesAPlaneThatLosesPartOfItsPacketsAndComesBack) {
   EXPECT_NEAR(healed.jobs[0].iterations[7] / run(yaml).jobs[0].time, 1, 0.05);
 }
 
+TEST(Faults, APlaneIsLeftAlsoIfTheTransportProbesMoreOftenThanTheNic) {
+  const Results results =
+      run(bare(leaf_spine(2, 1, 1, "planes: 2"), flow(0, 1, "1MB"), "infiniband-ar"),
+          {"nic.timeout=400us", "nic.retries=50", "nic.transport.first_timeout=10us",
+           "faults=[{kind: link-down, link: [host1, p1-leaf1], at: 1us}]"});
+  ASSERT_TRUE(results.completed);
+  // Three silences of 900 us, and at most one timeout more.
+  EXPECT_THAT(in_us(results.jobs[0].time), between(2700, 3200));
+}
+
+TEST(Faults, DatagramsWaitForTheirOwnLinkButNotForOneFurtherOn) {
+  const std::string yaml =
+      bare(star(3),
+           "{kind: flows, transport: udp, flows: [{src: 0, dst: 1, size: 5MB}, "
+           "{src: 0, dst: 2, size: 5MB}]}");
+  const auto down = [](const std::string& host, const std::string& more) {
+    return "faults=[{kind: link-down, link: [" + host + ", leaf0], at: 10us" + more + "}]";
+  };
+  for (const std::string engine : {"engine=packet", "engine=flow"}) {
+    const double healthy = in_us(run(yaml, {engine}).jobs[0].time);
+    EXPECT_NEAR(in_us(run(yaml, {engine, down("host1", "")}).jobs[0].time), healthy, 10) << engine;
+    EXPECT_NEAR(in_us(run(yaml, {engine, down("host0", ", for: 1ms")}).jobs[0].time),
+                healthy + 1000, 10)
+        << engine;
+    EXPECT_THAT(run(yaml, {engine, down("host0", "")}).jobs[0].stop.text(),
+                HasSubstr("could send nothing for 30s"))
+        << engine;
+  }
+}
+
 TEST(Faults, LossHasItsProbability) {
   const Results results = run(bare(star(2), flow(0, 1, "200MB", "transport: udp")),
                               {"faults=[{kind: loss, link: [host0, leaf0], probability: 5%}]"});

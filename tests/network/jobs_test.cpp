@@ -165,5 +165,15 @@ TEST(Patterns, TriggersStartFlowsOneBarrierLater) {
   EXPECT_EQ(job.ideal, job.time);
 }
 
+TEST(Servers, NoFlowOfNvlsBeatsItsIdeal) {
+  const Results results =
+      run(bare("{kind: rail, gpu: gb200, gpus_per_server: 4, servers: 4, spines: 1, "
+               "servers_per_leaf: 4}",
+               "{kind: allreduce, size: 16KiB, algorithm: nvls}"),
+          {"verify=true"});
+  ASSERT_FALSE(results.jobs[0].flows.empty());
+  for (const FlowResult& flow : results.jobs[0].flows) EXPECT_GE(flow.record.active, flow.ideal);
+}
+
 }  // namespace
 }  // namespace weft

@@ -69,6 +69,13 @@ TEST(Ddp, DefaultRetriesOutlastDefaultConvergence) {
                   .completed);
 }
 
+TEST(Ddp, OneConnectionFillsTwoLongPlanes) {
+  const Results results =
+      run(bare(leaf_spine(2, 1, 1, "planes: 2, link: {rate: 200G, length: 10km}"),
+               flow(0, 1, "200MB"), "spectrum-x"));
+  EXPECT_LT(results.jobs[0].time / results.jobs[0].ideal, 1.02);
+}
+
 TEST(Ddp, TheSenderDoesNotOverrunTheReceiverBehindASlowPlane) {
   const Results results =
       run(bare(leaf_spine(2, 2, 2, "planes: 4, link: {rate: 200G}"), flow(0, 2, "100MB"),

@@ -128,12 +128,18 @@ std::string kind_of_ending(const Results& results) {
 }
 
 /// Why a scenario that is not harsh may still fail to complete. Empty if it may not.
-std::string excuse(const Scenario& scenario, const std::string& ending) {
+std::string excuse(const Scenario& scenario, const Results& results, const std::string& ending) {
   const auto lasts = [](const Fault& fault) { return fault.down && fault.until == kNever; };
   const auto is_blind = [](const auto& variant) { return variant.config.routing_name == "source"; };
   if (std::ranges::any_of(scenario.faults, lasts) &&
       std::ranges::any_of(scenario.switches.variants, is_blind)) {
     return "source routes stay on a dead link";
+  }
+  if (std::ranges::any_of(scenario.faults, lasts) &&
+      std::ranges::any_of(results.jobs, [](const JobResult& job) {
+        return mentions(job.stop.text(), "its reduction tree");
+      })) {
+    return "reduction trees stay on a dead link";
   }
   const bool may_loop =
       !scenario.faults.empty() || scenario.settings["topology"].kind() == "custom";
@@ -143,7 +149,7 @@ std::string excuse(const Scenario& scenario, const std::string& ending) {
 std::string outcome_of(const Draw& draw, const Scenario& scenario, const Results& results) {
   if (results.completed) return "completed";
   const std::string ending = kind_of_ending(results);
-  const std::string why = draw.harsh ? "harsh" : excuse(scenario, ending);
+  const std::string why = draw.harsh ? "harsh" : excuse(scenario, results, ending);
   require(!why.empty(), "it should have completed: {}\n{}", ending,
           summary_text(scenario, results));
   return fmt::format("unfinished ({}): {}", why, ending);

@@ -7,10 +7,6 @@
 namespace weft {
 namespace {
 
-/// A connection that has work, but whose lane sends nothing for this long, is given up. It has no
-/// packet out to time out on, and other traffic could keep the run alive for ever.
-constexpr Time kStarvation = 30_s;
-
 /// The next lane after `last` that has its bit in `ready`.
 Lane next_lane(unsigned ready, Lane last) {
   const unsigned later = ready & (~1U << last);

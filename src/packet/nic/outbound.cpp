@@ -17,6 +17,10 @@ constexpr int kLossesToFail = 8;
 constexpr int kSilencesToBackOff = 256;
 constexpr Time kLongestSilence = 120_s;
 
+/// A receiver's regular ACKs may all fall on other planes, and a quarter of a long path's window is
+/// too much to leave idle.
+constexpr Bytes kMostUnheard = 128_KiB;
+
 /// No other path avoids the receiver's own link, so a trim there says nothing against this one.
 Spray::Echo echo_of(const Packet& reply) {
   if (reply.has(Packet::kTrimmed) && !reply.has(Packet::kLastHop)) return Spray::Echo::trimmed;
@@ -76,7 +80,11 @@ void Outbound::make_data(Time now, Path& path, Packet& packet, Context& context)
   if (path.spray) packet.entropy = path.spray->next();
   if (now >= path.next_probe && path.probe_sent == kNever) flag_as_probe(now, path, packet);
   path.sent += packet.size();
-  if (path.window_is_full() || path.sent - path.requested >= control.window() / 4) {
+  const Bytes unrequested = path.sent - path.requested;
+  const auto may_go_unheard = [&] {
+    return unrequested >= kMostUnheard && paths_.size() > 1 && control.window() != Bytes::max();
+  };
+  if (path.window_is_full() || unrequested >= control.window() / 4 || may_go_unheard()) {
     packet.set(Packet::kAckRequest);
   }
   if (packet.has(Packet::kAckRequest)) path.requested = path.sent;
@@ -124,8 +132,10 @@ void Outbound::flag_as_probe(Time now, Path& path, Packet& packet) const {
   packet.set(Packet::kProbe);
   packet.set(Packet::kAckRequest);
   path.probe_sent = now;
-  path.silent_at = now + doubled(agreement().planes.probe_timeout,
-                                 path.silences / kSilencesToBackOff, kLongestSilence);
+  const Time patience = doubled(agreement().planes.probe_timeout,
+                                path.silences / kSilencesToBackOff, kLongestSilence);
+  // The transport's own probes may come more often than that, and must not put off the verdict.
+  path.silent_at = std::min(path.silent_at, now + patience);
   if (path.next_probe != kNever) {
     path.next_probe = now + std::min(path.control->probe_gap(), path.base_rtt * kRttsBetweenChecks);
   }
