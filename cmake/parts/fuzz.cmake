@@ -3,7 +3,8 @@ option(WEFT_FUZZ "Build the fuzzer, which needs clang" OFF)
 set(fuzz_targets tests/fuzz/scratch.cpp tests/fuzz/targets.cpp)
 
 if(WEFT_FUZZ)
-  add_executable(fuzz tests/fuzz/libfuzzer.cpp ${fuzz_targets} ${sources})
+  add_executable(fuzz tests/fuzz/libfuzzer.cpp ${fuzz_targets} ${sources}
+                      ${PROJECT_BINARY_DIR}/report_assets.cpp)
   set_target_properties(fuzz PROPERTIES UNITY_BUILD_MODE GROUP)
   set(sanitizers -fsanitize=fuzzer,address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   target_compile_options(fuzz PRIVATE -O1 -gline-tables-only ${sanitizers})
