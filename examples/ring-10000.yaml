@@ -1,4 +1,4 @@
-# A ring all-reduce over 10,000 GPUs: all 19,998 steps, and 3.2 billion packets. It takes 15 to 20
+# A ring all-reduce over 10,000 GPUs: all 19,998 steps, and 3.2 billion packets. It takes about 15
 # minutes on two cores. One host's link runs at half its rate for 200 us. Every GPU waits for the one
 # before it, so the delay travels round the ring and stalls them all. The summary names the rank and
 # the link.
