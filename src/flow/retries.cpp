@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/limits.hpp"
-#include "settings/quantity_text.hpp"
+#include "runtime/giving_up.hpp"
 #include "wire/congestion_control.hpp"
 #include "wire/transport.hpp"
 
@@ -21,7 +21,7 @@ Retries::Retries(const NicConfig& sender, const Transport& transport, Time round
     : round_trip_(round_trip), repair_(round_trip) {
   if (!transport.has_acks()) {
     gives_up_after_ = kStarvation;
-    why_given_up_ = "it could send nothing for " + to_text(kStarvation);
+    why_given_up_ = reason_starved();
     return;
   }
   constexpr std::size_t kMostTimeouts = 100'000;
@@ -35,7 +35,7 @@ Retries::Retries(const NicConfig& sender, const Transport& transport, Time round
     const Time now = timeouts_.emplace_back(timer->deadline());
     if (timer->on_timeout(now, unheard)) continue;
     gives_up_after_ = now;
-    why_given_up_ = fmt::format("its {} retries are spent", timer->retries_spent());
+    why_given_up_ = reason_retries_spent(timer->retries_spent());
     break;
   }
   if (timeouts_.empty()) return;

@@ -9,10 +9,6 @@
 
 namespace weft {
 
-/// A connection that has work, but whose lane sends nothing for this long, is given up. It has no
-/// packet out to time out on, and other traffic could keep the run alive for ever.
-constexpr Time kStarvation = 30_s;
-
 /// How messages are cut into packets.
 struct Framing {
   Bytes mtu;

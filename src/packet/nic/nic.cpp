@@ -2,7 +2,7 @@
 
 #include <bit>
 
-#include "settings/quantity_text.hpp"
+#include "runtime/giving_up.hpp"
 
 namespace weft {
 namespace {
@@ -135,7 +135,7 @@ void Nic::check_progress(Outbound& outbound) {
   if (sender.deadline() <= now_) {
     if (sender.deadline_is_timeout()) ++counters_.timeouts;
     if (!outbound.on_timeout(now_)) {
-      return give_up(fmt::format("its {} retries are spent", sender.retries_spent()));
+      return give_up(reason_retries_spent(sender.retries_spent()));
     }
     offer_all(outbound);
   }
@@ -146,7 +146,7 @@ void Nic::check_progress(Outbound& outbound) {
     last_served = std::max(last_served, ports_[path.port].lanes[outbound.lane()].last_served);
   }
   if (now_ - last_served >= kStarvation) {
-    return give_up("it could send nothing for " + to_text(kStarvation));
+    return give_up(reason_starved());
   }
   watch(outbound, last_served + kStarvation);
 }
